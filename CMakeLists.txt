@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+project(clearway VERSION 0.1.0 DESCRIPTION "Proved motion planning for robot arms" LANGUAGES C CXX)
+
+option(CLEARWAY_TESTS "Build the tests" OFF)
+option(CLEARWAY_BENCHMARKS "Build the benchmarks" OFF)
+option(CLEARWAY_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/module.cmake)
+
+# Each module uses only those before it: see docs/architecture.md.
+foreach(module IN ITEMS core model parsing kinematics trajectory collision planning scenes)
+  add_subdirectory(${module})
+endforeach()
+
+add_library(clearway INTERFACE)
+add_library(clearway::clearway ALIAS clearway)
+target_link_libraries(clearway INTERFACE clearway_scenes)
+
+add_subdirectory(cli)
+
+if(CLEARWAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(CLEARWAY_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,6 @@
+find_package(CLI11 REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+add_executable(clearway_cli ${sources})
+clearway_own_code(clearway_cli)
+target_link_libraries(clearway_cli PRIVATE clearway::clearway CLI11::CLI11 Threads::Threads)
+set_target_properties(clearway_cli PROPERTIES OUTPUT_NAME clearway RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

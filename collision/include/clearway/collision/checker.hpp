@@ -1,0 +1,78 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clearway/collision/collision_model.hpp"
+#include "clearway/collision/world.hpp"
+#include "clearway/trajectory/trajectory.hpp"
+
+namespace clearway {
+namespace detail {
+struct Arena;
+struct Scratch;
+class Probe;
+}  // namespace detail
+
+/// How near two named links or bodies are. `first` is on the robot.
+struct Proximity {
+  std::string first{};
+  std::string second{};
+  /// Metres. Zero or less if they touch; how much less is an estimate of the depth, for messages.
+  double distance = 0;
+};
+
+/// A proximity at one instant of a motion.
+struct TimedProximity : Proximity {
+  double time = 0;  ///< Seconds on a trajectory; 0 to 1 on a straight motion.
+};
+
+/// Scratch memory for one thread's queries. It holds nothing that changes an answer, and suits any checker.
+class CollisionWorkspace {
+ public:
+  CollisionWorkspace();
+  CollisionWorkspace(CollisionWorkspace&&) noexcept;
+  CollisionWorkspace& operator=(CollisionWorkspace&&) noexcept;
+  ~CollisionWorkspace();
+
+ private:
+  friend class CollisionChecker;
+  std::unique_ptr<detail::Scratch> scratch_;
+};
+
+/// Collision queries for a robot in a snapshot of a world, on their own geometry. A pair is free if it is apart by
+/// more than the world's margin (zero between parts of the robot) plus 1e-8 m, which stands for rounding.
+///
+/// Immutable: any number of threads may share it, each with its own workspace. Joint limits are not checked.
+/// Queries throw InputError if a configuration has the wrong size or is not finite, or a trajectory does not have the
+/// group's joints in the group's order.
+class CollisionChecker {
+ public:
+  /// Takes microseconds. @throws InputError if the world names a link or body that does not exist.
+  CollisionChecker(const CollisionModel& model, const World& world);
+
+  [[nodiscard]] const JointGroup& group() const;
+
+  [[nodiscard]] bool is_free(ConfigView q, CollisionWorkspace& workspace) const;
+  /// Every pair that is not free, deepest first.
+  [[nodiscard]] std::vector<Proximity> contacts(ConfigView q, CollisionWorkspace& workspace) const;
+  /// The nearest of the pairs that are checked, to 1e-6 m, or nothing if no pair is.
+  [[nodiscard]] std::optional<Proximity> clearance(ConfigView q, CollisionWorkspace& workspace) const;
+
+  /// Proves that the straight motion in joint space is free at every instant, and then returns nothing.
+  /// Otherwise returns the first pair that cannot be proved free, at a time within 1e-6 m of its first contact.
+  [[nodiscard]] std::optional<TimedProximity> first_contact(ConfigView from, ConfigView to,
+                                                            CollisionWorkspace& workspace) const;
+  /// The same for the curve that a controller follows through the trajectory's points.
+  [[nodiscard]] std::optional<TimedProximity> first_contact(const Trajectory& trajectory,
+                                                            CollisionWorkspace& workspace) const;
+  /// Where a trajectory comes nearest to contact: no instant is nearer by over 1e-4 m. Nothing if no pair is checked.
+  [[nodiscard]] std::optional<TimedProximity> clearance(const Trajectory& trajectory,
+                                                        CollisionWorkspace& workspace) const;
+
+ private:
+  friend class detail::Probe;
+  std::shared_ptr<const detail::Arena> arena_;
+};
+}  // namespace clearway

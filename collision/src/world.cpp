@@ -1,0 +1,1 @@
+#include "clearway/collision/world.hpp"

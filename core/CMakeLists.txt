@@ -1,0 +1,1 @@
+clearway_module(core PUBLIC Eigen3::Eigen)

@@ -1,0 +1,48 @@
+#pragma once
+#include <Eigen/Core>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <variant>
+#include <vector>
+
+namespace clearway {
+// Shapes are in metres and centred on their own frame.
+
+struct Box {
+  Eigen::Vector3d size = Eigen::Vector3d::Zero();  ///< Full side lengths.
+};
+struct Sphere {
+  double radius = 0;
+};
+struct Cylinder {
+  double radius = 0;
+  double length = 0;  ///< Along z.
+};
+struct Capsule {
+  double radius = 0;
+  double length = 0;  ///< Along z, between the centres of the two caps.
+};
+
+/// Immutable triangles. Copies share them. Each closed piece of a mesh is a solid, and an open piece is its surface.
+class Mesh {
+ public:
+  using Triangle = std::array<std::uint32_t, 3>;
+
+  /// Joins vertices that have the same position, and drops those that no triangle uses.
+  /// @throws InputError if there is no triangle, an index is out of range, or a vertex is not finite.
+  Mesh(const std::vector<Eigen::Vector3d>& vertices, std::vector<Triangle> triangles);
+
+  [[nodiscard]] const std::vector<Eigen::Vector3d>& vertices() const { return data_->vertices; }
+  [[nodiscard]] const std::vector<Triangle>& triangles() const { return data_->triangles; }
+
+ private:
+  struct Data {
+    std::vector<Eigen::Vector3d> vertices;
+    std::vector<Triangle> triangles;
+  };
+  std::shared_ptr<const Data> data_;
+};
+
+using Shape = std::variant<Box, Sphere, Cylinder, Capsule, Mesh>;
+}  // namespace clearway

@@ -1,0 +1,48 @@
+#include "clearway/core/shape.hpp"
+
+#include <bit>
+#include <limits>
+#include <string>
+
+#include "clearway/core/error.hpp"
+
+namespace clearway {
+namespace {
+std::uint64_t hash_of(const Eigen::Vector3d& vertex) {
+  std::uint64_t hash = 0;
+  for (const double value : vertex) {
+    hash = (hash ^ std::bit_cast<std::uint64_t>(value + 0.0)) * 0x9e3779b97f4a7c15U;  // Adding zero turns -0 into 0.
+    hash ^= hash >> 32U;
+  }
+  return hash * 0x9e3779b97f4a7c15U >> 32U;
+}
+}  // namespace
+
+Mesh::Mesh(const std::vector<Eigen::Vector3d>& vertices, std::vector<Triangle> triangles) {
+  if (triangles.empty()) throw InputError("the mesh has no triangles");
+  constexpr auto kEmpty = std::numeric_limits<std::uint32_t>::max();
+  std::vector<std::uint32_t> table(std::bit_ceil(2 * vertices.size() + 1), kEmpty);
+  Data data;
+  for (Triangle& triangle : triangles) {
+    for (std::uint32_t& index : triangle) {
+      if (index >= vertices.size()) {
+        throw InputError("a triangle uses vertex " + std::to_string(index) + ", but the mesh has only " +
+                         std::to_string(vertices.size()));
+      }
+      const Eigen::Vector3d& vertex = vertices[index];
+      if (!(vertex.array().abs() <= 1e7).all()) {
+        throw InputError("vertex " + std::to_string(index) + " of the mesh is not finite, or over 1e7 m away");
+      }
+      std::size_t slot = hash_of(vertex) & (table.size() - 1);
+      while (table[slot] != kEmpty && data.vertices[table[slot]] != vertex) slot = (slot + 1) & (table.size() - 1);
+      if (table[slot] == kEmpty) {
+        table[slot] = static_cast<std::uint32_t>(data.vertices.size());
+        data.vertices.push_back(vertex);
+      }
+      index = table[slot];
+    }
+  }
+  data.triangles = std::move(triangles);
+  data_ = std::make_shared<const Data>(std::move(data));
+}
+}  // namespace clearway

@@ -1,0 +1,1 @@
+clearway_module(kinematics PUBLIC clearway_model PRIVATE hwy::hwy)

@@ -1,0 +1,23 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "clearway/core/pose.hpp"
+#include "clearway/model/joint_group.hpp"
+
+namespace clearway {
+/// Puts `link` (L) at a pose in the world (W).
+struct PoseGoal {
+  std::string link{};
+  Pose X_WL = Pose::Identity();
+  double position_tolerance = 1e-5;     ///< Metres.
+  double orientation_tolerance = 1e-4;  ///< Radians.
+};
+
+/// Finds one configuration inside the joint limits that reaches `goal`, trying from `q_near` first and then from
+/// seeded random guesses. It ignores collisions: `Planner::solve_ik` does not.
+/// @throws InputError if the goal or `q_near` is malformed. Safe to call from any number of threads.
+[[nodiscard]] std::optional<Config> inverse_kinematics(const JointGroup& group, const PoseGoal& goal, ConfigView q_near,
+                                                       std::uint64_t seed = 0);
+}  // namespace clearway

@@ -1,0 +1,36 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "clearway/kinematics/inverse.hpp"
+
+namespace clearway::detail {
+/// An endless, repeatable supply of IK solutions for one goal. Belongs to one thread.
+class IkStream {
+ public:
+  /// @throws InputError if the goal or `q_near` is malformed.
+  IkStream(const JointGroup& group, const PoseGoal& goal, ConfigView q_near, std::uint64_t seed);
+  IkStream(IkStream&&) noexcept;
+  IkStream& operator=(IkStream&&) noexcept;
+  ~IkStream();
+
+  /// Does a bounded round of work (eight guesses, the very first being `q_near`) and appends what it found.
+  /// A solution is inside the limits and within tolerance in double precision. Of values a whole turn apart, a joint
+  /// takes the one nearest `q_near` that its limits allow; joints that do not move the link keep `q_near`'s values.
+  void next(std::vector<Config>& solutions);
+  /// As `next`, but every guess is drawn within `spread` of `q_centre` in each joint.
+  void next_around(ConfigView q_centre, double spread, std::vector<Config>& solutions);
+
+  /// The errors of the guess that came nearest, for a message.
+  struct Miss {
+    double position;
+    double orientation;
+  };
+  [[nodiscard]] Miss nearest_miss() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+}  // namespace clearway::detail

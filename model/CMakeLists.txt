@@ -1,0 +1,1 @@
+clearway_module(model PUBLIC clearway_core)

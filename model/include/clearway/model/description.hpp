@@ -1,0 +1,104 @@
+#pragma once
+#include <filesystem>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "clearway/core/config.hpp"
+#include "clearway/core/pose.hpp"
+#include "clearway/core/shape.hpp"
+
+// A robot as plain data: what a parser or a program fills in to make a `Robot`.
+// Frames: W world, R root link, L a link, P a joint's parent link, J a joint, G a piece of geometry, I an inertia.
+namespace clearway {
+/// Where a mesh comes from.
+struct MeshFile {
+  std::string uri{};             ///< As the description spells it.
+  std::filesystem::path path{};  ///< Empty if the file was not found.
+  Eigen::Vector3d scale = Eigen::Vector3d::Ones();
+};
+
+struct Material {
+  std::string name{};
+  std::optional<std::array<double, 4>> rgba{};
+  std::string texture{};
+};
+
+/// One visual or collision element of a link.
+struct Geometry {
+  std::optional<Shape> shape{};  ///< Empty for a mesh that was not read. Nothing can be planned without it.
+  Pose X_LG = Pose::Identity();
+  std::optional<MeshFile> file{};
+  std::optional<Material> material{};
+};
+
+struct Inertial {
+  double mass = 0;
+  Pose X_LI = Pose::Identity();                       ///< Its origin is the centre of mass.
+  Eigen::Matrix3d inertia = Eigen::Matrix3d::Zero();  ///< About the centre of mass, in I, in kg m^2.
+};
+
+struct Link {
+  std::string name{};
+  std::vector<Geometry> collisions{};
+  std::vector<Geometry> visuals{};
+  std::optional<Inertial> inertial{};
+  std::string source{};  ///< "file:line", for messages.
+};
+
+enum class JointType { kFixed, kRevolute, kContinuous, kPrismatic };
+
+/// A joint's value is `multiplier` times that of `joint`, plus `offset`.
+struct Mimic {
+  std::string joint{};
+  double multiplier = 1;
+  double offset = 0;
+};
+
+/// The child link's frame is J, turned about or slid along `axis` by the joint's value.
+struct Joint {
+  std::string name{};
+  JointType type = JointType::kFixed;
+  std::string parent{};
+  std::string child{};
+  Pose X_PJ = Pose::Identity();
+  Eigen::Vector3d axis = Eigen::Vector3d::UnitX();          ///< In J.
+  double lower = -std::numeric_limits<double>::infinity();  ///< Must be finite if revolute or prismatic.
+  double upper = std::numeric_limits<double>::infinity();
+  std::optional<double> velocity{};  ///< This limit and the next three are magnitudes.
+  std::optional<double> acceleration{};
+  std::optional<double> jerk{};
+  std::optional<double> effort{};
+  double damping = 0;
+  double friction = 0;
+  std::optional<Mimic> mimic{};
+  std::string source{};  ///< "file:line", for messages.
+};
+
+struct NamedGroup {
+  std::string name{};
+  std::vector<std::string> joints{};  ///< Movable joints that mimic none.
+};
+
+struct NamedState {
+  std::string name{};
+  std::string group{};
+  JointValues values{};
+};
+
+using NamePair = std::pair<std::string, std::string>;
+
+struct RobotDescription {
+  std::string name{};
+  std::vector<Link> links{};
+  std::vector<Joint> joints{};
+  std::vector<NamedGroup> groups{};
+  std::vector<NamedState> states{};
+  /// Pairs of links that are never checked, as from an SRDF. With no list at all, they are worked out.
+  std::optional<std::vector<NamePair>> disabled_pairs{};
+  Pose X_WR = Pose::Identity();
+  std::vector<std::string> warnings{};  ///< What a parser had to assume.
+};
+}  // namespace clearway

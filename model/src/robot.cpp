@@ -1,0 +1,1 @@
+#include "clearway/model/robot.hpp"

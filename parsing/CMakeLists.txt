@@ -1,0 +1,1 @@
+clearway_module(parsing PUBLIC clearway_model PRIVATE tinyxml2::tinyxml2 assimp::assimp)

@@ -1,0 +1,1 @@
+#include "clearway/parsing/load_robot.hpp"

@@ -1,0 +1,43 @@
+#pragma once
+#include <vector>
+
+#include "clearway/collision/collision_model.hpp"
+#include "clearway/collision/world.hpp"
+#include "clearway/planning/request.hpp"
+#include "clearway/planning/result.hpp"
+
+namespace clearway {
+/// Plans for one group. Making it prepares the robot, which takes milliseconds: keep it, and use it with any world.
+/// Immutable: any number of threads may share it.
+///
+/// A malformed request throws InputError. One that the world defeats returns a result that says why.
+class Planner {
+ public:
+  explicit Planner(JointGroup group) : model_(std::move(group)) {}
+  explicit Planner(CollisionModel model) : model_(std::move(model)) {}
+
+  [[nodiscard]] const CollisionModel& model() const { return model_; }
+  [[nodiscard]] const JointGroup& group() const { return model_.group(); }
+
+  /// A trajectory from rest at `start` to rest at `goal`, proved free and inside every limit at every instant.
+  [[nodiscard]] PlanResult plan(const World& world, ConfigView start, const Goal& goal,
+                                const PlanOptions& options = {}) const;
+  /// As above, to any one of `goals`.
+  [[nodiscard]] PlanResult plan(const World& world, ConfigView start, const std::vector<Goal>& goals,
+                                const PlanOptions& options = {}) const;
+
+  /// Configurations that reach any one of `goals`. Uses the options' `seed`, `timeout` and `cancel`.
+  [[nodiscard]] IkResult solve_ik(const World& world, ConfigView start, const std::vector<Goal>& goals,
+                                  const PlanOptions& options = {}) const;
+
+  /// Proves or refutes that a trajectory from any source is free and inside every limit at every instant.
+  /// It must have the group's joints, in any order.
+  [[nodiscard]] CheckResult check(const World& world, const Trajectory& trajectory) const;
+  /// As above, and also that it begins at `start` at time 0 and ends at rest at one of `goals`.
+  [[nodiscard]] CheckResult check(const World& world, const Trajectory& trajectory, ConfigView start,
+                                  const std::vector<Goal>& goals) const;
+
+ private:
+  CollisionModel model_;
+};
+}  // namespace clearway

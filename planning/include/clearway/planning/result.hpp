@@ -1,0 +1,68 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clearway/collision/checker.hpp"
+#include "clearway/trajectory/trajectory.hpp"
+
+namespace clearway {
+/// Later releases may add values.
+enum class Status {
+  kSuccess,
+  kStartInCollision,
+  kGoalInCollision,
+  kStartOutOfLimits,
+  kGoalOutOfLimits,
+  kGoalUnreachable,
+  kTimeout,
+  kCancelled,
+  kNotProved,  ///< A motion was found, but its final curve could not be proved.
+  kCollision,  ///< This and the rest are the faults that `Planner::check` finds.
+  kLimitBreach,
+  kWrongStart,
+  kWrongEnd,
+};
+/// As in result files: "success", "start_in_collision" and so on.
+[[nodiscard]] std::string_view to_string(Status status);
+
+struct PlanStats {
+  double load_us = 0;      ///< Reading and preparing the robot, if a scene did so for this plan.
+  double prepare_us = 0;   ///< Preparing the obstacles. Part of `path_us`.
+  double path_us = 0;      ///< From the request to a shortened path that is proved free.
+  double total_us = 0;     ///< From the request to the proved trajectory.
+  double path_length = 0;  ///< Euclidean, in joint space.
+  double duration = 0;     ///< Of the motion, in seconds.
+};
+
+struct PlanResult {
+  Status status = Status::kTimeout;
+  std::string message{};  ///< Why it failed: which links, obstacle or joint, and by how much.
+  std::vector<std::string> joint_names{};
+  std::vector<Config> path{};              ///< Corners of a proved path of straight motions, with no timing.
+  std::optional<Trajectory> trajectory{};  ///< The proved curve. Present on success, unless `path_only` was set.
+  std::size_t goal_index = 0;              ///< Which of the goals was reached.
+  PlanStats stats{};
+
+  /// True only if a goal is reached and the motion is proved.
+  explicit operator bool() const { return status == Status::kSuccess; }
+};
+
+struct IkResult {
+  Status status = Status::kGoalUnreachable;
+  std::string message{};
+  std::vector<Config> solutions{};  ///< Distinct, collision-free and inside the limits; nearest the start first.
+
+  explicit operator bool() const { return status == Status::kSuccess; }
+};
+
+struct CheckResult {
+  Status status = Status::kSuccess;
+  std::string message{};                      ///< The first fault.
+  double time = 0;                            ///< When that fault begins, in seconds.
+  std::optional<TimedProximity> clearance{};  ///< The least clearance, on success, if any pair is checked.
+
+  explicit operator bool() const { return status == Status::kSuccess; }
+};
+}  // namespace clearway

@@ -1,0 +1,1 @@
+#include "clearway/planning/planner.hpp"

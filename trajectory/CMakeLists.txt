@@ -1,0 +1,1 @@
+clearway_module(trajectory PUBLIC clearway_model)

@@ -1,0 +1,1 @@
+#include "clearway/trajectory/trajectory.hpp"
