@@ -27,6 +27,7 @@ add_library(clearway::clearway ALIAS clearway)
 target_link_libraries(clearway INTERFACE clearway_scenes)
 
 add_subdirectory(cli)
+include(cmake/install.cmake)
 
 if(CLEARWAY_TESTS)
   enable_testing()

@@ -1,12 +1,21 @@
 # Finds the system's libraries. The installed package reads this file too, as static modules need them at link time.
-find_package(Threads REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(tinyxml2 REQUIRED)
-find_package(assimp REQUIRED)
-find_package(hwy REQUIRED)
-find_package(fcl REQUIRED)
-find_package(ompl REQUIRED)
-find_package(nlohmann_json REQUIRED)
+include(CMakeFindDependencyMacro)
+macro(clearway_find)
+  if(CMAKE_FIND_PACKAGE_NAME STREQUAL "clearway")
+    find_dependency(${ARGV})  # Leaves it to the caller's REQUIRED whether a missing library is an error.
+  else()
+    find_package(${ARGV} REQUIRED)
+  endif()
+endmacro()
+
+clearway_find(Threads)
+clearway_find(Eigen3 3.4 NO_MODULE)
+clearway_find(tinyxml2)
+clearway_find(assimp)
+clearway_find(hwy)
+clearway_find(fcl)
+clearway_find(ompl)
+clearway_find(nlohmann_json)
 
 # Before 1.7 OMPL has no target, and its library list names Boost files that its package does not install.
 if(NOT TARGET ompl::ompl)

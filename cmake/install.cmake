@@ -1,0 +1,19 @@
+# Installs the program, the examples, and the library as the CMake package "clearway".
+include(CMakePackageConfigHelpers)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/clearway")
+
+install(TARGETS clearway_cli)
+install(DIRECTORY scenes/examples DESTINATION "${CMAKE_INSTALL_DATADIR}/clearway" PATTERN "*.py" EXCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+get_property(modules GLOBAL PROPERTY CLEARWAY_MODULES)
+foreach(module IN LISTS modules)
+  install(TARGETS clearway_${module} EXPORT clearway)
+  install(DIRECTORY ${module}/include/ TYPE INCLUDE)
+endforeach()
+install(TARGETS clearway EXPORT clearway)
+install(EXPORT clearway NAMESPACE clearway:: FILE clearway-targets.cmake DESTINATION "${package_dir}")
+
+write_basic_package_version_file(clearway-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/clearway-config.cmake cmake/dependencies.cmake "${PROJECT_BINARY_DIR}/clearway-config-version.cmake"
+  DESTINATION "${package_dir}")
