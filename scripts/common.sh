@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# What scripts/demo, scripts/test and .ci/run share. Reading it moves to the top of the repository.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Debian's names for everything that the program needs to build.
+packages=(
+  cmake g++ ninja-build
+  libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libhwy-dev libompl-dev libtinyxml2-dev nlohmann-json3-dev
+)
+
+# Installs those of the given Debian packages that are missing.
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt here. Going on as if these were installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Prints how many compilers to run at once: one a core, with 1.5 GB of memory for each.
+# CMAKE_BUILD_PARALLEL_LEVEL overrides it.
+job_count() {
+  local cores memory_kb limit jobs
+  cores=$(nproc)
+  memory_kb=$(awk '/^MemAvailable:/ {print $2}' /proc/meminfo)
+  limit=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true) # A container's limit, in bytes.
+  if [[ $limit =~ ^[0-9]+$ ]] && ((limit / 1024 < memory_kb)); then memory_kb=$((limit / 1024)); fi
+  jobs=$((memory_kb / 1500000))
+  echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 1 ? 1 : jobs < cores ? jobs : cores))}"
+}
+
+# build TARGET [CMAKE OPTIONS...] builds in build/.
+build() {
+  install_missing "${packages[@]}"
+  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B build --log-level=WARNING "${@:2}"
+  cmake --build build --target "$1" --parallel "$(job_count)"
+}
