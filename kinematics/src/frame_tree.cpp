@@ -20,6 +20,10 @@ Rigid moved(const Rigid& X, bool slides, double value) {
 }
 }  // namespace
 
+Rigid frame_pose(const Rigid& X_RP, const MovingFrame& frame, double value) {
+  return moved(X_RP * frame.X_PJ, frame.slides, value);
+}
+
 FrameTree::FrameTree(const JointGroup& group) : variables(static_cast<int>(group.size())), frames(1), links(1) {
   const Robot& robot = group.robot();
   const std::vector<JointDrive> drives = joint_drives(group);

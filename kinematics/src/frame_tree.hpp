@@ -20,6 +20,9 @@ struct MovingFrame {
   std::array<float, 12> X_PJ_float{};  ///< The same: x, y, z, p.
 };
 
+/// X_RF of a frame, from X_RP of its parent and its joint's value (with the multiplier already applied).
+[[nodiscard]] Rigid frame_pose(const Rigid& X_RP, const MovingFrame& frame, double value);
+
 /// A group's kinematics, with fixed and held joints folded away and every axis turned to z.
 /// Frame 0 is the robot's root link (R) and does not move. A parent comes before its children.
 struct FrameTree {
