@@ -1,0 +1,1 @@
+clearway_test(trajectory clearway_trajectory)
