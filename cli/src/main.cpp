@@ -1,1 +1,189 @@
-int main() { return 2; }
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <sstream>
+
+#include "clearway/core/error.hpp"
+#include "cli/src/commands.hpp"
+#include "cli/src/output.hpp"
+#include "core/src/text.hpp"
+
+namespace clearway::cli {
+namespace {
+constexpr std::size_t kMostThreads = 1024;
+
+/// Values are parsed by `take`, as CLI11 would read "010" as octal and accept "nan".
+void add_value(CLI::App& command, const std::string& names, const char* type, const std::string& help,
+               const std::function<void(const std::string&)>& take) {
+  command.add_option_function<std::string>(names, take, help)->type_name(type);
+}
+
+void add_file(CLI::App& command, const char* name, std::string& path, const char* help) {
+  command.add_option(name, path, help)->required()->type_name("FILE");
+}
+
+void add_output(CLI::App& command, Arguments& arguments) {
+  add_value(command, "-o,--output", "FILE", "Write to this file, whole or not at all (default: standard output)",
+            [&](const std::string& text) {
+              if (text.empty()) throw InputError("--output", "the file name is empty");
+              arguments.output = text == "-" ? "" : text;
+            });
+}
+
+void add_search_options(CLI::App& command, Arguments& arguments) {
+  add_value(command, "--seed", "N", "Random seed (default: the scene's, or 0)",
+            [&](const std::string& text) { arguments.seed = parse_whole_number("--seed", text); });
+  add_value(command, "--timeout", "SECONDS", "When to give up (default: the scene's, or 5)",
+            [&](const std::string& text) {
+              arguments.timeout = parse_number("--timeout", text);
+              if (arguments.timeout <= 0) throw InputError("--timeout", "must be above 0 seconds, but is " + text);
+            });
+}
+
+void add_plan_options(CLI::App& command, Arguments& arguments) {
+  add_search_options(command, arguments);
+  add_value(command, "--planner", "NAME", "One of the planners below (default: the scene's, or the first)",
+            [&](const std::string& text) { arguments.planner = parse_planner("--planner", text); });
+  add_value(command, "--refine", "SECONDS", "Time to spend on a quicker motion (default: the scene's, or 0)",
+            [&](const std::string& text) {
+              arguments.refine = parse_number("--refine", text);
+              if (arguments.refine < 0) throw InputError("--refine", "must be 0 seconds or more, but is " + text);
+            });
+}
+
+void describe_plan(CLI::App& command, Arguments& arguments) {
+  command.description("Plan a trajectory that is proved free and inside every limit");
+  add_file(command, "SCENE", arguments.input, "The scene (JSON)");
+  add_plan_options(command, arguments);
+  command.footer("Planners: " + list_planners() + R"(
+
+Examples:
+  clearway plan scene.json -o trajectory.json
+  clearway plan scene.json --seed 7 --timeout 0.5
+  clearway plan scene.json --planner ompl:RRTConnect)");
+}
+
+void describe_check(CLI::App& command, Arguments& arguments) {
+  command.description("Prove or refute a trajectory from any source");
+  add_file(command, "SCENE", arguments.input, "The scene (JSON)");
+  add_file(command, "TRAJECTORY", arguments.trajectory, "A result, or any JSON with joint_names and points");
+  command.footer(R"(Examples:
+  clearway check scene.json trajectory.json
+  clearway check scene.json trajectory.json -o report.json)");
+}
+
+void describe_bench(CLI::App& command, Arguments& arguments) {
+  command.description("Plan many scenes, and sum up the outcomes and times");
+  add_file(command, "PROBLEMS", arguments.input, "One scene a line (JSON Lines)");
+  add_plan_options(command, arguments);
+  command.add_flag("--path-only", arguments.path_only, "Stop at a proved path, and write 'path' in place of 'points'");
+  add_value(command, "--threads", "N", "Problems to plan at once (default: 1)", [&](const std::string& text) {
+    arguments.threads = parse_whole_number("--threads", text);
+    if (arguments.threads < 1 || arguments.threads > kMostThreads) {
+      throw InputError("--threads", "must be from 1 to " + std::to_string(kMostThreads) + ", but is " + text);
+    }
+  });
+  command.footer("Planners: " + list_planners() + R"(
+
+Examples:
+  clearway bench problems.jsonl -o results.jsonl
+  clearway bench problems.jsonl -o results.jsonl --threads 4 --timeout 1
+  clearway bench problems.jsonl -o /dev/null --path-only --planner ompl:RRTConnect)");
+}
+
+void describe_fk(CLI::App& command, Arguments& arguments) {
+  command.description("Print the pose of every link");
+  add_file(command, "MODEL", arguments.input, "The robot (URDF); its meshes are not needed");
+  command.add_option("--joints", arguments.joints, "In radians or metres; other joints take the value nearest zero")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("NAME=VALUE,...");
+  command.add_flag("--json", arguments.json, "Print JSON in place of a table");
+  command.footer(R"(Examples:
+  clearway fk arm.urdf
+  clearway fk arm.urdf --joints shoulder=0.5,elbow=-1.2 --json)");
+}
+
+void describe_ik(CLI::App& command, Arguments& arguments) {
+  command.description("List collision-free joint values for a pose goal, nearest the start first");
+  add_file(command, "SCENE", arguments.input, "A scene (JSON) with a pose goal");
+  add_search_options(command, arguments);
+  command.footer(R"(Examples:
+  clearway ik scene.json
+  clearway ik scene.json --seed 7 -o solutions.json)");
+}
+
+struct Command {
+  const char* name;
+  void (*describe)(CLI::App&, Arguments&);
+  ExitStatus (*run)(const Arguments&);
+};
+constexpr std::array<Command, 5> kCommands{{{"plan", describe_plan, run_plan},
+                                            {"check", describe_check, run_check},
+                                            {"bench", describe_bench, run_bench},
+                                            {"fk", describe_fk, run_fk},
+                                            {"ik", describe_ik, run_ik}}};
+
+ExitStatus report_usage(const CLI::App& app, const CLI::ParseError& error) {
+  const auto chosen = app.get_subcommands();
+  const std::vector<std::string> unread = app.remaining();
+  std::string problem = error.what();
+  if (chosen.empty() && !unread.empty() && !unread[0].starts_with('-')) {
+    std::vector<std::string> names;
+    names.reserve(kCommands.size());
+    for (const Command& command : kCommands) names.emplace_back(command.name);
+    problem = "unknown command " + detail::quote(unread[0]) + detail::did_you_mean(unread[0], names);
+  }
+  const std::string command = chosen.empty() ? "" : chosen[0]->get_name() + " ";
+  print_error(problem + "\nRun 'clearway " + command + "--help' for usage and examples.");
+  return kBadInput;
+}
+
+ExitStatus run(int argc, char** argv) {
+  CLI::App app("Plans robot motions that are proved free of collision and inside every limit.", "clearway");
+  app.set_version_flag("--version", "clearway " CLEARWAY_VERSION, "Print the version and exit");
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  for (const Command& command : kCommands) {
+    CLI::App& parser = *app.add_subcommand(command.name)->group("Commands");
+    command.describe(parser, arguments);
+    add_output(parser, arguments);
+  }
+  app.footer(R"(Examples:
+  clearway plan scene.json -o trajectory.json
+  clearway check scene.json trajectory.json
+  clearway bench --help
+
+Exit status: 0 done, 1 no answer or a failed check, 2 bad input or usage.)");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {  // For help or the version.
+    std::ostringstream text;
+    app.exit(request, text, text);
+    print_result(text.str());
+    return kDone;
+  } catch (const CLI::ParseError& error) {
+    return report_usage(app, error);
+  }
+  for (const Command& command : kCommands) {
+    if (app.got_subcommand(command.name)) return command.run(arguments);
+  }
+  print_note(app.help());
+  return kBadInput;
+}
+}  // namespace
+}  // namespace clearway::cli
+
+int main(int argc, char** argv) {
+  // A closed pipe or a file size limit then shows as a failed write, which is reported and cleaned up after.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return clearway::cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    clearway::cli::print_error("out of memory");
+  } catch (const std::exception& error) {
+    clearway::cli::print_error(error.what());
+  }
+  return clearway::cli::kBadInput;
+}

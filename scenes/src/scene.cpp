@@ -1,1 +1,168 @@
-#include "clearway/planning/planner.hpp"
+#include "clearway/scenes/scene.hpp"
+
+#include <algorithm>
+
+#include "core/src/text.hpp"
+#include "parsing/src/text_file.hpp"
+#include "scenes/src/json_node.hpp"
+#include "scenes/src/read_bodies.hpp"
+
+namespace clearway {
+namespace {
+using detail::JsonNode;
+using detail::quote;
+
+void read_robot(const JsonNode& node, const std::filesystem::path& folder, Scene& scene) {
+  if (!node.is_object()) node.fail_expecting(R"(an object such as {"model": "arm.urdf"})");
+  node.allow_keys({"model", "srdf", "packages", "pose"}, {"args", "joint_limits"});
+  scene.model = folder / node.at("model").name();
+  if (const auto srdf = node.find("srdf")) scene.load_options.srdf = folder / srdf->name();
+  if (const auto packages = node.find("packages")) {
+    for (const JsonNode& root : packages->members()) scene.load_options.packages[root.key()] = folder / root.name();
+  }
+  scene.load_options.X_WR = detail::read_pose_of(node);
+}
+
+void read_group(const JsonNode& node, Scene& scene) {
+  if (node.is_string()) {
+    scene.group = node.name();
+  } else if (node.is_list() && !node.items().empty()) {
+    scene.group = node.names();
+  } else {
+    node.fail_expecting("the name of an SRDF group, or a list of one or more joint names");
+  }
+}
+
+LimitOverride read_limit(const JsonNode& limits, const char* kind) {
+  const auto node = limits.find(kind);
+  if (!node) return {};
+  if (node->is_number()) return node->positive();
+  if (!node->is_object()) node->fail_expecting("a number, or an object of numbers by joint name");
+  JointValues values;
+  for (const JsonNode& joint : node->members()) values[joint.key()] = joint.positive();
+  return values;
+}
+
+GroupOptions read_limits(const JsonNode& node) {
+  node.allow_keys({"velocity", "acceleration", "jerk", "scale"}, {"torque"});
+  GroupOptions options;
+  options.velocity = read_limit(node, "velocity");
+  options.acceleration = read_limit(node, "acceleration");
+  options.jerk = read_limit(node, "jerk");
+  if (const auto scale = node.find("scale")) {
+    options.scale = scale->number();
+    if (options.scale <= 0 || options.scale > 1) scale->fail_expecting("above 0 and at most 1");
+  }
+  return options;
+}
+
+std::vector<NamePair> read_pairs(const JsonNode& node) {
+  std::vector<NamePair> pairs;
+  for (const JsonNode& pair : node.items()) {
+    if (!pair.is_list() || pair.items().size() != 2) pair.fail_expecting("a list of 2 link or body names");
+    const std::vector<std::string> names = pair.names();
+    pairs.emplace_back(names[0], names[1]);
+  }
+  return pairs;
+}
+
+JointValues read_joint_values(const JsonNode& node) {
+  if (!node.is_object()) node.fail_expecting(R"(an object of values by joint name, such as {"elbow": 1.2})");
+  JointValues values;
+  for (const JsonNode& joint : node.members()) values[joint.key()] = joint.number();
+  return values;
+}
+
+PoseGoal read_pose_goal(const JsonNode& node) {
+  PoseGoal goal{.link = node.at("link").name()};
+  if (!node.find("pose")) node.fail("the key 'pose' is missing");
+  goal.X_WL = detail::read_pose_of(node);
+  if (const auto tolerance = node.find("tolerance")) {
+    tolerance->allow_keys({"position", "orientation"});
+    if (const auto metres = tolerance->find("position")) goal.position_tolerance = metres->positive();
+    if (const auto radians = tolerance->find("orientation")) goal.orientation_tolerance = radians->positive();
+  }
+  return goal;
+}
+
+SceneGoal read_goal(const JsonNode& node) {
+  constexpr const char* kKinds = "a goal has 'joints', or 'named', or 'link' with 'pose'";
+  if (!node.is_object()) node.fail_expecting(std::string("an object (") + kKinds + ")");
+  node.allow_keys({"joints", "named", "link", "pose", "tolerance"}, {"free_axis", "linear"});
+  const std::vector<JsonNode> members = node.members();
+  if (members.empty()) node.fail(std::string("is empty; ") + kKinds);
+  const auto joints = node.find("joints");
+  const auto named = node.find("named");
+  if ((joints || named) && members.size() > 1) {
+    const std::string kind = joints ? "joints" : "named";
+    const std::string& other = members[members[0].key() == kind ? 1 : 0].key();
+    node.fail("has both " + quote(kind) + " and " + quote(other) + "; " + kKinds);
+  }
+  if (named) return NamedGoal{named->name()};
+  if (!joints) return read_pose_goal(node);
+  JointValues values = read_joint_values(*joints);
+  if (values.empty()) joints->fail("must give a value to at least one joint");
+  return values;
+}
+
+std::vector<SceneGoal> read_goal_list(const JsonNode& node) {
+  std::vector<SceneGoal> goals;
+  for (const JsonNode& goal : node.items()) goals.push_back(read_goal(goal));
+  if (goals.empty()) node.fail("must hold at least one goal");
+  return goals;
+}
+
+PlanOptions read_planner(const JsonNode& node) {
+  node.allow_keys({"name", "seed", "timeout", "refine"});
+  PlanOptions options;
+  if (const auto name = node.find("name")) {
+    options.planner = name->name();
+    const std::vector<std::string> known = planner_names();
+    if (std::ranges::find(known, options.planner) == known.end()) {
+      name->fail("unknown planner " + quote(options.planner) + detail::did_you_mean(options.planner, known) +
+                 " The planners are " + detail::quote_all(known));
+    }
+  }
+  if (const auto seed = node.find("seed")) options.seed = seed->whole_number();
+  if (const auto timeout = node.find("timeout")) options.timeout = timeout->positive();
+  if (const auto refine = node.find("refine")) options.refine = refine->not_negative();
+  return options;
+}
+}  // namespace
+
+Scene parse_scene(std::string_view text, const std::filesystem::path& folder, const std::string& source,
+                  std::size_t line) {
+  Scene scene;
+  scene.source = detail::source_at(source, line);
+  const detail::JsonValue root = detail::parse_json(text, source, line);
+  const JsonNode document(root, scene.source);
+  detail::require_version_1(document);  // First, as a later version may have other keys.
+  document.allow_keys({"version", "name", "robot", "group", "limits", "obstacles", "attached", "allowed_collisions",
+                       "margin", "start", "goal", "planner"},
+                      {"start_velocity", "constraints", "task"});
+
+  if (const auto name = document.find("name")) scene.name = name->text();
+  read_robot(document.at("robot"), folder, scene);
+  if (const auto group = document.find("group")) read_group(*group, scene);
+  if (const auto limits = document.find("limits")) scene.group_options = read_limits(*limits);
+  if (const auto pairs = document.find("allowed_collisions")) scene.allowed_collisions = read_pairs(*pairs);
+  if (const auto margin = document.find("margin")) scene.margin = margin->not_negative();
+  if (const JsonNode start = document.at("start"); start.is_string()) {
+    scene.start = start.name();
+  } else {
+    scene.start = read_joint_values(start);
+  }
+  if (const JsonNode goal = document.at("goal"); goal.is_list()) {
+    scene.goal = read_goal_list(goal);
+  } else {
+    scene.goal = read_goal(goal);
+  }
+  if (const auto planner = document.find("planner")) scene.plan_options = read_planner(*planner);
+  detail::read_bodies(document, folder, scene);
+  return scene;
+}
+
+Scene read_scene(const std::filesystem::path& file) {
+  return parse_scene(detail::read_text_file(file), file.parent_path(), file.string());
+}
+}  // namespace clearway

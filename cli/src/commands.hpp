@@ -1,0 +1,46 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clearway {
+struct PlanOptions;
+}
+
+namespace clearway::cli {
+enum ExitStatus { kDone = 0, kNoAnswer = 1, kBadInput = 2 };
+
+/// The command line. Each command reads the fields that it has options for.
+struct Arguments {
+  std::string input;  ///< The scene, problems or model.
+  std::string trajectory;
+  std::string output;  ///< Empty for standard output.
+  std::optional<std::string> planner;
+  std::optional<std::uint64_t> seed;
+  std::optional<double> timeout;
+  std::optional<double> refine;
+  std::size_t threads = 1;
+  bool path_only = false;
+  std::vector<std::string> joints;  ///< Each is "name=value".
+  bool json = false;
+};
+
+// Each throws for bad input, or a result that cannot be written.
+ExitStatus run_plan(const Arguments& arguments);
+ExitStatus run_check(const Arguments& arguments);
+ExitStatus run_bench(const Arguments& arguments);
+ExitStatus run_fk(const Arguments& arguments);
+ExitStatus run_ik(const Arguments& arguments);
+
+/// Lets the command line override a scene's options.
+void override_options(const Arguments& arguments, PlanOptions& options);
+
+// Values of options. Each throws InputError, which names `option`, unless all of `text` is as asked.
+[[nodiscard]] double parse_number(const std::string& option, const std::string& text);
+[[nodiscard]] std::uint64_t parse_whole_number(const std::string& option, const std::string& text);
+[[nodiscard]] std::string parse_planner(const std::string& option, const std::string& text);
+
+/// The planners' names, for help.
+[[nodiscard]] std::string list_planners();
+}  // namespace clearway::cli

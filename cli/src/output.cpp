@@ -1,0 +1,137 @@
+#include "cli/src/output.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+namespace clearway::cli {
+namespace {
+namespace fs = std::filesystem;
+
+/// Returns 0, or the error number.
+int write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return errno;
+    if (written > 0) text.remove_prefix(written);
+  }
+  return 0;
+}
+
+bool same_file(const struct stat& a, const struct stat& b) { return a.st_dev == b.st_dev && a.st_ino == b.st_ino; }
+
+/// Unlike `fs::canonical`, this also follows a link to a file that does not exist yet.
+fs::path follow_links(fs::path path) {
+  constexpr int kMostLinks = 64;
+  for (int i = 0; i < kMostLinks; ++i) {
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / target;
+  }
+  return path;
+}
+
+fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+}  // namespace
+
+void print_result(std::string_view text) { Output({}, {}).write(text); }
+
+void print_note(std::string_view text) { write_all(STDERR_FILENO, text); }  // A failure here has nowhere to go.
+
+void print_error(const std::string& message) { print_note("error: " + message + "\n"); }
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_note("warning: " + warning + "\n");
+}
+
+Output::Output(const std::string& path, const std::vector<std::string>& inputs)
+    : name_(path.empty() ? "standard output" : path) {
+  if (path.empty()) {
+    descriptor_ = STDOUT_FILENO;
+    owns_descriptor_ = false;
+    return;
+  }
+  struct stat file {};
+  struct stat other {};
+  const bool exists = ::stat(path.c_str(), &file) == 0;
+  if (!exists && errno != ENOENT) fail(errno);
+  if (exists) {
+    if (S_ISDIR(file.st_mode)) fail(EISDIR);
+    for (const std::string& input : inputs) {
+      if (S_ISREG(file.st_mode) && ::stat(input.c_str(), &other) == 0 && same_file(file, other)) {
+        throw std::runtime_error("cannot write " + name_ + ": it is also an input; give -o another file");
+      }
+    }
+    // Such as /dev/stdout: to replace the file behind it would lose what the shell has put there.
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+      const bool is_alias = !S_ISREG(file.st_mode) || fs::is_symlink(path);
+      if (is_alias && path != "/dev/null" && ::fstat(stream, &other) == 0 && same_file(file, other)) {
+        descriptor_ = stream;
+        owns_descriptor_ = false;
+        return;
+      }
+    }
+    if (::access(path.c_str(), W_OK) != 0) fail(errno);
+    if (!S_ISREG(file.st_mode)) return;
+  }
+  replaced_ = follow_links(path);
+  if (::access(folder_of(replaced_).c_str(), W_OK | X_OK) != 0) fail(errno);
+}
+
+Output::~Output() {
+  if (owns_descriptor_ && descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+bool Output::is_standard_output() const { return !owns_descriptor_ && descriptor_ == STDOUT_FILENO; }
+
+void Output::fail(int error) const {
+  throw std::runtime_error("cannot write " + name_ + ": " + std::generic_category().message(error));
+}
+
+void Output::open() {
+  if (descriptor_ >= 0) return;
+  if (replaced_.empty()) {
+    descriptor_ = ::open(name_.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor_ < 0) fail(errno);
+    return;
+  }
+  struct stat old {};
+  const bool exists = ::stat(replaced_.c_str(), &old) == 0;
+  const mode_t mode = exists ? old.st_mode & 0777U : 0666U;
+  // Beside the file, as a rename is atomic only within one file system.
+  const std::string stem = (folder_of(replaced_) / ".clearway-").string() + std::to_string(::getpid()) + "-";
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    const std::string candidate = stem + std::to_string(attempt);
+    descriptor_ = ::open(candidate.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor_ < 0 && errno != EEXIST) fail(errno);
+    if (descriptor_ >= 0) temporary_ = candidate;
+  }
+  if (exists) ::fchmod(descriptor_, mode);  // Undoes the umask, where the file system has modes.
+}
+
+void Output::write(std::string_view text) {
+  open();
+  if (const int error = write_all(descriptor_, text)) fail(error);
+}
+
+void Output::commit() {
+  open();
+  if (!owns_descriptor_) return;
+  if (!temporary_.empty() && ::fsync(descriptor_) != 0 && errno != EINVAL) fail(errno);
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+  if (!temporary_.empty() && ::rename(temporary_.c_str(), replaced_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+}
+
+void deliver(Output& output, const std::string& text) {
+  output.write(text);
+  output.commit();
+}
+}  // namespace clearway::cli

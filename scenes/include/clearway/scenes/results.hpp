@@ -1,0 +1,41 @@
+#pragma once
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clearway/planning/result.hpp"
+
+// The answers to a scene, and their files: see docs/scenes.md. Any number of threads may call these functions.
+namespace clearway {
+struct ScenePlanResult : PlanResult {
+  std::string name{};                   ///< The scene's.
+  std::vector<std::string> warnings{};  ///< What had to be assumed about the robot, its limits and meshes.
+  bool has_goal_list = false;           ///< Whether `goal_index` is worth writing.
+};
+
+struct SceneIkResult : IkResult {
+  std::string name{};
+  std::vector<std::string> warnings{};
+  std::vector<std::string> joint_names{};
+};
+
+struct SceneCheckResult : CheckResult {
+  std::string name{};
+  std::vector<std::string> warnings{};
+};
+
+enum class JsonLayout { kReadable, kOneLine };
+
+/// A result document, with no final newline. Every position, velocity, acceleration and time reads back exactly.
+[[nodiscard]] std::string to_json(const ScenePlanResult& result, JsonLayout layout = JsonLayout::kReadable);
+[[nodiscard]] std::string to_json(const SceneIkResult& result, JsonLayout layout = JsonLayout::kReadable);
+[[nodiscard]] std::string to_json(const SceneCheckResult& result, JsonLayout layout = JsonLayout::kReadable);
+
+/// Reads the `joint_names` and `points` of a result from any source.
+/// @throws InputError with the file and the key, unless every point has a time, positions, velocities and
+///         accelerations.
+[[nodiscard]] Trajectory read_trajectory(const std::filesystem::path& file);
+/// As above, from JSON text that messages call `source`.
+[[nodiscard]] Trajectory parse_trajectory(std::string_view text, const std::string& source = "trajectory");
+}  // namespace clearway

@@ -1,0 +1,153 @@
+#include "scenes/src/json_node.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/src/text.hpp"
+
+namespace clearway::detail {
+namespace {
+std::string describe(const JsonValue& value) {
+  constexpr std::size_t kShown = 40;
+  switch (value.kind) {
+    case JsonValue::Kind::kNull:
+      return "null";
+    case JsonValue::Kind::kBoolean:
+      return "a boolean";
+    case JsonValue::Kind::kNumber:
+      return number(value.number, 15);
+    case JsonValue::Kind::kString:
+      return value.text.size() > kShown ? "a string" : "the string " + json_string(value.text);
+    case JsonValue::Kind::kList:
+      return "a list of " + std::to_string(value.children.size());
+    case JsonValue::Kind::kObject:
+      break;
+  }
+  return "an object";
+}
+
+bool contains(JsonNode::Keys keys, std::string_view key) { return std::ranges::find(keys, key) != keys.end(); }
+}  // namespace
+
+void JsonNode::fail(const std::string& problem) const { throw InputError(place_, problem); }
+
+void JsonNode::fail_expecting(const std::string& expected) const {
+  fail("must be " + expected + ", but is " + describe(*value_));
+}
+
+JsonNode JsonNode::nested(const JsonValue& child, const std::string& step) const {
+  JsonNode node(child, place_ + step);
+  node.is_root_ = false;
+  return node;
+}
+
+JsonNode JsonNode::member(const JsonValue& child) const { return nested(child, (is_root_ ? ": " : ".") + child.key); }
+
+void JsonNode::require_object() const {
+  if (!is_object()) fail_expecting("an object");
+}
+
+void JsonNode::allow_keys(Keys known, Keys unsupported) const {
+  require_object();
+  for (const JsonValue& child : value_->children) {
+    if (contains(known, child.key)) continue;
+    if (contains(unsupported, child.key)) {
+      fail("the key " + quote(child.key) + " is not supported by this version of clearway, and ignoring it would " +
+           "change the problem; remove it to go on without it");
+    }
+    std::vector<std::string> keys(known.begin(), known.end());
+    const std::string listed = quote_all(keys);
+    keys.insert(keys.end(), unsupported.begin(), unsupported.end());
+    fail("unknown key " + quote(child.key) + did_you_mean(child.key, keys) + " The keys here are " + listed);
+  }
+}
+
+std::optional<JsonNode> JsonNode::find(std::string_view name) const {
+  require_object();
+  for (const JsonValue& child : value_->children) {
+    if (child.key == name) return member(child);
+  }
+  return std::nullopt;
+}
+
+JsonNode JsonNode::at(std::string_view name) const {
+  if (auto node = find(name)) return std::move(*node);
+  fail("the key " + quote(name) + " is missing");
+}
+
+std::vector<JsonNode> JsonNode::members() const {
+  require_object();
+  std::vector<JsonNode> nodes;
+  nodes.reserve(value_->children.size());
+  for (const JsonValue& child : value_->children) nodes.push_back(member(child));
+  return nodes;
+}
+
+std::vector<JsonNode> JsonNode::items() const {
+  if (!is_list()) fail_expecting("a list");
+  std::vector<JsonNode> nodes;
+  nodes.reserve(value_->children.size());
+  for (const JsonValue& child : value_->children) {
+    nodes.push_back(nested(child, "[" + std::to_string(nodes.size()) + "]"));
+  }
+  return nodes;
+}
+
+double JsonNode::number() const {
+  if (!is_number()) fail_expecting("a number");
+  return value_->number;
+}
+
+double JsonNode::positive() const {
+  if (!is_number() || value_->number <= 0) fail_expecting("a number above 0");
+  return value_->number;
+}
+
+double JsonNode::not_negative() const {
+  if (!is_number() || value_->number < 0) fail_expecting("a number that is 0 or more");
+  return value_->number;
+}
+
+std::uint64_t JsonNode::whole_number() const {
+  if (value_->whole) return *value_->whole;
+  const double value = value_->number;  // Such as 7.0 or 1e3.
+  if (!is_number() || value < 0 || value > 0x1p53 || value != std::floor(value)) {
+    fail_expecting("a whole number from 0 to 2^64 - 1");
+  }
+  return static_cast<std::uint64_t>(value);
+}
+
+Config JsonNode::numbers(std::size_t count) const {
+  if (!is_list() || value_->children.size() != count) fail_expecting("a list of " + std::to_string(count) + " numbers");
+  Config values(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (value_->children[i].kind != JsonValue::Kind::kNumber) items()[i].fail_expecting("a number");
+    values[i] = value_->children[i].number;
+  }
+  return values;
+}
+
+const std::string& JsonNode::text() const {
+  if (!is_string()) fail_expecting("a string");
+  return value_->text;
+}
+
+const std::string& JsonNode::name() const {
+  if (text().empty()) fail("must not be empty");
+  if (text().find('\0') != std::string::npos) fail("must not hold a zero character");
+  return text();
+}
+
+std::vector<std::string> JsonNode::names() const {
+  std::vector<std::string> all;
+  for (const JsonNode& item : items()) all.push_back(item.name());
+  return all;
+}
+
+void require_version_1(const JsonNode& document) {
+  const auto version = document.find("version");
+  if (version && (!version->is_number() || version->number() != 1)) {
+    version->fail_expecting("1, the only version that this clearway reads");
+  }
+}
+}  // namespace clearway::detail

@@ -1,0 +1,149 @@
+#include "scenes/src/read_bodies.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "clearway/parsing/load_mesh.hpp"
+#include "core/src/text.hpp"
+#include "core/src/validate.hpp"
+
+namespace clearway::detail {
+namespace {
+Eigen::Matrix3d read_quaternion(const JsonNode& node) {
+  constexpr double kRounding = 0.02;  // Lets 0.7 stand for the square root of a half.
+  const Config xyzw = node.numbers(4);
+  if (std::abs(xyzw.norm() - 1) > kRounding) {
+    node.fail("must be a unit quaternion, but its length is " + number(xyzw.norm()) + "; no turn is [0, 0, 0, 1]");
+  }
+  return Eigen::Quaterniond(xyzw[3], xyzw[0], xyzw[1], xyzw[2]).normalized().toRotationMatrix();
+}
+
+Box read_box(const JsonNode& node) {
+  node.allow_keys({"size"});
+  const JsonNode size = node.at("size");
+  const Box box{size.numbers(3)};
+  if (box.size.minCoeff() <= 0) size.fail("every side must be above 0");
+  return box;
+}
+
+Eigen::Vector3d read_scale(const JsonNode& node) {
+  if (!node.is_number() && !node.is_list()) node.fail_expecting("a number or a list of 3 numbers");
+  Eigen::Vector3d scale = node.is_number() ? Config::Constant(3, node.number()) : node.numbers(3);
+  if ((scale.array() == 0).any()) node.fail("must not be 0, which would flatten the mesh");
+  return scale;
+}
+
+class BodyReader {
+ public:
+  BodyReader(const std::filesystem::path& folder, Scene& scene) : folder_(folder), scene_(scene) {}
+
+  Obstacle obstacle(const JsonNode& node) {
+    node.allow_keys({"name", "pose", "box", "sphere", "cylinder", "capsule", "mesh"}, {"points", "world"});
+    return {.name = unique_name(node), .shape = shape(node), .X_WB = read_pose_of(node)};
+  }
+
+  AttachedBody attached(const JsonNode& node) {
+    node.allow_keys({"name", "link", "pose", "box", "sphere", "cylinder", "capsule", "mesh", "touch_links", "mass"},
+                    {"points", "world"});
+    AttachedBody body{.name = unique_name(node), .shape = shape(node)};
+    body.link = node.at("link").name();
+    body.X_LB = read_pose_of(node);
+    if (const auto links = node.find("touch_links")) body.touch_links = links->names();
+    if (const auto mass = node.find("mass")) body.mass = mass->not_negative();
+    return body;
+  }
+
+ private:
+  std::string unique_name(const JsonNode& body) {
+    const JsonNode name = body.at("name");
+    const auto [first, is_new] = places_.try_emplace(name.name(), body.place());
+    if (!is_new) {
+      const std::string other = first->second.substr(first->second.rfind(' ') + 1);
+      name.fail(quote(name.name()) + " is already the name of " + other + "; give each body its own name");
+    }
+    return name.name();
+  }
+
+  Shape shape(const JsonNode& body) {
+    std::vector<JsonNode> given;
+    for (const char* kind : {"box", "sphere", "cylinder", "capsule", "mesh"}) {
+      if (auto node = body.find(kind)) given.push_back(std::move(*node));
+    }
+    if (given.empty()) body.fail("has no shape; give one of 'box', 'sphere', 'cylinder', 'capsule' and 'mesh'");
+    if (given.size() > 1) {
+      body.fail("has both " + quote(given[0].key()) + " and " + quote(given[1].key()) + "; a body has one shape");
+    }
+    Shape result = shape_of_kind(given[0]);
+    if (const char* fault = fault_of(result)) given[0].fail(fault);
+    return result;
+  }
+
+  Shape shape_of_kind(const JsonNode& node) {
+    if (node.key() == "box") return read_box(node);
+    if (node.key() == "mesh") return mesh(node);
+    if (node.key() == "sphere") {
+      node.allow_keys({"radius"});
+      return Sphere{node.at("radius").positive()};
+    }
+    node.allow_keys({"radius", "length"});
+    if (node.key() == "cylinder") return Cylinder{node.at("radius").positive(), node.at("length").positive()};
+    return Capsule{node.at("radius").positive(), node.at("length").not_negative()};
+  }
+
+  Mesh mesh(const JsonNode& node) {
+    node.allow_keys({"file", "scale"});
+    const std::filesystem::path file = locate(node.at("file"));
+    Eigen::Vector3d scale = Eigen::Vector3d::Ones();
+    if (const auto given = node.find("scale")) scale = read_scale(*given);
+    const MeshKey key{file.string(), {scale.x(), scale.y(), scale.z()}};
+    if (const auto known = meshes_.find(key); known != meshes_.end()) return known->second;
+    const Mesh read = blaming(node.place(), [&] { return load_mesh(file, scale, &scene_.warnings); });
+    meshes_.emplace(key, read);
+    return read;
+  }
+
+  [[nodiscard]] std::filesystem::path locate(const JsonNode& file) const {
+    constexpr std::string_view kScheme = "package://";
+    if (!file.name().starts_with(kScheme)) return folder_ / file.name();
+    const std::string rest = file.name().substr(kScheme.size());
+    const std::string package = rest.substr(0, rest.find('/'));
+    const auto root = scene_.load_options.packages.find(package);
+    if (root == scene_.load_options.packages.end()) {
+      file.fail("the package " + quote(package) + " is unknown; give its folder in robot.packages");
+    }
+    return root->second / std::filesystem::path(rest.substr(package.size())).relative_path();
+  }
+
+  using MeshKey = std::pair<std::string, std::array<double, 3>>;
+  const std::filesystem::path& folder_;
+  Scene& scene_;
+  std::map<std::string, std::string> places_;  // Where each name was first used.
+  std::map<MeshKey, Mesh> meshes_;
+};
+}  // namespace
+
+Pose read_pose_of(const JsonNode& owner) {
+  Pose pose = Pose::Identity();
+  const auto node = owner.find("pose");
+  if (!node) return pose;
+  node->allow_keys({"xyz", "rpy", "quat_xyzw"});
+  const auto rpy = node->find("rpy");
+  const auto quaternion = node->find("quat_xyzw");
+  if (rpy && quaternion) node->fail("has both 'rpy' and 'quat_xyzw'; keep one");
+  if (rpy) pose = make_pose(Eigen::Vector3d::Zero(), rpy->numbers(3));
+  if (quaternion) pose.linear() = read_quaternion(*quaternion);
+  if (const auto xyz = node->find("xyz")) pose.translation() = xyz->numbers(3);
+  if (const char* fault = fault_of(pose)) owner.fail(fault);
+  return pose;
+}
+
+void read_bodies(const JsonNode& document, const std::filesystem::path& folder, Scene& scene) {
+  BodyReader reader(folder, scene);
+  if (const auto list = document.find("obstacles")) {
+    for (const JsonNode& node : list->items()) scene.obstacles.push_back(reader.obstacle(node));
+  }
+  if (const auto list = document.find("attached")) {
+    for (const JsonNode& node : list->items()) scene.attached.push_back(reader.attached(node));
+  }
+}
+}  // namespace clearway::detail

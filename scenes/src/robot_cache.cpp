@@ -1,0 +1,79 @@
+#include "scenes/src/robot_cache.hpp"
+
+#include <algorithm>
+
+#include "scenes/src/stopwatch.hpp"
+
+namespace clearway::detail {
+namespace {
+constexpr std::size_t kKept = 16;
+
+/// Finds a match and moves it to the front.
+template <class Item, class Match>
+const Item* recall(std::list<Item>& items, const Match& match) {
+  const auto found = std::ranges::find_if(items, match);
+  if (found == items.end()) return nullptr;
+  items.splice(items.begin(), items, found);
+  return &items.front();
+}
+
+template <class Item>
+const Item& remember(std::list<Item>& items, Item item) {
+  items.push_front(std::move(item));
+  if (items.size() > kKept) items.pop_back();
+  return items.front();
+}
+
+/// A relative path means another file once the program changes its working folder.
+std::filesystem::path anchored(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::path whole = std::filesystem::absolute(path, error);
+  return error ? path : whole;
+}
+
+LoadOptions anchored(LoadOptions options) {
+  options.srdf = anchored(options.srdf);
+  for (auto& [name, folder] : options.packages) folder = anchored(folder);
+  return options;
+}
+
+bool same(const LoadOptions& a, const LoadOptions& b) {
+  return a.srdf == b.srdf && a.packages == b.packages && a.X_WR.matrix() == b.X_WR.matrix() &&
+         a.read_meshes == b.read_meshes;
+}
+
+bool same_robot(const JointGroup& a, const JointGroup& b) {
+  return &a.robot().description() == &b.robot().description();
+}
+
+bool same(const JointGroup& a, const JointGroup& b) {
+  return same_robot(a, b) && a.joint_names() == b.joint_names() && a.held() == b.held() &&
+         a.limits().velocity == b.limits().velocity && a.limits().acceleration == b.limits().acceleration &&
+         a.limits().jerk == b.limits().jerk;
+}
+}  // namespace
+
+Robot RobotCache::robot(const std::filesystem::path& model, const LoadOptions& options, double& load_us) {
+  std::filesystem::path model_key = anchored(model);
+  LoadOptions options_key = anchored(options);
+  const std::scoped_lock lock(mutex_);
+  const auto matches = [&](const Entry& entry) { return entry.model == model_key && same(entry.options, options_key); };
+  if (const Entry* known = recall(robots_, matches)) return known->robot;
+  const auto start = std::chrono::steady_clock::now();
+  Robot loaded = load_robot(model, options);
+  load_us += microseconds_since(start);
+  return remember(robots_, Entry{std::move(model_key), std::move(options_key), std::move(loaded)}).robot;
+}
+
+Planner RobotCache::planner(const JointGroup& group, double& load_us) {
+  const std::scoped_lock lock(mutex_);
+  if (const Planner* known = recall(planners_, [&](const Planner& one) { return same(one.group(), group); })) {
+    return *known;
+  }
+  const auto start = std::chrono::steady_clock::now();
+  const Planner* sibling = recall(planners_, [&](const Planner& one) { return same_robot(one.group(), group); });
+  Planner made(sibling != nullptr ? CollisionModel(group, sibling->model()) : CollisionModel(group));
+  load_us += microseconds_since(start);
+  return remember(planners_, std::move(made));
+}
+}  // namespace clearway::detail
