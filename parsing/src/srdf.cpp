@@ -1,0 +1,213 @@
+#include "parsing/src/srdf.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/src/text.hpp"
+#include "model/src/normal_form.hpp"
+#include "parsing/src/warning_list.hpp"
+
+namespace clearway::detail {
+namespace {
+using Places = std::set<std::size_t>;
+using LinkPair = std::pair<std::size_t, std::size_t>;
+
+class SrdfParser {
+ public:
+  SrdfParser(const Robot& robot, const XmlElement& srdf) : robot_(robot), srdf_(srdf) {}
+
+  RobotDescription parse() {
+    check_tags();
+    for (const XmlElement* element : all("virtual_joint")) virtual_joints_.insert(required_attribute(*element, "name"));
+    RobotDescription description = robot_.description();
+    description.groups = groups();
+    for (const XmlElement* element : all("group_state")) description.states.push_back(state(*element));
+    description.disabled_pairs = disabled_pairs();
+    warnings_.append_to(description.warnings);
+    return description;
+  }
+
+ private:
+  [[nodiscard]] std::vector<const XmlElement*> all(std::string_view tag) const {
+    std::vector<const XmlElement*> found;
+    for (const XmlElement& child : srdf_.children) {
+      if (child.tag == tag) found.push_back(&child);
+    }
+    return found;
+  }
+
+  void check_tags() {
+    const std::vector<std::string> known{"group",
+                                         "group_state",
+                                         "virtual_joint",
+                                         "passive_joint",
+                                         "end_effector",
+                                         "disable_collisions",
+                                         "enable_collisions",
+                                         "disable_default_collisions",
+                                         "joint_property",
+                                         "link_sphere_approximation"};
+    for (const XmlElement& child : srdf_.children) {
+      if (child.tag == "link") refuse(child, "this file defines links, so it is a URDF, not an SRDF");
+      if (std::ranges::find(known, child.tag) != known.end()) continue;
+      warnings_.add(child, "<" + child.tag + "> is not part of SRDF, and is ignored" + did_you_mean(child.tag, known));
+    }
+  }
+
+  std::optional<std::size_t> link(const XmlElement& element, std::string_view attribute) {
+    const std::string& name = required_attribute(element, attribute);
+    const std::optional<std::size_t> index = robot_.find_link(name);
+    if (!index) warnings_.add(element, "the robot has no link named " + quote(name) + ", so the entry is ignored");
+    return index;
+  }
+
+  /// A virtual joint counts as fixed, and so is nowhere to be found.
+  std::optional<std::size_t> joint(const XmlElement& element) {
+    const std::string& name = required_attribute(element, "name");
+    const std::optional<std::size_t> index = robot_.find_joint(name);
+    if (!index && !virtual_joints_.contains(name)) {
+      warnings_.add(element, "the robot has no joint named " + quote(name) + ", so the entry is ignored");
+    }
+    return index;
+  }
+
+  /// The joints between a link and the root. Joint i carries link i + 1.
+  [[nodiscard]] Places joints_above(std::size_t link) const {
+    Places joints;
+    for (; link != 0; link = robot_.link_index(robot_.joints()[link - 1].parent)) joints.insert(link - 1);
+    return joints;
+  }
+
+  /// The base need not be above the tip: the chain is the one way through the tree from one to the other.
+  void add_chain(const XmlElement& chain, Places& joints) {
+    const std::optional<std::size_t> base = link(chain, "base_link");
+    const std::optional<std::size_t> tip = link(chain, "tip_link");
+    if (!base || !tip) return;
+    std::ranges::set_symmetric_difference(joints_above(*base), joints_above(*tip), std::inserter(joints, joints.end()));
+  }
+
+  struct Group {
+    Places joints;
+    std::vector<const XmlElement*> subgroups;
+  };
+
+  Group own_entries(const XmlElement& element) {
+    Group group;
+    for (const XmlElement& entry : element.children) {
+      if (entry.tag == "chain") {
+        add_chain(entry, group.joints);
+      } else if (entry.tag == "joint") {
+        if (const auto index = joint(entry)) group.joints.insert(*index);
+      } else if (entry.tag == "link") {
+        if (const auto index = link(entry, "name"); index && *index > 0) group.joints.insert(*index - 1);
+      } else if (entry.tag == "group") {
+        group.subgroups.push_back(&entry);
+      } else if (entry.tag != "passive_joint") {  // Common here, but it counts only directly in <robot>.
+        warnings_.add(entry, "<" + entry.tag + "> in <group> is not part of SRDF, and is ignored");
+      }
+    }
+    return group;
+  }
+
+  /// Each group is visited once, so groups that hold each other are simply equal.
+  Places with_subgroups(const Group& top, const std::map<std::string, Group>& groups) {
+    Places joints;
+    std::set<const Group*> seen{&top};
+    std::vector<const Group*> pending{&top};
+    while (!pending.empty()) {
+      const Group& group = *pending.back();
+      pending.pop_back();
+      joints.insert(group.joints.begin(), group.joints.end());
+      for (const XmlElement* entry : group.subgroups) {
+        const std::string& name = required_attribute(*entry, "name");
+        if (const auto found = groups.find(name); found != groups.end()) {
+          if (seen.insert(&found->second).second) pending.push_back(&found->second);
+        } else if (&group == &top) {
+          warnings_.add(*entry, "there is no group named " + quote(name) + ", so the entry is ignored");
+        }
+      }
+    }
+    return joints;
+  }
+
+  std::vector<NamedGroup> groups() {
+    Places passive;
+    for (const XmlElement* element : all("passive_joint")) {
+      if (const auto index = joint(*element)) passive.insert(*index);
+    }
+    std::vector<NamedGroup> result;
+    std::map<std::string, Group> by_name;
+    for (const XmlElement* element : all("group")) {
+      const std::string& name = required_attribute(*element, "name");
+      if (by_name.emplace(name, own_entries(*element)).second) {
+        result.push_back({.name = name});
+      } else {
+        warnings_.add(*element, "there is already a group named " + quote(name) + ", so this one is ignored");
+      }
+    }
+    for (NamedGroup& group : result) {
+      for (const std::size_t index : with_subgroups(by_name.at(group.name), by_name)) {
+        const Joint& member = robot_.joints()[index];
+        if (is_independent(member) && !passive.contains(index)) group.joints.push_back(member.name);
+      }
+    }
+    return result;
+  }
+
+  /// Generated states list fixed and mimic joints too, often at stale values, so those are left out.
+  NamedState state(const XmlElement& element) {
+    NamedState result{.name = required_attribute(element, "name"), .group = required_attribute(element, "group")};
+    for (const XmlElement& entry : element.children) {
+      if (entry.tag != "joint") {
+        warnings_.add(entry, "<" + entry.tag + "> in <group_state> is not part of SRDF, and is ignored");
+        continue;
+      }
+      const std::optional<std::size_t> index = joint(entry);
+      if (!index || !is_independent(robot_.joints()[*index])) continue;
+      const std::string& name = robot_.joints()[*index].name;
+      if (!result.values.emplace(name, required_number(entry, "value")).second) {
+        refuse(entry, "state " + quote(result.name) + " gives joint " + quote(name) + " a second value");
+      }
+    }
+    return result;
+  }
+
+  std::optional<LinkPair> pair(const XmlElement& element) {
+    const std::optional<std::size_t> first = link(element, "link1");
+    const std::optional<std::size_t> second = link(element, "link2");
+    if (!first || !second || *first == *second) return std::nullopt;
+    return LinkPair(std::minmax(*first, *second));
+  }
+
+  /// The three kinds of entry apply in this order, whatever their order in the file.
+  std::vector<NamePair> disabled_pairs() {
+    std::set<LinkPair> pairs;
+    for (const XmlElement* element : all("disable_default_collisions")) {
+      const std::optional<std::size_t> exempt = link(*element, "link");
+      if (!exempt) continue;
+      for (std::size_t other = 0; other < robot_.links().size(); ++other) {
+        if (other != *exempt) pairs.emplace(std::minmax(*exempt, other));
+      }
+    }
+    for (const XmlElement* element : all("enable_collisions")) {
+      if (const auto links = pair(*element)) pairs.erase(*links);
+    }
+    for (const XmlElement* element : all("disable_collisions")) {
+      if (const auto links = pair(*element)) pairs.insert(*links);
+    }
+    std::vector<NamePair> names;
+    names.reserve(pairs.size());
+    for (const auto& [first, second] : pairs)
+      names.emplace_back(robot_.links()[first].name, robot_.links()[second].name);
+    return names;
+  }
+
+  const Robot& robot_;
+  const XmlElement& srdf_;
+  std::set<std::string> virtual_joints_;
+  WarningList warnings_;
+};
+}  // namespace
+
+RobotDescription with_srdf(const Robot& robot, const XmlElement& srdf) { return SrdfParser(robot, srdf).parse(); }
+}  // namespace clearway::detail

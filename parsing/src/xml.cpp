@@ -1,0 +1,155 @@
+#include "parsing/src/xml.hpp"
+
+#include <tinyxml2.h>
+
+#include <algorithm>
+
+#include "clearway/core/error.hpp"
+#include "core/src/text.hpp"
+#include "parsing/src/numbers.hpp"
+#include "parsing/src/text_file.hpp"
+
+namespace clearway::detail {
+namespace {
+const char* explain(tinyxml2::XMLError error) {
+  switch (error) {
+    case tinyxml2::XML_ERROR_EMPTY_DOCUMENT:
+      return "the file is empty";
+    case tinyxml2::XML_ERROR_MISMATCHED_ELEMENT:
+      return "the element that opens here has no matching closing tag";
+    case tinyxml2::XML_ERROR_PARSING_ATTRIBUTE:
+      return "an attribute is repeated, or is not written as name=\"value\"";
+    case tinyxml2::XML_ERROR_PARSING_COMMENT:
+      return "the comment that opens here never ends";
+    case tinyxml2::XML_ERROR_PARSING_DECLARATION:
+      return "a <?...?> declaration must be closed, and come before all else, even a comment";
+    case tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED:
+      return "elements are nested too deeply";
+    case tinyxml2::XML_ERROR_PARSING_TEXT:
+      return "there is text outside any element, or the file is cut short";
+    default:
+      return "a tag is malformed or never closed; is the file cut short?";
+  }
+}
+
+std::string spell(const XmlElement& element, std::string_view name, const std::string& value) {
+  constexpr std::size_t kShown = 100;
+  return "<" + element.tag + "> has " + std::string(name) + "=\"" + value.substr(0, kShown) +
+         (value.size() > kShown ? "...\"" : "\"");
+}
+
+/// tinyxml2 skips a DOCTYPE, and leaves the entities that it defines in the text.
+void refuse_entities(const XmlElement& element) {
+  for (const auto& [name, value] : element.attributes) {
+    if (value.find(';', value.find('&')) != std::string::npos) {
+      refuse(element, spell(element, name, value) + ", but XML entities are not supported; write the value out");
+    }
+  }
+  if (element.text.find(';', element.text.find('&')) != std::string::npos) {
+    refuse(element, "<" + element.tag + "> holds an XML entity, which is not supported; write it out");
+  }
+}
+
+XmlElement copy_tree(const tinyxml2::XMLElement& top, const std::string& file_name, bool has_entities) {
+  const auto file = std::make_shared<const std::string>(file_name);
+  XmlElement root;
+  std::vector<std::pair<const tinyxml2::XMLElement*, XmlElement*>> pending{{&top, &root}};
+  while (!pending.empty()) {
+    const auto [from, to] = pending.back();
+    pending.pop_back();
+    to->tag = from->Name();
+    to->file = file;
+    to->line = from->GetLineNum();
+    for (const auto* attribute = from->FirstAttribute(); attribute != nullptr; attribute = attribute->Next()) {
+      to->attributes.emplace_back(attribute->Name(), attribute->Value());
+    }
+    std::size_t count = 0;
+    for (const auto* node = from->FirstChild(); node != nullptr; node = node->NextSibling()) {
+      if (node->ToElement() != nullptr) ++count;
+      if (node->ToText() != nullptr) to->text += node->Value();
+    }
+    if (has_entities) refuse_entities(*to);
+    to->children.resize(count);
+    const tinyxml2::XMLElement* child = from->FirstChildElement();
+    for (XmlElement& slot : to->children) {
+      pending.emplace_back(child, &slot);
+      child = child->NextSiblingElement();
+    }
+  }
+  return root;
+}
+}  // namespace
+
+XmlElement read_xml(const std::filesystem::path& path) {
+  const std::string text = read_text_file(path);
+  const auto at = [&path](int line) { return path.string() + ":" + std::to_string(std::max(line, 1)); };
+  tinyxml2::XMLDocument document;
+  if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
+    throw InputError(at(document.ErrorLineNum()), std::string("this is not valid XML: ") + explain(document.ErrorID()));
+  }
+  const tinyxml2::XMLElement* root = document.RootElement();
+  if (root == nullptr) throw InputError(at(1), "the file holds no XML element");
+  if (const tinyxml2::XMLElement* second = root->NextSiblingElement()) {
+    throw InputError(at(second->GetLineNum()), std::string("<") + second->Name() + "> comes after the end of <" +
+                                                   root->Name() + ">; an XML file has one root element");
+  }
+  return copy_tree(*root, path.string(), text.find("<!ENTITY") != std::string::npos);
+}
+
+std::string where(const XmlElement& element) { return *element.file + ":" + std::to_string(element.line); }
+
+void refuse(const XmlElement& element, const std::string& problem) { throw InputError(where(element), problem); }
+
+const XmlElement* find_child(const XmlElement& element, std::string_view tag) {
+  const XmlElement* found = nullptr;
+  for (const XmlElement& child : element.children) {
+    if (child.tag != tag) continue;
+    if (found != nullptr)
+      refuse(child, "<" + element.tag + "> has a second <" + child.tag + ">, but may have only one");
+    found = &child;
+  }
+  return found;
+}
+
+const XmlElement& required_child(const XmlElement& element, std::string_view tag) {
+  if (const XmlElement* child = find_child(element, tag)) return *child;
+  const std::string* name = find_attribute(element, "name");
+  refuse(element, "<" + element.tag + ">" + (name != nullptr ? " " + quote(*name) : "") + " needs a <" +
+                      std::string(tag) + "> element");
+}
+
+const std::string* find_attribute(const XmlElement& element, std::string_view name) {
+  for (const auto& [key, value] : element.attributes) {
+    if (key == name) return &value;
+  }
+  return nullptr;
+}
+
+const std::string& required_attribute(const XmlElement& element, std::string_view name) {
+  const std::string* value = find_attribute(element, name);
+  if (value == nullptr || value->empty()) {
+    refuse(element, "<" + element.tag + "> needs a value for the attribute " + quote(name));
+  }
+  return *value;
+}
+
+std::vector<double> required_numbers(const XmlElement& element, std::string_view name, std::size_t count) {
+  const std::string& text = required_attribute(element, name);
+  std::optional<std::vector<double>> values = parse_numbers(text);
+  if (values && values->size() == count) return std::move(*values);
+  const char* hint = "";
+  if (text.find(',') != std::string::npos) hint = "; write decimals with a point, and use no commas";
+  if (text.find('$') != std::string::npos) hint = "; xacro is not supported, so expand the file to plain URDF first";
+  refuse(element, spell(element, name, text) + ", but needs " +
+                      (count == 1 ? "a finite number" : std::to_string(count) + " finite numbers") + hint);
+}
+
+double required_number(const XmlElement& element, std::string_view name) {
+  return required_numbers(element, name, 1).front();
+}
+
+std::optional<double> find_number(const XmlElement& element, std::string_view name) {
+  if (find_attribute(element, name) == nullptr) return std::nullopt;
+  return required_number(element, name);
+}
+}  // namespace clearway::detail
