@@ -23,11 +23,14 @@ constexpr float kProgress = 0.8F;
 constexpr float kDampingGain = 0.1F;
 constexpr float kLeastDamping = 2e-5F;
 constexpr float kMostDamping = 2;
-// The share of each tolerance that the descent may use.
-constexpr double kAim = 0.99;
+// From this excess, one step in double precision is usually enough. A step there costs more than one of all lanes.
+constexpr float kFinished = 1e-10F;
 
 using Twist = std::array<Floats, 6>;  // Linear, then angular.
 using Variable = IkGuesses::Variable;
+
+/// The share of each tolerance that the descent may use.
+double aim_of(const IkProblem& problem) { return problem.is_loose() ? 0.99 : 0; }
 
 HWY_INLINE Floats narrow(double value) { return splat(static_cast<float>(std::clamp(value, -1e30, 1e30))); }
 HWY_INLINE LaneVec narrow3(const Vec3& v) { return {narrow(v.x), narrow(v.y), narrow(v.z)}; }
@@ -88,9 +91,10 @@ class Batch {
                 narrow3(problem.target.p)},
         p_FL_(narrow3(problem.p_FL)),
         per_length_(narrow(1 / problem.length)),
-        position_radius_(narrow(kAim * problem.position_tolerance / problem.length)),
-        chord_radius_(narrow(
-            problem.orientation_tolerance < kTurn / 2 ? 2 * std::sin(kAim * problem.orientation_tolerance / 2) : 3)),
+        position_radius_(narrow(aim_of(problem) * problem.position_tolerance / problem.length)),
+        chord_radius_(narrow(problem.orientation_tolerance < kTurn / 2
+                                 ? 2 * std::sin(aim_of(problem) * problem.orientation_tolerance / 2)
+                                 : 3)),
         problem_(problem),
         guesses_(guesses),
         first_(first) {}
@@ -102,7 +106,7 @@ class Batch {
     Floats idle = splat(0);
     for (int steps = 0;; ++steps) {
       const Floats excess = measure();
-      const Mask converged = hn::Lt(excess, splat(IkGuesses::kConverged));
+      const Mask converged = hn::Lt(excess, splat(kFinished));
       const Mask progressed = hn::Lt(excess, hn::Mul(least, splat(kProgress)));
       least = hn::IfThenElse(progressed, excess, least);
       idle = hn::IfThenZeroElse(progressed, hn::Add(idle, splat(1)));

@@ -10,8 +10,9 @@ namespace clearway::detail {
 namespace {
 constexpr int kMostSteps = 60;
 // The descent has stalled after this many steps that do not bring its least cost down by this factor.
-constexpr int kPatience = 5;
+constexpr int kPatience = 8;
 constexpr double kProgress = 0.9;
+constexpr double kFlat = 1e-4;  // A step that changes the cost by less than this share has found a minimum.
 constexpr double kLeastDamping = 1e-13;
 // Metres and radians: close enough to call a pose exact.
 constexpr double kExact = 1e-9;
@@ -83,10 +84,30 @@ bool IkPolisher::polish(Config& q) {
 
 bool IkPolisher::enter_tolerance(Config& q) { return accepts(descend(kAim, q)); }
 
+IkPolisher::Errors IkPolisher::approach(Config& q) {
+  const auto cost_at = [this](const Config& at) {
+    (void)errors_at(at);
+    allow_ball(orientation_radius(0), error_.tail<3>(), jacobian_.bottomRows<3>());
+    return error_.squaredNorm();
+  };
+  double damping = 1;
+  for (int steps = 0; steps < kMostSteps; ++steps) {
+    const double cost = cost_at(q);
+    best_ = q;
+    step(error_, damping + kLeastDamping, q);
+    const bool better = cost_at(q) < cost;
+    if (!better) q = best_;
+    damping *= better ? 0.5 : 4;
+  }
+  return errors_at(q);
+}
+
+double IkPolisher::orientation_radius(double share) const {
+  return problem_.orientation_tolerance >= kTurn / 2 ? kTurn : share * problem_.orientation_tolerance;
+}
+
 IkPolisher::Errors IkPolisher::descend(double share, Config& q) {
   const double position_radius = share * problem_.position_tolerance / problem_.length;
-  const double orientation_radius =
-      problem_.orientation_tolerance >= kTurn / 2 ? kTurn : share * problem_.orientation_tolerance;
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   Errors best{kInfinity, kInfinity};
   double least = kInfinity;
@@ -97,7 +118,7 @@ IkPolisher::Errors IkPolisher::descend(double share, Config& q) {
   for (int steps = 0, idle = 0; steps < kMostSteps && idle < kPatience; ++steps) {
     const Errors errors = errors_at(q);
     allow_ball(position_radius, error_.head<3>(), jacobian_.topRows<3>());
-    allow_ball(orientation_radius, error_.tail<3>(), jacobian_.bottomRows<3>());
+    allow_ball(orientation_radius(share), error_.tail<3>(), jacobian_.bottomRows<3>());
     const bool exact = errors.position <= kExact && error_.tail<3>().norm() <= kExact;
     if (accepts(errors) && (exact || share > 0)) return errors;
     const double cost = error_.squaredNorm();
@@ -107,7 +128,9 @@ IkPolisher::Errors IkPolisher::descend(double share, Config& q) {
       best = errors;
       best_ = q;
     }
-    gain *= cost < previous ? 0.5 : 10;
+    if (std::abs(cost - previous) < kFlat * cost) break;
+    if (idle == 0) gain /= 4;
+    if (cost > previous) gain *= 4;
     previous = cost;
     step(error_, gain * cost + kLeastDamping, q);
   }

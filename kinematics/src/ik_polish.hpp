@@ -24,13 +24,14 @@ class IkPolisher {
   [[nodiscard]] bool polish(Config& q);
   /// As above, but stops as soon as it is inside the tolerances.
   [[nodiscard]] bool enter_tolerance(Config& q);
-  /// Moves `q` as near to the exact pose as it will go.
-  Errors approach(Config& q) { return descend(0, q); }
+  /// Moves `q` as near as it will go to a pose that may be far out of reach. Slower than `polish`.
+  Errors approach(Config& q);
 
  private:
   using Twist = Eigen::Matrix<double, 6, 1>;  // Linear, then angular.
 
   [[nodiscard]] bool accepts(const Errors& errors) const;
+  [[nodiscard]] double orientation_radius(double share) const;
   /// Damped least squares on the distance to `share` of each tolerance. Leaves in `q` the best that it met.
   Errors descend(double share, Config& q);
   void step(const Twist& excess, double damping, Config& q);

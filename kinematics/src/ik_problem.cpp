@@ -84,7 +84,7 @@ IkProblem::IkProblem(const JointGroup& group, const PoseGoal& goal)
   }
   length = lever_of(*this);
   for (const MovingFrame& frame : frames) {
-    if (frame.slides && frame.multiplier != 0) variables[frame.variable].unit = 2 * length / std::abs(frame.multiplier);
+    if (frame.slides) variables[frame.variable].unit = 2 * length / std::abs(frame.multiplier);
   }
 }
 }  // namespace clearway::detail

@@ -31,6 +31,9 @@ struct IkProblem {
   /// @throws InputError if the goal is malformed.
   IkProblem(const JointGroup& group, const PoseGoal& goal);
 
+  /// The tolerances are wide enough to matter before the last, exact steps.
+  [[nodiscard]] bool is_loose() const { return position_tolerance > 5e-4 * length || orientation_tolerance > 5e-4; }
+
   std::vector<MovingFrame> frames;  ///< Each is the parent of the next, and `variable` is a place in `variables`.
   std::vector<IkVariable> variables;
   Vec3 p_FL{};

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "clearway/core/error.hpp"
 #include "core/src/random.hpp"
@@ -30,13 +29,6 @@ class IkSearch {
     near_ = q_near.cwiseMax(group.limits().lower).cwiseMin(group.limits().upper);
     closest_ = near_;
     guesses_.variables.resize(problem_.variables.size());
-    for (std::size_t i = 0; i < problem_.variables.size(); ++i) {
-      const auto moves = [i](const MovingFrame& frame) {
-        return std::cmp_equal(frame.variable, i) && frame.multiplier != 0;
-      };
-      IkVariable& variable = problem_.variables[i];
-      if (std::ranges::none_of(problem_.frames, moves)) variable.lower = variable.upper = near_[variable.index];
-    }
   }
   IkSearch(const IkSearch&) = delete;
   IkSearch& operator=(const IkSearch&) = delete;
@@ -64,7 +56,7 @@ class IkSearch {
     const auto known = std::ssize(solutions);
     const bool wants_all = until == DescendUntil::kAllSettle;
     // The exact pose may collide where others inside a loose tolerance do not, so every other round offers those.
-    const bool exact = !wants_all || rounds_ % 2 == 0 || !is_loose();
+    const bool exact = !wants_all || rounds_ % 2 == 0 || !problem_.is_loose();
     ++rounds_;
     int best = 0;
     for (int guess = 0; guess < IkGuesses::kCount; ++guess) {
@@ -95,11 +87,6 @@ class IkSearch {
   [[nodiscard]] Eigen::Index size() const { return near_.size(); }
 
  private:
-  [[nodiscard]] bool is_loose() const {
-    const double widest = std::max(problem_.position_tolerance / problem_.length, problem_.orientation_tolerance);
-    return widest * widest > IkGuesses::kConverged;
-  }
-
   void set_guess(std::size_t variable, int guess, double value) {
     if (problem_.variables[variable].turns_freely()) value -= kTurn * std::rint(value * (1 / kTurn));
     guesses_.variables[variable].value[guess] = static_cast<float>(std::clamp(value, -1e30, 1e30));
