@@ -28,13 +28,13 @@ using Bezier = std::array<double, N>;
 
 /// The largest magnitude. NaN if the middle point is NaN, as `std::max` then returns its first argument.
 template <std::size_t N>
-double magnitude(const Bezier<N>& curve) {
-  return [&curve]<std::size_t... I>(std::index_sequence<I...>) {
-    double largest = std::abs(curve[N / 2]);
-    ((largest = std::max(largest, std::abs(curve[I]))), ...);
-    return largest;
+[[gnu::always_inline]] inline double magnitude(const Bezier<N>& curve) {
+  double largest = std::abs(curve[N / 2]);
+#pragma GCC unroll 3
+  for (std::size_t i = 0; i < N / 2; ++i) {
+    largest = std::max(largest, std::max(std::abs(curve[i]), std::abs(curve[N - 1 - i])));
   }
-  (std::make_index_sequence<N>());
+  return largest;
 }
 
 template <std::size_t N>
@@ -161,7 +161,8 @@ class BreachSearch {
     double duration;
   };
 
-  void check_closely(const TrajectoryPoint& from, const TrajectoryPoint& to, Eigen::Index joint) {
+  // Kept out of line so that the common case compiles to straight code.
+  [[gnu::noinline]] void check_closely(const TrajectoryPoint& from, const TrajectoryPoint& to, Eigen::Index joint) {
     const Place place{joint, from.time, to.time - from.time};
     Bezier<6> position = detail::control_points(from, to, joint);
     const double position_error = kRounding * (magnitude(position) + std::abs(from.positions[joint]));

@@ -48,7 +48,8 @@ struct LimitBreach {
 };
 
 /// The first breach of a limit at any instant of the curve, found from bounds on its polynomials and not from samples.
-/// A joint that starts up to 1e-4 past a position limit may stay that far past it.
+/// A joint that starts up to 1e-4 past a position limit may stay that far past it. Otherwise only rounding is allowed:
+/// 1e-9 past a position limit, and a relative 1e-9 past the others. Bounds that overflow count as a breach.
 /// @throws InputError unless the trajectory has the group's joints in the group's order.
 [[nodiscard]] std::optional<LimitBreach> first_limit_breach(const JointGroup& group, const Trajectory& trajectory);
 }  // namespace clearway
