@@ -1,0 +1,1 @@
+clearway_test(kinematics clearway_kinematics clearway_parsing hwy::hwy nlohmann_json::nlohmann_json)
