@@ -112,6 +112,7 @@ Mesh load_mesh(const std::filesystem::path& file, const Eigen::Vector3d& scale, 
     if (bytes.empty()) throw InputError("the file is empty");
     const std::size_t promised = format == "stl" ? detail::check_stl(bytes) : 0;
     if (format == "ply") detail::check_ply(bytes);
+    if (format == "dae") detail::check_collada(bytes);
     if (format == "obj") drop_material_files(bytes);
 
     Assimp::Importer importer;

@@ -4,12 +4,14 @@
 #include <cmath>
 #include <cstdint>
 #include <initializer_list>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
 #include "parsing/src/numbers.hpp"
+#include "parsing/src/xml.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -168,6 +170,38 @@ void check_ply(std::string_view bytes) {
       } else {
         skip_binary_row(element, header.format == PlyFormat::kBigEndian, bytes);
       }
+    }
+  }
+}
+
+void check_collada(std::string_view bytes) {
+  XmlElement root;
+  try {
+    root = parse_xml(bytes, "");
+  } catch (const InputError&) {
+    return;  // Whether it is XML at all is for assimp to say, which takes more encodings.
+  }
+  std::set<std::string> parts;
+  std::vector<const XmlElement*> instances;
+  std::vector<const XmlElement*> queue{&root};
+  for (std::size_t i = 0; i < queue.size(); ++i) {
+    const XmlElement& element = *queue[i];
+    const std::string& tag = element.tag;
+    if (tag == "instance_geometry" || tag == "instance_controller" || tag == "instance_node") {
+      instances.push_back(&element);
+    }
+    for (const auto& [key, value] : element.attributes) {
+      const bool names_part =
+          tag == "node" ? key == "id" || key == "name" : key == "id" && (tag == "geometry" || tag == "controller");
+      if (names_part) parts.insert("#" + value);
+    }
+    for (const XmlElement& child : element.children) queue.push_back(&child);
+  }
+  for (const XmlElement* instance : instances) {
+    const std::string* url = find_attribute(*instance, "url");
+    if (url != nullptr && !parts.contains(*url)) {
+      throw InputError("line " + std::to_string(instance->line) + " places " + quote(*url) +
+                       ", which is not in the file; export the whole model as one file");
     }
   }
 }

@@ -10,4 +10,7 @@ namespace clearway::detail {
 
 /// Checks that the body holds all that the header promises.
 void check_ply(std::string_view bytes);
+
+/// Checks that every part which the scene places is in the file.
+void check_collada(std::string_view bytes);
 }  // namespace clearway::detail

@@ -23,11 +23,30 @@ class SrdfParser {
     description.groups = groups();
     for (const XmlElement* element : all("group_state")) description.states.push_back(state(*element));
     description.disabled_pairs = disabled_pairs();
+    warn_of(unknown_links_, "link");
+    warn_of(unknown_joints_, "joint");
     warnings_.append_to(description.warnings);
     return description;
   }
 
  private:
+  /// An SRDF that was made for a fuller model names many things that the robot lacks. They share one warning.
+  struct Unknown {
+    const XmlElement* first = nullptr;
+    std::set<std::string> names;
+  };
+
+  static void note(Unknown& unknown, const XmlElement& element, const std::string& name) {
+    if (unknown.first == nullptr) unknown.first = &element;
+    unknown.names.insert(name);
+  }
+
+  void warn_of(const Unknown& unknown, const std::string& kind) {
+    if (unknown.first == nullptr) return;
+    warnings_.add(*unknown.first, "entries that name a " + kind + " which the robot lacks are ignored: " +
+                                      quote_all({unknown.names.begin(), unknown.names.end()}));
+  }
+
   [[nodiscard]] std::vector<const XmlElement*> all(std::string_view tag) const {
     std::vector<const XmlElement*> found;
     for (const XmlElement& child : srdf_.children) {
@@ -57,7 +76,7 @@ class SrdfParser {
   std::optional<std::size_t> link(const XmlElement& element, std::string_view attribute) {
     const std::string& name = required_attribute(element, attribute);
     const std::optional<std::size_t> index = robot_.find_link(name);
-    if (!index) warnings_.add(element, "the robot has no link named " + quote(name) + ", so the entry is ignored");
+    if (!index) note(unknown_links_, element, name);
     return index;
   }
 
@@ -65,9 +84,7 @@ class SrdfParser {
   std::optional<std::size_t> joint(const XmlElement& element) {
     const std::string& name = required_attribute(element, "name");
     const std::optional<std::size_t> index = robot_.find_joint(name);
-    if (!index && !virtual_joints_.contains(name)) {
-      warnings_.add(element, "the robot has no joint named " + quote(name) + ", so the entry is ignored");
-    }
+    if (!index && !virtual_joints_.contains(name)) note(unknown_joints_, element, name);
     return index;
   }
 
@@ -205,6 +222,8 @@ class SrdfParser {
   const Robot& robot_;
   const XmlElement& srdf_;
   std::set<std::string> virtual_joints_;
+  Unknown unknown_links_;
+  Unknown unknown_joints_;
   WarningList warnings_;
 };
 }  // namespace

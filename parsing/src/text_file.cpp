@@ -1,6 +1,7 @@
 #include "parsing/src/text_file.hpp"
 
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <fstream>
 #include <string_view>
@@ -43,5 +44,23 @@ std::string read_text_file(const std::filesystem::path& path) {
   }
   if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
   return text;
+}
+
+bool is_utf8(std::string_view text) {
+  constexpr std::array<char32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};  // By length in bytes.
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at++]);
+    const auto length = static_cast<unsigned>(std::countl_one(lead));
+    if (length == 0) continue;
+    if (length == 1 || length > 4 || at + length - 1 > text.size()) return false;
+    char32_t code = lead & (0x7FU >> length);
+    for (unsigned i = 1; i < length; ++i) {
+      const auto next = static_cast<unsigned char>(text[at++]);
+      if (std::countl_one(next) != 1) return false;
+      code = code << 6U | (next & 0x3FU);
+    }
+    if (code < kLeast.at(length) || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
+  }
+  return true;
 }
 }  // namespace clearway::detail

@@ -80,9 +80,10 @@ XmlElement copy_tree(const tinyxml2::XMLElement& top, const std::string& file_na
 }
 }  // namespace
 
-XmlElement read_xml(const std::filesystem::path& path) {
-  const std::string text = read_text_file(path);
-  const auto at = [&path](int line) { return path.string() + ":" + std::to_string(std::max(line, 1)); };
+XmlElement read_xml(const std::filesystem::path& path) { return parse_xml(read_text_file(path), path.string()); }
+
+XmlElement parse_xml(std::string_view text, const std::string& file) {
+  const auto at = [&file](int line) { return file + ":" + std::to_string(std::max(line, 1)); };
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
     throw InputError(at(document.ErrorLineNum()), std::string("this is not valid XML: ") + explain(document.ErrorID()));
@@ -93,7 +94,7 @@ XmlElement read_xml(const std::filesystem::path& path) {
     throw InputError(at(second->GetLineNum()), std::string("<") + second->Name() + "> comes after the end of <" +
                                                    root->Name() + ">; an XML file has one root element");
   }
-  return copy_tree(*root, path.string(), text.find("<!ENTITY") != std::string::npos);
+  return copy_tree(*root, file, text.find("<!ENTITY") != std::string::npos);
 }
 
 std::string where(const XmlElement& element) { return *element.file + ":" + std::to_string(element.line); }
@@ -129,6 +130,9 @@ const std::string& required_attribute(const XmlElement& element, std::string_vie
   const std::string* value = find_attribute(element, name);
   if (value == nullptr || value->empty()) {
     refuse(element, "<" + element.tag + "> needs a value for the attribute " + quote(name));
+  }
+  if (!is_utf8(*value)) {
+    refuse(element, "the attribute " + quote(name) + " of <" + element.tag + "> is not UTF-8; save the file as UTF-8");
   }
   return *value;
 }

@@ -21,6 +21,8 @@ struct XmlElement {
 
 /// The root element of a file.
 [[nodiscard]] XmlElement read_xml(const std::filesystem::path& path);
+/// The root element of `text`, whose messages name `file`.
+[[nodiscard]] XmlElement parse_xml(std::string_view text, const std::string& file);
 
 /// "file:line"
 [[nodiscard]] std::string where(const XmlElement& element);
@@ -32,7 +34,7 @@ struct XmlElement {
 
 /// The attribute's value, or null.
 [[nodiscard]] const std::string* find_attribute(const XmlElement& element, std::string_view name);
-/// Throws if the attribute is missing or empty.
+/// Throws if the attribute is missing, empty or not UTF-8.
 [[nodiscard]] const std::string& required_attribute(const XmlElement& element, std::string_view name);
 
 /// Throws unless the attribute is there and holds `count` finite numbers.
