@@ -14,7 +14,7 @@ inline std::filesystem::path source_dir() { return CLEARWAY_SOURCE_DIR; }
 
 /// The folder of other people's robots and problems, or nothing if it is absent, in which case a test skips.
 inline std::optional<std::filesystem::path> shared_data() {
-  const char* given = std::getenv("CLEARWAY_DATA");  // NOLINT(concurrency-mt-unsafe): no test sets it.
+  const char* given = std::getenv("CLEARWAY_DATA");
   const std::filesystem::path folder = given != nullptr && *given != '\0' ? given : source_dir() / ".." / "shared";
   if (!std::filesystem::is_directory(folder)) return std::nullopt;
   return std::filesystem::canonical(folder);
@@ -40,7 +40,6 @@ class TempDir {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
   /// Writes the bytes of `text`, making any folders in `name`, and returns the file's path.
-  // NOLINTNEXTLINE(modernize-use-nodiscard): often only the file is wanted.
   std::filesystem::path write(const std::filesystem::path& name, std::string_view text) const {
     std::filesystem::path file = path_ / name;
     std::filesystem::create_directories(file.parent_path());

@@ -1,0 +1,1 @@
+clearway_test(core clearway_core)

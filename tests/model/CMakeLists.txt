@@ -1,0 +1,1 @@
+clearway_test(model clearway_model)

@@ -1,0 +1,1 @@
+clearway_test(parsing clearway_parsing nlohmann_json::nlohmann_json)
