@@ -25,6 +25,7 @@ struct Capsule {
 };
 
 /// Immutable triangles. Copies share them. Each closed piece of a mesh is a solid, and an open piece is its surface.
+/// A closed piece that lies within another and faces the other way is a cavity in it.
 class Mesh {
  public:
   using Triangle = std::array<std::uint32_t, 3>;

@@ -1,0 +1,180 @@
+#include "collision/src/instant.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "collision/src/pair.hpp"
+
+namespace clearway::detail {
+namespace {
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+const Rigid* forward(const Layout& layout, const double* q, Scratch& scratch) {
+  if (scratch.poses.size() < layout.frames.size()) scratch.poses.resize(layout.frames.size());
+  layout.tree.forward(q, scratch.poses.data());
+  return scratch.poses.data();
+}
+
+/// Visits every checked pair, with each mesh obstacle whole.
+template <class Visit>
+void for_each_pair(const Arena& arena, Visit visit) {
+  for (const Layout::FramePair& pair : arena.layout->pairs) {
+    for (const Layout::Target& target : pair.targets) {
+      for (const Body* body : target.against) visit(*body, *target.body);
+    }
+  }
+  for (const Layout::Frame& frame : arena.layout->frames) {
+    for (const Body* body : frame.bodies) {
+      for (const Body& obstacle : arena.obstacles) {
+        if (obstacle.tree == nullptr && !arena.excused(*body, obstacle)) visit(*body, obstacle);
+      }
+      for (const Body& mesh : arena.meshes) {
+        if (!arena.excused(*body, mesh)) visit(*body, mesh);
+      }
+    }
+  }
+}
+
+/// A ball around a body, as its centre in the shape's frame and its radius.
+std::pair<Vec3, double> ball_around(const Body& body) {
+  if (body.tree != nullptr) return {body.tree->nodes[body.node].centre, body.tree->nodes[body.node].radius};
+  return {{0, 0, 0}, norm(body.primitive.v[0]) + body.primitive.radius};
+}
+
+/// Whether a primitive is so thick that no closed mesh with this bounding ball could hold it.
+bool too_big_for(const Body& primitive, const Body& mesh) {
+  const Vec3& half = primitive.primitive.v[0];
+  return std::max({half.x, half.y, half.z}) + primitive.primitive.radius > mesh.tree->nodes[0].radius;
+}
+
+/// Surfaces that are apart can still lie one inside the other. Only a closed mesh hides that from the other tests.
+template <class Report>
+void find_nested(const Arena& arena, const Rigid* X_RF, SupportKernel kernel, Report report) {
+  const Layout& layout = *arena.layout;
+  const auto closed = [](const Body& body) { return body.tree != nullptr && body.tree->has_inside; };
+  const auto test = [&](const Body& a, const Body& b) {
+    const PairTest pair{a, b, kernel};
+    if (pair.nested(pair.pose(X_RF[a.frame], X_RF[b.frame]))) report(a, b);
+  };
+  const auto place = [X_RF](const Body& body) { return X_RF[body.frame].apply(centre_of(body.bound)); };
+  const auto within = [](const Vec3& offset, double radius) { return dot(offset, offset) <= radius * radius * 1.01; };
+  for (const Layout::FramePair& pair : layout.pairs) {
+    for (const Layout::Target& target : pair.targets) {
+      const Body& b = *target.body;
+      const Vec3 centre = X_RF[pair.a].unapply(place(b));
+      for (const Body* a : target.against) {
+        if ((closed(*a) || closed(b)) && within(centre_of(a->bound) - centre, a->bound.outer + b.bound.outer)) test(*a, b);
+      }
+    }
+  }
+  for (const Layout::Frame& frame : layout.frames) {
+    for (const Body* body : frame.bodies) {
+      for (const Body& mesh : arena.meshes) {
+        if (!arena.excused(*body, mesh)) test(*body, mesh);
+      }
+      if (!closed(*body)) continue;
+      const Vec3 centre = place(*body);
+      for (const Body& obstacle : arena.obstacles) {
+        if (!within(obstacle.X_FS.p - centre, body->bound.outer) || obstacle.tree != nullptr) continue;
+        if (!too_big_for(obstacle, *body) && !arena.excused(*body, obstacle)) test(*body, obstacle);
+      }
+    }
+  }
+}
+
+/// The least shift of A, among a few directions, that parts it from B.
+double escape_distance(const PairTest& pair, const Rigid& X_BA) {
+  const auto free_after = [&](const Vec3& shift) {
+    const Rigid moved{X_BA.x, X_BA.y, X_BA.z, X_BA.p + shift};
+    Vec3 direction = shift;
+    return pair.apart({{moved}, 1}, kContact, Effort::kExact, direction) && !pair.nested(moved);
+  };
+  double best = 2 * (ball_around(pair.a).second + ball_around(pair.b).second);
+  for (int i = 0; i < 2 * 27; ++i) {
+    const std::array steps{i % 3 - 1, i / 3 % 3 - 1, i / 9 % 3 - 1};
+    const Vec3 grid{static_cast<double>(steps[0]), static_cast<double>(steps[1]), static_cast<double>(steps[2])};
+    if (dot(grid, grid) == 0) continue;
+    const Vec3 unit = (1 / norm(grid)) * (i < 27 ? grid : X_BA.rotate(grid));
+    if (!free_after(0.999 * best * unit)) continue;
+    for (double stuck = 0; best - stuck > 1e-3 * best + 1e-7;) {
+      const double middle = (stuck + best) / 2;
+      (free_after(middle * unit) ? best : stuck) = middle;
+    }
+  }
+  return best;
+}
+
+/// The whole of a mesh obstacle, given a piece of it.
+const Body& whole(const Arena& arena, const Body& body) {
+  if (!body.obstacle || body.tree == nullptr) return body;
+  return *std::ranges::lower_bound(arena.meshes, body.owner, {}, &Body::owner);
+}
+}  // namespace
+
+void find_contacts(const Arena& arena, const double* q, const Demand& demand, std::size_t most, Scratch& scratch,
+                   std::vector<BodyPair>& found) {
+  const Layout& layout = *arena.layout;
+  const Kernels& simd = kernels();
+  scratch.fit(layout);
+  FrameLanes* batch = scratch.lanes.data();
+  set_lane(layout.tree, q, 0, batch);
+  double size = layout.size;
+  for (std::size_t f = 0; f < layout.frames.size(); ++f) {
+    batch[f].value.fill(batch[f].value[0]);
+    if (layout.tree.frames[f].slides) size += std::abs(batch[f].value[0]);
+    scratch.joints[f] = {};
+    scratch.frames[f] = {};
+  }
+  const double error = layout.error_rate * (size + demand.obstacle) + kContact;
+  scratch.suspects.clear();
+  simd.cover({arena, batch, {demand.obstacle + error, demand.self + error}, scratch.suspects, scratch.joints.data(),
+              scratch.frames.data(), true});
+
+  const Rigid* X_RF = forward(layout, q, scratch);
+  for (const Suspect& suspect : scratch.suspects) {
+    if ((suspect.lanes & 1U) == 0) continue;  // Narrow vectors list a pair several times.
+    const PairTest pair{*suspect.a, *suspect.b, simd.support};
+    const Rigid X_BA = pair.pose(X_RF[pair.a.frame], X_RF[pair.b.frame]);
+    Vec3 direction = pair.guess_direction(X_BA);
+    if (pair.apart({{X_BA}, 1}, demand.from(pair.b) + kContact, Effort::kExact, direction)) continue;
+    found.push_back({suspect.a, suspect.b});
+    if (found.size() >= most) return;
+  }
+  find_nested(arena, X_RF, simd.support, [&](const Body& a, const Body& b) {
+    if (found.size() < most) found.push_back({&a, &b});
+  });
+}
+
+double signed_distance(const Arena& arena, const double* q, const BodyPair& bodies, Scratch& scratch) {
+  const Rigid* X_RF = forward(*arena.layout, q, scratch);
+  const PairTest pair{*bodies.a, whole(arena, *bodies.b), kernels().support};
+  const Rigid X_BA = pair.pose(X_RF[pair.a.frame], X_RF[pair.b.frame]);
+  const double distance = pair.distance(X_BA, kInfinity);
+  return distance > kContact && !pair.nested(X_BA) ? distance : -escape_distance(pair, X_BA);
+}
+
+std::optional<BodyPair> nearest_pair(const Arena& arena, const double* q, Scratch& scratch) {
+  const Rigid* X_RF = forward(*arena.layout, q, scratch);
+  const SupportKernel kernel = kernels().support;
+  // Taking pairs in the order of their bounding balls lets the first few rule out the rest.
+  std::vector<BodyPair> pairs;
+  for_each_pair(arena, [&](const Body& a, const Body& b) {
+    const auto [centre_a, radius_a] = ball_around(a);
+    const auto [centre_b, radius_b] = ball_around(b);
+    const Vec3 between = X_RF[a.frame].apply(a.X_FS.apply(centre_a)) - X_RF[b.frame].apply(b.X_FS.apply(centre_b));
+    pairs.push_back({&a, &b, norm(between) - radius_a - radius_b});
+  });
+  std::ranges::stable_sort(pairs, {}, &BodyPair::distance);
+  std::optional<BodyPair> nearest;
+  double least = kInfinity;
+  for (const BodyPair& bodies : pairs) {
+    if (bodies.distance >= least) break;
+    const PairTest pair{*bodies.a, *bodies.b, kernel};
+    const double distance = pair.distance(pair.pose(X_RF[pair.a.frame], X_RF[pair.b.frame]), least);
+    if (distance >= least) continue;
+    least = distance;
+    nearest = {bodies.a, bodies.b, distance};
+  }
+  return nearest;
+}
+}  // namespace clearway::detail

@@ -1,0 +1,25 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "collision/src/scratch.hpp"
+
+// Exact queries at one configuration.
+namespace clearway::detail {
+struct BodyPair {
+  const Body* a;
+  const Body* b;
+  double distance = 0;
+};
+
+/// Appends pairs that do not keep the demanded gap, or that lie one inside the other, until there are `most`.
+/// Their distances are not set.
+void find_contacts(const Arena& arena, const double* q, const Demand& demand, std::size_t most, Scratch& scratch,
+                   std::vector<BodyPair>& found);
+
+/// The distance of a pair or, if they overlap, minus an estimate of how far one must move to come free.
+[[nodiscard]] double signed_distance(const Arena& arena, const double* q, const BodyPair& pair, Scratch& scratch);
+
+/// The nearest pair, leaving aside whether any lies inside another.
+[[nodiscard]] std::optional<BodyPair> nearest_pair(const Arena& arena, const double* q, Scratch& scratch);
+}  // namespace clearway::detail

@@ -1,0 +1,274 @@
+#include "collision/src/kernels.hpp"
+
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "collision/src/kernels.cpp"
+#include <hwy/foreach_target.h>  // Compiles this file once for each instruction set.
+
+#include "kinematics/src/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace clearway::detail::HWY_NAMESPACE {
+namespace {
+int support_index(const float* points, int blocks, float x, float y, float z) {
+  // The index rides in the six lowest bits of the dot product, so that one maximum finds both.
+  const hn::RebindToSigned<Tag> ints;
+  const Floats high_bits = hn::BitCast(Tag(), hn::Set(ints, -kMostPoints));
+  const LaneVec direction{splat(x), splat(y), splat(z)};
+  auto index = hn::Iota(ints, 0);
+  Floats best = splat(-3e38F);
+  for (int block = 0; block < blocks; ++block, points += 24) {
+    for (int lane = 0; lane < 8; lane += kLanes) {
+      const Floats along = lane_dot(direction, {load(points + lane), load(points + 8 + lane), load(points + 16 + lane)});
+      // Adding a speck keeps a zero from becoming a subnormal number, which some programs flush to zero.
+      best = hn::Max(best, hn::Or(hn::And(hn::Add(along, splat(1e-33F)), high_bits), hn::BitCast(Tag(), index)));
+      index = hn::Add(index, hn::Set(ints, kLanes));
+    }
+  }
+  return hn::GetLane(hn::BitCast(ints, hn::MaxOfLanes(Tag(), best))) & (kMostPoints - 1);
+}
+
+HWY_INLINE LaneVec load3(const FrameLanes::Row* rows, int lane) {
+  return {load(&rows[0][lane]), load(&rows[1][lane]), load(&rows[2][lane])};
+}
+HWY_INLINE void store3(const LaneVec& v, FrameLanes::Row* rows, int lane) {
+  store(v.x, &rows[0][lane]);
+  store(v.y, &rows[1][lane]);
+  store(v.z, &rows[2][lane]);
+}
+HWY_INLINE LanePose load_pose(const FrameLanes& frame, int lane) {
+  const FrameLanes::Row* rows = frame.X_RF.data();
+  return {load3(rows, lane), load3(rows + 3, lane), load3(rows + 6, lane), load3(rows + 9, lane)};
+}
+HWY_INLINE LanePose compose(const LanePose& X_AB, const LanePose& X_BC) {
+  return {rotate(X_AB, X_BC.x), rotate(X_AB, X_BC.y), rotate(X_AB, X_BC.z), apply(X_AB, X_BC.p)};
+}
+
+void forward(const Layout& layout, FrameLanes* batch) {
+  static constexpr std::array<float, 12> kIdentity{1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0};
+  for (int lane = 0; lane < kBatch; lane += kLanes) {
+    for (std::size_t f = 0; f < layout.frames.size(); ++f) {
+      const MovingFrame& frame = layout.tree.frames[f];
+      const LanePose X_RF = f == 0 ? splat_pose(kIdentity.data())
+                                   : child_pose(load_pose(batch[frame.parent], lane), frame, load(&batch[f].value[lane]));
+      FrameLanes::Row* rows = batch[f].X_RF.data();
+      store3(X_RF.x, rows, lane);
+      store3(X_RF.y, rows + 3, lane);
+      store3(X_RF.z, rows + 6, lane);
+      store3(X_RF.p, rows + 9, lane);
+      store3(apply(X_RF, splat3(layout.frames[f].bound.centre.data())), batch[f].centre.data(), lane);
+    }
+  }
+}
+
+HWY_INLINE Floats squared(const LaneVec& v) { return lane_dot(v, v); }
+HWY_INLINE Floats beyond(Floats value, float half) { return hn::ZeroIfNegative(hn::Sub(value, splat(half))); }
+
+/// The squared distance from points, in the proxy's frame, to its core.
+HWY_INLINE Floats squared_distance(const Proxy& proxy, const LaneVec& p) {
+  const Floats z = beyond(hn::Abs(p.z), proxy.half[2]);
+  if (proxy.cylinder) {
+    const Floats out = beyond(hn::Sqrt(hn::MulAdd(p.x, p.x, hn::Mul(p.y, p.y))), proxy.half[0]);
+    return hn::MulAdd(out, out, hn::Mul(z, z));
+  }
+  return squared({beyond(hn::Abs(p.x), proxy.half[0]), beyond(hn::Abs(p.y), proxy.half[1]), z});
+}
+
+/// Filters one vector's worth of a batch. A test passes over a pair only if it clears every lane, so both ends of an
+/// interval are always judged by the same ball against the same shape, as the bound in `Growth` requires.
+template <bool kGlance>
+class Filter {
+ public:
+  Filter(const FilterJob& job, int lane) : job_(job), layout_(*job.arena.layout), lane_(lane) {}
+
+  /// False if a glance finds a collision.
+  bool run() {
+    const int first = job_.include_still ? 0 : 1;
+    for (int f = static_cast<int>(layout_.frames.size()) - 1; f >= first; --f) {
+      if (!layout_.frames[f].bodies.empty() && !against_obstacles(f)) return false;
+    }
+    for (const Layout::FramePair& pair : layout_.pairs) {
+      if ((pair.a != pair.b || job_.include_still) && !against_itself(pair)) return false;
+    }
+    return true;
+  }
+
+ private:
+  /// A ball of radius r stays clear of a shape throughout an interval if, at both ends, the squared distance of its
+  /// centre exceeds (r + reach)^2 + spread.
+  struct Growth {
+    Growth(double gap, const PointMotion& point) : motion(point), reach(static_cast<float>(gap + point.sag * 1.001)) {
+      const auto travel = static_cast<float>(point.travel * 1.001);
+      // With one lane only the start of the interval is seen, so the ball grows by all of its travel.
+      if (kLanes == 1) reach += travel;
+      spread = kLanes == 1 ? 0 : travel * travel / 4;
+    }
+    [[nodiscard]] HWY_INLINE Mask near(Floats squared_distance, float radius) const {
+      const float sum = radius + reach;
+      return hn::Le(squared_distance, splat(kGlance ? sum * sum : sum * sum + spread));
+    }
+
+    PointMotion motion;
+    float reach;
+    float spread;
+  };
+
+  /// The bounding ball of a frame on its way through the tree of obstacles.
+  struct Query {
+    int frame;
+    LaneVec centre;
+    LaneVec low;
+    LaneVec high;
+    Growth growth;
+  };
+
+  [[nodiscard]] HWY_INLINE PointMotion motion_of(int frame) const { return kGlance ? PointMotion{} : job_.frames[frame]; }
+  [[nodiscard]] HWY_INLINE LaneVec centre_of(int frame) const { return load3(job_.batch[frame].centre.data(), lane_); }
+  [[nodiscard]] HWY_INLINE LanePose pose_of(int frame) const { return load_pose(job_.batch[frame], lane_); }
+
+  HWY_INLINE bool against_obstacles(int frame) {
+    const LaneVec c = centre_of(frame);
+    const Growth growth(job_.demand.obstacle, motion_of(frame));
+    const Floats radius = splat(layout_.frames[frame].bound.outer + growth.reach);
+    const auto least = [radius](Floats v) HWY_ATTR { return hn::Sub(hn::MinOfLanes(Tag(), v), radius); };
+    const auto most = [radius](Floats v) HWY_ATTR { return hn::Add(hn::MaxOfLanes(Tag(), v), radius); };
+    const Query query{frame, c, {least(c.x), least(c.y), least(c.z)}, {most(c.x), most(c.y), most(c.z)}, growth};
+    const BoxTree& boxes = job_.arena.boxes;
+    for (int node = boxes.first_root; node < static_cast<int>(boxes.nodes.size()); ++node) {
+      if (!against_node(query, node)) return false;
+    }
+    return true;
+  }
+
+  bool against_node(const Query& query, int index) {
+    const BoxTree& boxes = job_.arena.boxes;
+    const BoxTree::Node& node = boxes.nodes[index];
+    unsigned slots = 0;
+    for (int slot = 0; slot < 8; slot += kLanes) {
+      const LaneVec under = sub(query.low, load3(node.high.data(), slot));
+      const LaneVec over = sub(load3(node.low.data(), slot), query.high);
+      const Floats gap = hn::Max(hn::Max(hn::Max(under.x, over.x), hn::Max(under.y, over.y)), hn::Max(under.z, over.z));
+      slots |= bits_of(hn::Le(gap, splat(0))) << slot;
+    }
+    const Layout::Frame& frame = layout_.frames[query.frame];
+    for (; slots != 0; slots &= slots - 1) {
+      const int slot = std::countr_zero(slots);
+      if (index >= boxes.leaves) {
+        const auto outside = [&](Floats v, int axis) HWY_ATTR {
+          return hn::ZeroIfNegative(hn::Max(hn::Sub(splat(node.low[axis][slot]), v), hn::Sub(v, splat(node.high[axis][slot]))));
+        };
+        const Floats distance = squared({outside(query.centre.x, 0), outside(query.centre.y, 1), outside(query.centre.z, 2)});
+        if (any(query.growth.near(distance, frame.bound.outer)) && !against_node(query, node.child[slot])) return false;
+        continue;
+      }
+      const Body& obstacle = job_.arena.obstacles[node.child[slot]];
+      const Proxy& proxy = obstacle.proxy;
+      const Floats distance = squared_distance(proxy, apply(splat_pose(proxy.X_PF.data()), query.centre));
+      if (!any(query.growth.near(distance, frame.bound.outer + proxy.radius))) continue;
+      const LanePose X_PA = compose(splat_pose(proxy.X_PF.data()), pose_of(query.frame));
+      if (!against_body(frame.bodies, obstacle, X_PA, query.growth)) return false;
+    }
+    return true;
+  }
+
+  HWY_INLINE bool against_itself(const Layout::FramePair& pair) {
+    const LaneVec centre = centre_of(pair.a);
+    const float radius = layout_.frames[pair.a].bound.outer;
+    const PointMotion a = motion_of(pair.a);
+    const PointMotion b = motion_of(pair.b);
+    const Growth both(job_.demand.self, {a.travel + b.travel, a.sag + b.sag});
+    if (!any(both.near(squared(sub(centre, centre_of(pair.b))), radius + layout_.frames[pair.b].bound.outer))) return true;
+
+    const Growth growth(job_.demand.self, kGlance ? PointMotion{} : pair.route.motion(job_.joints));
+    const LanePose X_RB = pose_of(pair.b);
+    const LaneVec p_B = unapply(X_RB, centre);
+    for (const Layout::Target& target : pair.targets) {
+      const Proxy& proxy = target.body->proxy;
+      const Floats distance = squared_distance(proxy, apply(splat_pose(proxy.X_PF.data()), p_B));
+      if (!any(growth.near(distance, radius + proxy.radius))) continue;
+      const LanePose X_RA = pose_of(pair.a);
+      const LanePose X_BA{unrotate(X_RB, X_RA.x), unrotate(X_RB, X_RA.y), unrotate(X_RB, X_RA.z), unapply(X_RB, X_RA.p)};
+      if (!against_body(target.against, *target.body, compose(splat_pose(proxy.X_PF.data()), X_BA), growth)) return false;
+    }
+    return true;
+  }
+
+  /// Tests the balls of some bodies of one frame (A) against another body's proxy (P), and then against its balls.
+  bool against_body(const std::vector<const Body*>& bodies, const Body& other, const LanePose& X_PA, const Growth& growth) {
+    const Proxy& proxy = other.proxy;
+    const auto overlap = [&](Floats distance, float radii) HWY_ATTR {
+      const float sum = radii + growth.reach;
+      return sum > 0 && job_.simplified && any(hn::Lt(distance, splat(sum * sum)));
+    };
+    for (const Body* body : bodies) {
+      if (bodies.size() > 1) {
+        const Floats distance = squared_distance(proxy, apply(X_PA, splat3(body->bound.centre.data())));
+        if (!any(growth.near(distance, body->bound.outer + proxy.radius))) continue;
+      }
+      if (other.obstacle && job_.arena.excused(*body, other)) continue;
+      unsigned lanes = 0;
+      for (const Ball& ball : body->balls) {
+        const LaneVec centre = apply(X_PA, splat3(ball.centre.data()));
+        const Floats distance = squared_distance(proxy, centre);
+        unsigned near = bits_of(growth.near(distance, ball.outer + proxy.radius));
+        if (near == 0) continue;
+        if (kGlance && proxy.tight && overlap(distance, ball.inner + proxy.radius)) return false;
+        if (proxy.tight || other.obstacle) {
+          lanes |= suspects_of(near);
+          continue;
+        }
+        unsigned near_balls = 0;
+        for (const Ball& theirs : other.proxy_balls) {
+          const Floats between = squared(sub(centre, splat3(theirs.centre.data())));
+          const unsigned bits = bits_of(growth.near(between, ball.outer + theirs.outer));
+          if (kGlance && bits != 0 && overlap(between, ball.inner + theirs.inner)) return false;
+          near_balls |= bits;
+        }
+        lanes |= suspects_of(near) & suspects_of(near_balls);
+      }
+      if (lanes != 0) job_.suspects.push_back({body, &other, job_.batch, lanes << lane_, growth.motion});
+    }
+    return true;
+  }
+
+  /// An interval is suspect if either of its ends is near.
+  static HWY_INLINE unsigned suspects_of(unsigned near) {
+    return kGlance || kLanes == 1 ? near : (near | near >> 1U) & ((1U << (kLanes - 1U)) - 1);
+  }
+
+  const FilterJob& job_;
+  const Layout& layout_;
+  int lane_;
+};
+
+void cover(const FilterJob& job) {
+  forward(*job.arena.layout, job.batch);
+  // Vectors overlap, so that each interval has both its ends in one.
+  for (int lane = 0; lane < kBatch - 1; lane += std::max(kLanes - 1, 1)) {
+    Filter<false>(job, std::min(lane, kBatch - kLanes)).run();
+  }
+}
+
+bool glance(const FilterJob& job) {
+  forward(*job.arena.layout, job.batch);
+  for (int lane = 0; lane < kBatch; lane += kLanes) {
+    if (!Filter<true>(job, lane).run()) return false;
+  }
+  return true;
+}
+
+const Kernels* collision_kernels() {
+  static constexpr Kernels kKernels{support_index, cover, glance};
+  return &kKernels;
+}
+}  // namespace
+}  // namespace clearway::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace clearway::detail {
+HWY_EXPORT(collision_kernels);
+const Kernels& kernels() { return *HWY_DYNAMIC_DISPATCH(collision_kernels)(); }
+}  // namespace clearway::detail
+#endif

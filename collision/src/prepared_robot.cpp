@@ -1,0 +1,164 @@
+#include "collision/src/prepared_robot.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "clearway/collision/collision_model.hpp"
+#include "clearway/core/error.hpp"
+#include "collision/src/kernels.hpp"
+#include "collision/src/pair.hpp"
+#include "collision/src/solid.hpp"
+#include "core/src/random.hpp"
+#include "core/src/text.hpp"
+
+namespace clearway::detail {
+namespace {
+using LinkPairs = std::set<std::pair<int, int>>;
+
+int parent_of(const Robot& robot, int link) { return static_cast<int>(robot.link_index(robot.joints()[link - 1].parent)); }
+
+/// One for each collision shape of each link, in order.
+std::vector<std::shared_ptr<const Solid>> prepare_shapes(const Robot& robot) {
+  std::vector<std::shared_ptr<const Solid>> solids;
+  std::map<const void*, std::shared_ptr<const Solid>> by_mesh;
+  for (const Link& link : robot.links()) {
+    for (const Geometry& geometry : link.collisions) {
+      if (!geometry.shape) {
+        throw InputError(link.source, "the collision mesh of link " + quote(link.name) +
+                                          " was not read, so nothing can be checked; load the robot with its meshes");
+      }
+      const auto* mesh = std::get_if<Mesh>(&*geometry.shape);
+      std::shared_ptr<const Solid>& solid = by_mesh[mesh == nullptr ? static_cast<const void*>(&geometry) : &mesh->vertices()];
+      if (!solid) solid = prepare_moving(*geometry.shape);
+      solids.push_back(solid);
+    }
+  }
+  return solids;
+}
+
+std::vector<Part> mount_all(const PreparedRobot& robot, const std::vector<std::shared_ptr<const Solid>>& solids) {
+  std::vector<Part> parts;
+  const std::vector<Link>& links = robot.group.robot().links();
+  for (std::size_t link = 0; link < links.size(); ++link) {
+    for (const Geometry& geometry : links[link].collisions) {
+      parts.push_back(robot.mount(solids[parts.size()], static_cast<int>(link), link, geometry.X_LG));
+    }
+  }
+  return parts;
+}
+
+/// The pairs of links, of those that `layout` checks, that touch in each of many configurations of the whole robot.
+LinkPairs always_touching(const JointGroup& whole, const Layout& layout) {
+  constexpr int kSamples = 1000;
+  std::map<std::pair<int, int>, std::vector<PairTest>> candidates;
+  for (const Layout::FramePair& pair : layout.pairs) {
+    for (const Layout::Target& target : pair.targets) {
+      for (const Body* body : target.against) {
+        candidates[std::minmax(body->owner, target.body->owner)].push_back({*body, *target.body, kernels().support});
+      }
+    }
+  }
+  Random random(0);
+  Config q(whole.size());
+  std::vector<Rigid> X_RF(layout.frames.size());
+  const auto touches = [&X_RF](const PairTest& test) {
+    const Rigid X_BA = test.pose(X_RF[test.a.frame], X_RF[test.b.frame]);
+    Vec3 direction = test.guess_direction(X_BA);
+    return !test.apart({{X_BA}, 1}, kContact, Effort::kExact, direction) || test.nested(X_BA);
+  };
+  for (int sample = 0; sample < kSamples && !candidates.empty(); ++sample) {
+    for (Eigen::Index j = 0; j < q.size(); ++j) {
+      const double lower = whole.limits().lower[j];
+      q[j] = std::isfinite(lower) ? random.uniform(lower, whole.limits().upper[j]) : random.uniform(0, 2 * std::numbers::pi);
+    }
+    layout.tree.forward(q.data(), X_RF.data());
+    std::erase_if(candidates, [&](const auto& candidate) { return std::ranges::none_of(candidate.second, touches); });
+  }
+  LinkPairs pairs;
+  for (const auto& candidate : candidates) pairs.insert(candidate.first);
+  return pairs;
+}
+
+/// For a robot with no SRDF: links that one joint joins, and those that always touch.
+void work_out_disabled_pairs(PreparedRobot& prepared, const std::vector<std::shared_ptr<const Solid>>& solids) {
+  const Robot& robot = prepared.group.robot();
+  const std::vector<Link>& links = robot.links();
+  const std::vector<int>& cluster = prepared.cluster;
+  for (int b = 1; b < static_cast<int>(links.size()); ++b) {
+    if (cluster[b] == 0 || links[b].collisions.empty()) continue;
+    const int above = cluster[parent_of(robot, cluster[b])];
+    for (int a = 0; a < static_cast<int>(links.size()); ++a) {
+      if (cluster[a] == above && !links[a].collisions.empty()) prepared.disabled.insert(std::minmax(a, b));
+    }
+  }
+  PreparedRobot whole = prepared;
+  whole.group = JointGroup(robot);
+  whole.tree = FrameTree(whole.group);
+  const auto layout = whole.lay_out(mount_all(whole, solids), [&whole](int a, int b) { return whole.checks(a, b); });
+  std::string listed;
+  for (const auto& [a, b] : always_touching(whole.group, *layout)) {
+    prepared.disabled.emplace(a, b);
+    listed += (listed.empty() ? "" : ", ") + quote(links[a].name) + " and " + quote(links[b].name);
+  }
+  if (listed.empty()) return;
+  prepared.warnings.push_back("with no SRDF, these links are not checked against each other, as they touch in every "
+                              "sampled configuration: " + listed);
+}
+}  // namespace
+
+PreparedRobot::PreparedRobot(JointGroup joint_group, const PreparedRobot* other)
+    : group(std::move(joint_group)), tree(group), cluster(group.robot().links().size()) {
+  const Robot& robot = group.robot();
+  for (int link = 1; link < static_cast<int>(cluster.size()); ++link) {
+    cluster[link] = robot.joints()[link - 1].type == JointType::kFixed ? cluster[parent_of(robot, link)] : link;
+  }
+  std::vector<std::shared_ptr<const Solid>> solids;
+  if (other != nullptr && &other->group.robot().description() == &robot.description()) {
+    for (const Part& part : other->layout->parts) solids.push_back(part.solid);
+    disabled = other->disabled;
+    warnings = other->warnings;
+  } else {
+    solids = prepare_shapes(robot);
+    if (solids.empty()) warnings.emplace_back("the robot has no collision geometry, so none of its links is checked");
+    if (const auto& listed = robot.description().disabled_pairs) {
+      for (const auto& [a, b] : *listed) {
+        disabled.insert(std::minmax({static_cast<int>(robot.link_index(a)), static_cast<int>(robot.link_index(b))}));
+      }
+    } else {
+      work_out_disabled_pairs(*this, solids);
+    }
+  }
+  for (const auto& [a, b] : disabled) disabled_names.emplace_back(robot.links()[a].name, robot.links()[b].name);
+  layout = lay_out(mount_all(*this, solids), [this](int a, int b) { return checks(a, b); });
+}
+
+Part PreparedRobot::mount(std::shared_ptr<const Solid> solid, int owner, std::size_t link, const Pose& X_LS) const {
+  const FrameTree::Placement& placement = tree.links[link];
+  return {std::move(solid), owner, placement.frame, placement.X_FL * to_rigid(X_LS), cluster[link] == 0};
+}
+
+bool PreparedRobot::checks(int first, int second) const {
+  return cluster[first] != cluster[second] && !disabled.contains(std::minmax(first, second));
+}
+
+std::shared_ptr<const Layout> PreparedRobot::lay_out(std::vector<Part> parts,
+                                                     const std::function<bool(int, int)>& checked) const {
+  std::vector<double> extents;
+  for (Eigen::Index j = 0; j < group.size(); ++j) {
+    const double extent = std::max(std::abs(group.limits().lower[j]), std::abs(group.limits().upper[j]));
+    extents.push_back(std::isfinite(extent) ? extent : std::numbers::pi);
+  }
+  return std::make_shared<const Layout>(tree, std::move(parts), checked, extents);
+}
+}  // namespace clearway::detail
+
+namespace clearway {
+CollisionModel::CollisionModel(JointGroup group)
+    : prepared_(std::make_shared<const detail::PreparedRobot>(std::move(group), nullptr)) {}
+CollisionModel::CollisionModel(JointGroup group, const CollisionModel& other)
+    : prepared_(std::make_shared<const detail::PreparedRobot>(std::move(group), other.prepared_.get())) {}
+
+const JointGroup& CollisionModel::group() const { return prepared_->group; }
+const std::vector<NamePair>& CollisionModel::disabled_pairs() const { return prepared_->disabled_names; }
+const std::vector<std::string>& CollisionModel::warnings() const { return prepared_->warnings; }
+}  // namespace clearway

@@ -1,0 +1,109 @@
+#include "collision/src/probe.hpp"
+
+#include <bit>
+
+#include "collision/src/instant.hpp"
+#include "collision/src/pair.hpp"
+#include "collision/src/proof.hpp"
+#include "core/src/tune.hpp"
+
+namespace clearway::detail {
+namespace {
+/// About how far a point may travel between samples, as a share of the robot's size.
+const double kStep = tune("STEP", 0.06);
+constexpr int kMostBatches = 32;
+}  // namespace
+
+Probe::Probe(const CollisionChecker& checker) : arena_(checker.arena_), scratch_(std::make_unique<Scratch>()) {}
+Probe::~Probe() = default;
+
+const std::vector<double>& Probe::leverage() const { return arena_->layout->leverage; }
+
+bool Probe::is_free(const double* q) {
+  std::vector<BodyPair> found;
+  find_contacts(*arena_, q, {arena_->margin, 0}, 1, *scratch_, found);
+  return found.empty();
+}
+
+bool Probe::proves(const double* from, const double* to) {
+  scratch_->spline.set_line(from, to, arena_->layout->tree.variables);
+  return proves(scratch_->spline);
+}
+
+bool Probe::proves(const Spline& curve) { return !prove(*arena_, curve, {arena_->margin, 0}, Seek::kQuick, *scratch_); }
+
+int Probe::batches_for(double travel) const {
+  const double per_batch = kBatch * kStep * std::max(arena_->layout->size, 0.5);
+  return 1 + static_cast<int>(std::min(travel / per_batch, kMostBatches - 1.0));
+}
+
+/// Filters every batch before settling any close call, since most blocked motions have a deep collision somewhere.
+/// `load(first, stride, batch)` fills a batch with the samples at those shares of the motion.
+template <class Load>
+bool Probe::glance(int batches, const Load& load) {
+  const Layout& layout = *arena_->layout;
+  scratch_->fit(layout, batches);
+  scratch_->suspects.clear();
+  const Kernels& simd = kernels();
+  const double stride = 1.0 / kBatch;
+  for (int i = 0; i < batches; ++i) {
+    FrameLanes* batch = &scratch_->lanes[i * layout.frames.size()];
+    // The first batch holds the end, and the second lies midway between its samples.
+    const int turn = i % 2 == 0 ? i / 2 : (batches + 1) / 2 + i / 2;
+    load(stride * (batches - turn) / batches, stride, batch);
+    if (!simd.glance({.arena = *arena_, .batch = batch, .demand = {arena_->margin, 0}, .suspects = scratch_->suspects, .simplified = simplified_})) return false;
+  }
+  return settle_suspects();
+}
+
+bool Probe::settle_suspects() {
+  const SupportKernel support = kernels().support;
+  for (const Suspect& suspect : scratch_->suspects) {
+    const PairTest pair{*suspect.a, *suspect.b, support};
+    const double gap = pair.b.obstacle ? arena_->margin : 0;
+    Vec3 direction{};
+    for (unsigned lanes = suspect.lanes; lanes != 0;) {
+      const int lane = std::bit_width(lanes) - 1;
+      const Sweep at{{pair.pose(suspect.batch[pair.a.frame].pose(lane), suspect.batch[pair.b.frame].pose(lane))}, 1};
+      if (lanes == suspect.lanes) direction = pair.guess_direction(at.X_BA[0]);
+      if (!pair.apart(at, gap, simplified_ ? Effort::kGuess : Effort::kExact, direction)) return false;
+      lanes ^= 1U << static_cast<unsigned>(lane);
+    }
+  }
+  return true;
+}
+
+bool Probe::seems_free(const double* q) { return seems_free(q, q); }
+
+bool Probe::seems_free(const double* from, const double* to) {
+  const Layout& layout = *arena_->layout;
+  double travel = 0;
+  for (int j = 0; j < layout.tree.variables; ++j) travel += layout.leverage[j] * std::abs(to[j] - from[j]);
+  return glance(batches_for(travel), [&](double first, double stride, FrameLanes* batch) {
+    for (std::size_t f = 1; f < layout.frames.size(); ++f) {
+      const MovingFrame& frame = layout.tree.frames[f];
+      const double change = frame.multiplier * (to[frame.variable] - from[frame.variable]);
+      const auto value = static_cast<float>(lane_value(frame, from[frame.variable]) + first * change);
+      const auto step = static_cast<float>(stride * change);
+      for (int lane = 0; lane < kBatch; ++lane) batch[f].value[lane] = value + static_cast<float>(lane) * step;
+    }
+  });
+}
+
+bool Probe::seems_free(const Spline& curve) {
+  const Layout& layout = *arena_->layout;
+  double travel = 0;
+  for (int piece = 0; piece < curve.pieces(); ++piece) {
+    double speed = 0;
+    for (int j = 0; j < layout.tree.variables; ++j) speed += layout.leverage[j] * curve.speed(piece)[j];
+    travel += speed * (curve.time(piece + 1) - curve.time(piece));
+  }
+  const double duration = curve.time(curve.pieces()) - curve.time(0);
+  return glance(batches_for(travel), [&](double first, double stride, FrameLanes* batch) {
+    for (int lane = 0; lane < kBatch; ++lane) {
+      curve.evaluate(curve.time(0) + (first + lane * stride) * duration, scratch_->q.data());
+      set_lane(layout.tree, scratch_->q.data(), lane, batch);
+    }
+  });
+}
+}  // namespace clearway::detail

@@ -1,0 +1,52 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "clearway/collision/checker.hpp"
+
+namespace clearway::detail {
+class Spline;
+
+/// @throws InputError, which calls the configuration `what`, unless it suits the group and is small enough to check.
+void require_checkable(ConfigView q, const JointGroup& group, const char* what);
+
+/// The planner's view of a checker: quick guesses to search with, and proofs for what the search finds.
+/// It checks no arguments, and belongs to one thread.
+class Probe {
+ public:
+  explicit Probe(const CollisionChecker& checker);
+  Probe(const Probe&) = delete;
+  Probe& operator=(const Probe&) = delete;
+  ~Probe();
+
+  /// By joint, about how many metres any point of the robot moves for a unit of it.
+  [[nodiscard]] const std::vector<double>& leverage() const;
+
+  /// Exact, as `CollisionChecker::is_free`.
+  [[nodiscard]] bool is_free(const double* q);
+
+  /// Proofs. Each is true only if the motion is free at every instant, given that one of its ends is free.
+  [[nodiscard]] bool proves(const double* from, const double* to);
+  [[nodiscard]] bool proves(const Spline& curve);
+
+  /// Guesses, from samples and simplified shapes. Either answer may be wrong, by a few millimetres or by an obstacle
+  /// that fits between two samples. A motion's first configuration is not sampled.
+  [[nodiscard]] bool seems_free(const double* q);
+  [[nodiscard]] bool seems_free(const double* from, const double* to);
+  [[nodiscard]] bool seems_free(const Spline& curve);
+
+  /// From now on, a guess says "blocked" only if the real shapes collide. Slower, but it misses no narrow way.
+  void stop_simplifying() { simplified_ = false; }
+
+ private:
+  template <class Load>
+  [[nodiscard]] bool glance(int batches, const Load& load);
+  [[nodiscard]] bool settle_suspects();
+  [[nodiscard]] int batches_for(double travel) const;
+
+  std::shared_ptr<const Arena> arena_;
+  std::unique_ptr<Scratch> scratch_;
+  bool simplified_ = true;
+};
+}  // namespace clearway::detail

@@ -1,0 +1,28 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "kinematics/src/rigid.hpp"
+
+namespace clearway::detail {
+using Corners = std::array<std::uint32_t, 3>;
+
+/// A set of triangles that hang together by their edges.
+struct Shell {
+  bool closed = false;    ///< Every edge has an even number of its triangles, so it has an inside.
+  bool oriented = false;  ///< Closed, and each edge is run as often one way as the other.
+  double volume = 0;      ///< Signed, if oriented.
+  int cavity_of = -1;     ///< The shell that this one hollows out, by lying within it and facing the other way.
+};
+
+struct Shells {
+  std::vector<Shell> shells;
+  std::vector<int> of_triangle;
+  /// A vertex of each connected piece. A piece whose surface meets no solid is inside it only if this vertex is.
+  std::vector<Vec3> seeds;
+};
+
+/// Sorts triangles into shells. Leaves `cavity_of` unset.
+[[nodiscard]] Shells find_shells(const std::vector<Vec3>& vertices, const std::vector<Corners>& triangles);
+}  // namespace clearway::detail

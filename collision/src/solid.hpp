@@ -1,0 +1,35 @@
+#pragma once
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "clearway/core/shape.hpp"
+#include "collision/src/body.hpp"
+
+namespace clearway::detail {
+/// A part of a shape (S) that the filter takes as one, with a box or cylinder (P) around it.
+struct Piece {
+  int node = 0;  ///< Of the mesh's tree.
+  Rigid X_SP = Rigid::identity();
+  Convex around;
+  bool tight = false;  ///< It all but fills `around`.
+};
+
+/// A shape, prepared.
+struct Solid {
+  std::optional<MeshTree> tree;  ///< Absent for a primitive.
+  std::vector<Piece> pieces;     ///< Just one, unless it is an obstacle.
+  std::vector<Ball> balls;       ///< In P. They cover the surface. None for an obstacle.
+  Ball bound{};                  ///< In P. It covers the whole. Unset for an obstacle.
+};
+
+/// A primitive as one piece. `shape` must not be a mesh.
+[[nodiscard]] Piece primitive_piece(const Shape& shape);
+/// Prepares a link's shape or an attached one.
+[[nodiscard]] std::shared_ptr<const Solid> prepare_moving(const Shape& shape);
+/// Prepares an obstacle's shape. A primitive needs nothing, and gives null.
+[[nodiscard]] std::shared_ptr<const Solid> prepare_fixed(const Shape& shape);
+
+/// A piece of a shape, fixed in a frame (F).
+[[nodiscard]] Body place(const Piece& piece, const MeshTree* tree, const Rigid& X_FS);
+}  // namespace clearway::detail

@@ -1,0 +1,92 @@
+#include "planning/src/problem.hpp"
+
+#include <numbers>
+
+#include "core/src/text.hpp"
+
+namespace clearway::detail {
+namespace {
+constexpr double kStartSlack = 1e-4 + 1e-12;  // Encoder noise.
+}  // namespace
+
+Problem::Problem(const CollisionModel& model, const World& world, ConfigView q_start, std::uint64_t seed)
+    : group(model.group()),
+      margin(world.margin()),
+      checker(model, world),
+      probe(checker),
+      start(q_start),
+      limits(group.limits()),
+      random(seed) {
+  require_checkable(start, group, "the start");
+  limits.lower = limits.lower.cwiseMin(start);
+  limits.upper = limits.upper.cwiseMax(start);
+}
+
+std::optional<Failure> Problem::start_failure() {
+  const JointLimits& stated = group.limits();
+  for (Eigen::Index j = 0; j < start.size(); ++j) {
+    if (const auto excess = describe_excess(group.joint_names()[j], start[j], stated.lower[j], stated.upper[j], kStartSlack)) {
+      return Failure{Status::kStartOutOfLimits, "the start has " + *excess};
+    }
+  }
+  if (const auto excess = held_excess(group)) return Failure{Status::kStartOutOfLimits, "the start holds " + *excess};
+  if (!probe.is_free(start.data())) return Failure{Status::kStartInCollision, "the start " + describe_contacts(start)};
+  return std::nullopt;
+}
+
+std::string Problem::describe_contacts(const Config& q) const {
+  constexpr std::size_t kShown = 4;
+  CollisionWorkspace workspace;
+  const std::vector<Proximity> contacts = checker.contacts(q, workspace);
+  std::string text;
+  for (std::size_t i = 0; i < std::min(contacts.size(), kShown); ++i) text += (i == 0 ? "" : "; it ") + describe(contacts[i], margin);
+  if (contacts.size() > kShown) text += "; and " + std::to_string(contacts.size() - kShown) + " more pairs touch";
+  return text;
+}
+
+double Problem::least_time(const Config& from, const Config& to) const {
+  double longest = 0;
+  for (Eigen::Index j = 0; j < from.size(); ++j) {
+    const double distance = std::abs(to[j] - from[j]);
+    const double v = limits.velocity[j];
+    const double a = limits.acceleration[j];
+    longest = std::max(longest, distance * a > v * v ? distance / v + v / a : 2 * std::sqrt(distance / a));
+  }
+  return longest;
+}
+
+std::pair<double, double> Problem::range(Eigen::Index joint) const {
+  constexpr double kEachWay = 2.25 * std::numbers::pi;
+  if (is_continuous(joint)) return {start[joint] - kEachWay, start[joint] + kEachWay};
+  return {limits.lower[joint], limits.upper[joint]};
+}
+
+std::string describe(const Proximity& contact, double margin) {
+  constexpr double kTouching = 2e-6;
+  const std::string text = "puts " + quote(contact.first) + " ";
+  if (contact.distance < -kTouching) return text + millimetres(-contact.distance) + " inside " + quote(contact.second);
+  if (contact.distance <= kTouching || margin == 0) return text + "in contact with " + quote(contact.second);
+  return text + millimetres(contact.distance) + " from " + quote(contact.second) + ", where the margin is " + millimetres(margin);
+}
+
+std::optional<std::string> describe_excess(const std::string& joint, double value, double lower, double upper, double slack) {
+  if (value >= lower - slack && value <= upper + slack) return std::nullopt;
+  const double limit = value < lower ? lower : upper;
+  return "joint " + quote(joint) + " at " + number(value) + ", which is " + number(std::abs(value - limit), 3) +
+         " past its " + (value < lower ? "lower" : "upper") + " limit of " + number(limit);
+}
+
+std::optional<std::string> held_excess(const JointGroup& group) {
+  for (const auto& [name, value] : group.held()) {
+    const Joint& joint = group.robot().joints()[group.robot().joint_index(name)];
+    if (auto excess = describe_excess(name, value, joint.lower, joint.upper, kStartSlack)) return excess;
+  }
+  return std::nullopt;
+}
+
+double length_of(const Path& path) {
+  double length = 0;
+  for (std::size_t i = 1; i < path.size(); ++i) length += (path[i] - path[i - 1]).norm();
+  return length;
+}
+}  // namespace clearway::detail

@@ -1,0 +1,11 @@
+#pragma once
+#include "planning/src/budget.hpp"
+#include "planning/src/problem.hpp"
+#include "trajectory/src/grid_motion.hpp"
+
+namespace clearway::detail {
+/// Times a proved path, and makes it flow through its corners by a bounded amount of work. Each change is proved.
+[[nodiscard]] GridMotion time_path(Problem& problem, const Path& path);
+/// Makes `tries` more tries at a quicker motion.
+void quicken(Problem& problem, GridMotion& motion, int tries);
+}  // namespace clearway::detail

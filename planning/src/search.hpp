@@ -1,0 +1,24 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "planning/src/goal_set.hpp"
+
+namespace clearway::detail {
+/// Straight motions from the start to one of a goal set's ends, each of them proved.
+struct Found {
+  Path path;
+  std::size_t end;
+};
+
+/// Our own RRT-Connect. It searches by guesses, and proves only the motions that it returns.
+/// Ends that cost more than `most_cost` are left out. Returns nothing once the budget is spent.
+[[nodiscard]] std::optional<Found> rrt_connect(Problem& problem, GoalSet& goals, double most_cost, const Budget& budget);
+
+/// The names of the planners of OMPL that are offered, each beginning "ompl:".
+[[nodiscard]] std::vector<std::string> ompl_planner_names();
+/// One of those, which proves every motion that it accepts.
+[[nodiscard]] std::optional<Found> ompl_search(const std::string& name, Problem& problem, GoalSet& goals,
+                                               const Budget& budget);
+}  // namespace clearway::detail

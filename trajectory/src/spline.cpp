@@ -1,0 +1,103 @@
+#include "trajectory/src/spline.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "clearway/core/error.hpp"
+#include "core/src/text.hpp"
+#include "trajectory/src/quintic.hpp"
+
+namespace clearway::detail {
+void Spline::resize(int pieces, int joints, int terms) {
+  joints_ = joints;
+  terms_ = terms;
+  const auto count = static_cast<std::size_t>(pieces);
+  times_.resize(count + 1);
+  coefficients_.resize(count * joints * terms + 1);
+  rates_.resize(count * joints * 2 + 1);
+}
+
+void Spline::set_rates(int piece, int joint, double speed, double acceleration) {
+  const std::size_t first = std::size_t{2} * piece * joints_ + joint;
+  rates_[first] = speed;
+  rates_[first + joints_] = acceleration;
+}
+
+void Spline::set_line(const double* from, const double* to, int joints) {
+  resize(1, joints, 2);
+  times_ = {0, 1};
+  for (int j = 0; j < joints; ++j) {
+    coefficient(0, j, 0) = from[j];
+    coefficient(0, j, 1) = to[j] - from[j];
+    set_rates(0, j, std::abs(to[j] - from[j]), 0);
+  }
+}
+
+void Spline::set_trajectory(const Trajectory& trajectory) {
+  const std::vector<TrajectoryPoint>& points = trajectory.points();
+  resize(static_cast<int>(points.size()) - 1, static_cast<int>(trajectory.joint_names().size()), 6);
+  std::ranges::transform(points, times_.begin(), &TrajectoryPoint::time);
+  for (int piece = 0; piece < pieces(); ++piece) {
+    const double rate = 1 / (times_[piece + 1] - times_[piece]);
+    for (int j = 0; j < joints_; ++j) {
+      // Repeated differences of the control points give the derivatives' control points, and the coefficients.
+      std::array<double, 6> c = control_points(points[piece], points[piece + 1], j);
+      const double start = points[piece].positions[j];
+      bool in_range = std::ranges::all_of(c, [start](double offset) { return std::abs(start + offset) <= kFarthest; });
+      constexpr std::array<double, 6> kBinomial{1, 5, 10, 10, 5, 1};
+      std::array<double, 6> largest{};
+      coefficient(piece, j, 0) = start;
+#pragma GCC unroll 5
+      for (int order = 1; order < 6; ++order) {
+#pragma GCC unroll 5
+        for (int k = 0; k + order < 6; ++k) {
+          c[k] = c[k + 1] - c[k];
+          largest[order] = std::max(largest[order], std::abs(c[k]));
+        }
+        coefficient(piece, j, order) = kBinomial[order] * c[0];
+      }
+      const double acceleration = 20 * largest[2] * rate * rate;
+      in_range = in_range && std::isfinite(acceleration);
+      if (!in_range) {
+        throw InputError("after " + number(times_[piece]) + " s, joint " + quote(trajectory.joint_names()[j]) +
+                         " goes too far or too fast to be checked; look at its values, times and units");
+      }
+      set_rates(piece, j, 5 * largest[1] * rate, acceleration);
+    }
+  }
+}
+
+void Spline::set_b_spline(const double* controls, int count, int joints, double step) {
+  resize(count - 3, joints, 4);
+  for (int knot = 0; knot <= pieces(); ++knot) times_[knot] = knot * step;
+  const double rate = 1 / step;
+  for (int piece = 0; piece < pieces(); ++piece, controls += joints) {
+    for (int j = 0; j < joints; ++j) {
+      const auto control = [&](int k) { return controls[k * joints + j]; };
+      const std::array d{control(1) - control(0), control(2) - control(1), control(3) - control(2)};
+      const std::array dd{d[1] - d[0], d[2] - d[1]};
+      coefficient(piece, j, 0) = control(1) + dd[0] * (1.0 / 6);
+      coefficient(piece, j, 1) = (d[0] + d[1]) / 2;
+      coefficient(piece, j, 2) = dd[0] / 2;
+      coefficient(piece, j, 3) = (dd[1] - dd[0]) * (1.0 / 6);
+      set_rates(piece, j, std::max({std::abs(d[0] + d[1]) / 2, std::abs(d[1]), std::abs(d[1] + d[2]) / 2}) * rate,
+                std::max(std::abs(dd[0]), std::abs(dd[1])) * rate * rate);
+    }
+  }
+}
+
+int Spline::piece_at(double time) const {
+  return static_cast<int>(std::upper_bound(times_.begin() + 1, times_.end() - 1, time) - times_.begin()) - 1;
+}
+
+void Spline::evaluate(double time, double* q) const {
+  const int piece = piece_at(time);
+  const double u = (time - times_[piece]) / (times_[piece + 1] - times_[piece]);
+  const double* c = &coefficients_[static_cast<std::size_t>(piece) * joints_ * terms_];
+  for (int j = 0; j < joints_; ++j, c += terms_) {
+    double value = c[terms_ - 1];
+    for (int power = terms_ - 2; power >= 0; --power) value = value * u + c[power];
+    q[j] = value;
+  }
+}
+}  // namespace clearway::detail

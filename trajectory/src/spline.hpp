@@ -1,0 +1,46 @@
+#pragma once
+#include <vector>
+
+namespace clearway {
+class Trajectory;
+}
+
+namespace clearway::detail {
+/// A curve in joint space with continuous velocity, made of polynomial pieces, with bounds on each piece's rates.
+/// It is the form in which a motion is proved. Its memory is reused from one curve to the next.
+class Spline {
+ public:
+  /// The straight motion from `from` at time 0 to `to` at time 1.
+  void set_line(const double* from, const double* to, int joints);
+  /// The quintics through a trajectory's points. It must have at least two.
+  /// @throws InputError if the curve goes beyond `kFarthest`.
+  void set_trajectory(const Trajectory& trajectory);
+  /// The uniform cubic B-spline of `count` (at least four) control points, which are `step` seconds apart.
+  void set_b_spline(const double* controls, int count, int joints, double step);
+
+  /// Joint values beyond this lose too much to rounding for a proof.
+  static constexpr double kFarthest = 1e5;
+
+  [[nodiscard]] int pieces() const { return static_cast<int>(times_.size()) - 1; }
+  /// When a piece begins, or the curve ends.
+  [[nodiscard]] double time(int piece) const { return times_[piece]; }
+  [[nodiscard]] int piece_at(double time) const;
+  void evaluate(double time, double* q) const;
+  /// By joint, bounds on the magnitudes of velocity and acceleration throughout a piece.
+  [[nodiscard]] const double* speed(int piece) const { return &rates_[std::size_t{2} * piece * joints_]; }
+  [[nodiscard]] const double* acceleration(int piece) const { return speed(piece) + joints_; }
+
+ private:
+  void resize(int pieces, int joints, int terms);
+  [[nodiscard]] double& coefficient(int piece, int joint, int power) {
+    return coefficients_[(static_cast<std::size_t>(piece) * joints_ + joint) * terms_ + power];
+  }
+  void set_rates(int piece, int joint, double speed, double acceleration);
+
+  int joints_ = 0;
+  int terms_ = 0;
+  std::vector<double> times_;
+  std::vector<double> coefficients_;  ///< Of the powers of the share of a piece that has passed.
+  std::vector<double> rates_;
+};
+}  // namespace clearway::detail
