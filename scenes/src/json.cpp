@@ -57,7 +57,7 @@ class TreeBuilder {
     }
     return close();
   }
-  bool parse_error(std::size_t position, const std::string& /*token*/, const std::exception& error) {
+  bool parse_error(std::size_t position, const std::string& /*token*/, const std::exception& error) const {
     fail_at(std::max<std::size_t>(position, 1) - 1, cause_of(error));
   }
 

@@ -21,7 +21,7 @@ Eigen::Matrix3d read_quaternion(const JsonNode& node) {
 Box read_box(const JsonNode& node) {
   node.allow_keys({"size"});
   const JsonNode size = node.at("size");
-  const Box box{size.numbers(3)};
+  Box box{size.numbers(3)};
   if (box.size.minCoeff() <= 0) size.fail("every side must be above 0");
   return box;
 }
@@ -97,7 +97,7 @@ class BodyReader {
     if (const auto given = node.find("scale")) scale = read_scale(*given);
     const MeshKey key{file.string(), {scale.x(), scale.y(), scale.z()}};
     if (const auto known = meshes_.find(key); known != meshes_.end()) return known->second;
-    const Mesh read = blaming(node.place(), [&] { return load_mesh(file, scale, &scene_.warnings); });
+    Mesh read = blaming(node.place(), [&] { return load_mesh(file, scale, &scene_.warnings); });
     meshes_.emplace(key, read);
     return read;
   }

@@ -1,0 +1,1 @@
+clearway_test(scenes clearway_scenes)
