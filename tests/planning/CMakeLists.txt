@@ -1,0 +1,1 @@
+clearway_test(planning clearway_reference clearway_planning clearway_parsing Threads::Threads)
