@@ -1,0 +1,1 @@
+clearway_test(examples clearway_reference clearway_scenes)
