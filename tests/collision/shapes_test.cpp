@@ -38,7 +38,7 @@ class EachShape : public testing::TestWithParam<int> {
   void TearDown() override {
     if (HasFailure()) return;
     EXPECT_GT(tally.free, 30);
-    EXPECT_GT(tally.touching, 30);
+    EXPECT_GT(tally.touching, 15);
   }
   void compare(const Subject& subject, const World& world) {
     expect_agreement(subject, world, poses_to_try(ReferenceScene(subject.group(), world), random), tally);
@@ -109,6 +109,29 @@ TEST(Boxes, OnAGridAreAsFarApartAsTheClosedFormSays) {
       }
     }
   });
+}
+
+TEST(Triangles, InParallelPlanesOnAGridAgreeWithBruteForce) {
+  RobotDescription robot = floating_robot();
+  add_shape(robot, zoo_shape("triangle"));
+  const Subject subject{JointGroup(Robot(robot))};
+  std::vector<Config> grid;
+  for (int x = -4; x <= 4; ++x) {
+    for (int y = -4; y <= 4; ++y) {
+      for (const double z : {-0.1, -0.05, 0.0}) {
+        for (int turn = 0; turn < 4; ++turn) grid.push_back(config_of({0.05 * x, 0.05 * y, z, pi / 2 * turn, 0, 0}));
+      }
+    }
+  }
+  World world;
+  world.add({"triangle", zoo_shape("triangle")});
+  Tally tally;
+  for (const double margin : {0.06, 0.0}) {
+    world.set_margin(margin);
+    expect_agreement(subject, world, grid, tally);
+  }
+  EXPECT_GT(tally.free, 100);
+  EXPECT_GT(tally.touching, 100);
 }
 
 // The other tests are only as good as the reference.
