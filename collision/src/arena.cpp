@@ -46,7 +46,8 @@ std::vector<std::pair<int, int>> find_excuses(const Arena& arena, const World& w
                          did_you_mean(name, known));
       }
       if (found->second.size() > 1 && found->second[0] < link_count(arena)) {
-        throw InputError("an allowed collision names " + quote(name) + ", which is both a link and a body; rename the body");
+        throw InputError("an allowed collision names " + quote(name) +
+                         ", which is both a link and a body; rename the body");
       }
       return found->second;
     };
@@ -71,7 +72,8 @@ std::shared_ptr<const Layout> find_layout(const Arena& arena, const World& world
   for (std::size_t i = 0; i < world.attached().size(); ++i) {
     const AttachedBody& body = world.attached()[i];
     const std::size_t link = link_of(robot.group.robot(), body, body.link);
-    parts.push_back(robot.mount(WorldAccess::attached_solids(world)[i], static_cast<int>(cluster.size()), link, body.X_LB));
+    parts.push_back(
+        robot.mount(WorldAccess::attached_solids(world)[i], static_cast<int>(cluster.size()), link, body.X_LB));
     cluster.push_back(robot.cluster[link]);
   }
   return robot.lay_out(std::move(parts), [&](int a, int b) {

@@ -22,10 +22,13 @@ Proximity named(const Arena& arena, const BodyPair& pair) {
 }
 
 /// Each pair of names that does not keep the demand, once, deepest first.
-std::vector<Proximity> contacts_at(const Arena& arena, const double* q, const detail::Demand& demand, Scratch& scratch) {
+std::vector<Proximity> contacts_at(const Arena& arena, const double* q, const detail::Demand& demand,
+                                   Scratch& scratch) {
   std::vector<BodyPair> found;
   detail::find_contacts(arena, q, demand, std::numeric_limits<std::size_t>::max(), scratch, found);
-  const auto key = [](const BodyPair& pair) { return std::tuple(pair.a, pair.b->owner, pair.b->obstacle ? nullptr : pair.b); };
+  const auto key = [](const BodyPair& pair) {
+    return std::tuple(pair.a, pair.b->owner, pair.b->obstacle ? nullptr : pair.b);
+  };
   std::ranges::sort(found, {}, key);
   found.erase(std::ranges::unique(found, {}, key).begin(), found.end());
   std::vector<Proximity> contacts;
@@ -73,8 +76,12 @@ void require_joints(const JointGroup& group, const Trajectory& trajectory) {
 
 void detail::require_checkable(ConfigView q, const JointGroup& group, const char* what) {
   require_config(q, group.size(), what);
-  if ((q.array().abs() > Spline::kFarthest).any()) {
-    throw InputError(std::string(what) + " holds a value beyond " + number(Spline::kFarthest) +
+  double farthest = Spline::kFarthest;
+  for (const Joint& joint : group.robot().joints()) {
+    if (joint.mimic) farthest = std::min(farthest, Spline::kFarthest / std::abs(joint.mimic->multiplier));
+  }
+  if ((q.array().abs() > farthest).any()) {
+    throw InputError(std::string(what) + " holds a value beyond " + number(farthest) +
                      ", which is too large to be checked; values are in radians and metres");
   }
 }

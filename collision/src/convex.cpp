@@ -88,8 +88,8 @@ inline Vec3 farthest(const Convex& shape, const Vec3& d, SupportKernel kernel) {
   const Vec3& v = shape.v[0];
   switch (shape.kind) {
     case Convex::Kind::kPoints: {
-      const int i = kernel(shape.points, shape.blocks, static_cast<float>(d.x), static_cast<float>(d.y),
-                           static_cast<float>(d.z));
+      const int i =
+          kernel(shape.points, shape.blocks, static_cast<float>(d.x), static_cast<float>(d.y), static_cast<float>(d.z));
       const float* point = shape.points + static_cast<std::ptrdiff_t>((i >> 3) * 24 + (i & 7));
       return v + Vec3{point[0], point[8], point[16]};
     }

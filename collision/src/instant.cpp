@@ -63,7 +63,8 @@ void find_nested(const Arena& arena, const Rigid* X_RF, SupportKernel kernel, Re
       const Body& b = *target.body;
       const Vec3 centre = X_RF[pair.a].unapply(place(b));
       for (const Body* a : target.against) {
-        if ((closed(*a) || closed(b)) && within(centre_of(a->bound) - centre, a->bound.outer + b.bound.outer)) test(*a, b);
+        if ((closed(*a) || closed(b)) && within(centre_of(a->bound) - centre, a->bound.outer + b.bound.outer))
+          test(*a, b);
       }
     }
   }
@@ -111,10 +112,9 @@ const Body& whole(const Arena& arena, const Body& body) {
 }
 }  // namespace
 
-void find_contacts(const Arena& arena, const double* q, const Demand& demand, std::size_t most, Scratch& scratch,
-                   std::vector<BodyPair>& found) {
+const FrameLanes* filter_instant(const Arena& arena, const double* q, const Demand& demand, bool include_still,
+                                 Scratch& scratch) {
   const Layout& layout = *arena.layout;
-  const Kernels& simd = kernels();
   scratch.fit(layout);
   FrameLanes* batch = scratch.lanes.data();
   set_lane(layout.tree, q, 0, batch);
@@ -127,12 +127,25 @@ void find_contacts(const Arena& arena, const double* q, const Demand& demand, st
   }
   const double error = layout.error_rate * (size + demand.obstacle) + kContact;
   scratch.suspects.clear();
-  simd.cover({arena, batch, {demand.obstacle + error, demand.self + error}, scratch.suspects, scratch.joints.data(),
-              scratch.frames.data(), true});
+  kernels().cover({arena,
+                   batch,
+                   {demand.obstacle + error, demand.self + error},
+                   scratch.suspects,
+                   scratch.joints.data(),
+                   scratch.frames.data(),
+                   include_still});
+  // Narrow vectors list a pair several times.
+  std::erase_if(scratch.suspects, [](const Suspect& suspect) { return (suspect.lanes & 1U) == 0; });
+  return batch;
+}
 
+void find_contacts(const Arena& arena, const double* q, const Demand& demand, std::size_t most, Scratch& scratch,
+                   std::vector<BodyPair>& found) {
+  const Layout& layout = *arena.layout;
+  const Kernels& simd = kernels();
+  filter_instant(arena, q, demand, true, scratch);
   const Rigid* X_RF = forward(layout, q, scratch);
   for (const Suspect& suspect : scratch.suspects) {
-    if ((suspect.lanes & 1U) == 0) continue;  // Narrow vectors list a pair several times.
     const PairTest pair{*suspect.a, *suspect.b, simd.support};
     const Rigid X_BA = pair.pose(X_RF[pair.a.frame], X_RF[pair.b.frame]);
     Vec3 direction = pair.guess_direction(X_BA);

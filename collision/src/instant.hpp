@@ -12,6 +12,10 @@ struct BodyPair {
   double distance = 0;
 };
 
+/// Lists in `scratch.suspects` the pairs that may not keep the demanded gap, and returns the frames' poses in lanes.
+const FrameLanes* filter_instant(const Arena& arena, const double* q, const Demand& demand, bool include_still,
+                                 Scratch& scratch);
+
 /// Appends pairs that do not keep the demanded gap, or that lie one inside the other, until there are `most`.
 /// Their distances are not set.
 void find_contacts(const Arena& arena, const double* q, const Demand& demand, std::size_t most, Scratch& scratch,

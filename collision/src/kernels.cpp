@@ -20,7 +20,8 @@ int support_index(const float* points, int blocks, float x, float y, float z) {
   Floats best = splat(-3e38F);
   for (int block = 0; block < blocks; ++block, points += 24) {
     for (int lane = 0; lane < 8; lane += kLanes) {
-      const Floats along = lane_dot(direction, {load(points + lane), load(points + 8 + lane), load(points + 16 + lane)});
+      const Floats along =
+          lane_dot(direction, {load(points + lane), load(points + 8 + lane), load(points + 16 + lane)});
       // Adding a speck keeps a zero from becoming a subnormal number, which some programs flush to zero.
       best = hn::Max(best, hn::Or(hn::And(hn::Add(along, splat(1e-33F)), high_bits), hn::BitCast(Tag(), index)));
       index = hn::Add(index, hn::Set(ints, kLanes));
@@ -50,8 +51,9 @@ void forward(const Layout& layout, FrameLanes* batch) {
   for (int lane = 0; lane < kBatch; lane += kLanes) {
     for (std::size_t f = 0; f < layout.frames.size(); ++f) {
       const MovingFrame& frame = layout.tree.frames[f];
-      const LanePose X_RF = f == 0 ? splat_pose(kIdentity.data())
-                                   : child_pose(load_pose(batch[frame.parent], lane), frame, load(&batch[f].value[lane]));
+      const LanePose X_RF = f == 0
+                                ? splat_pose(kIdentity.data())
+                                : child_pose(load_pose(batch[frame.parent], lane), frame, load(&batch[f].value[lane]));
       FrameLanes::Row* rows = batch[f].X_RF.data();
       store3(X_RF.x, rows, lane);
       store3(X_RF.y, rows + 3, lane);
@@ -98,9 +100,10 @@ class Filter {
   /// A ball of radius r stays clear of a shape throughout an interval if, at both ends, the squared distance of its
   /// centre exceeds (r + reach)^2 + spread.
   struct Growth {
-    Growth(double gap, const PointMotion& point) : motion(point), reach(static_cast<float>(gap + point.sag * 1.001)) {
-      const auto travel = static_cast<float>(point.travel * 1.001);
-      // With one lane only the start of the interval is seen, so the ball grows by all of its travel.
+    Growth(double gap, const PointMotion& point, double chord)
+        : motion(point), reach(static_cast<float>(gap + point.sag * 1.001)) {
+      const auto travel = static_cast<float>(chord * 1.001);
+      // With one lane only the start of the interval is seen, so the ball grows by all of its chord.
       if (kLanes == 1) reach += travel;
       spread = kLanes == 1 ? 0 : travel * travel / 4;
     }
@@ -112,6 +115,7 @@ class Filter {
     PointMotion motion;
     float reach;
     float spread;
+    bool neighbours = false;
   };
 
   /// The bounding ball of a frame on its way through the tree of obstacles.
@@ -123,13 +127,16 @@ class Filter {
     Growth growth;
   };
 
-  [[nodiscard]] HWY_INLINE PointMotion motion_of(int frame) const { return kGlance ? PointMotion{} : job_.frames[frame]; }
+  [[nodiscard]] HWY_INLINE PointMotion motion_of(int frame) const {
+    return kGlance ? PointMotion{} : job_.frames[frame];
+  }
+  [[nodiscard]] HWY_INLINE float chord_of(int frame) const { return kGlance ? 0 : job_.batch[frame].chord; }
   [[nodiscard]] HWY_INLINE LaneVec centre_of(int frame) const { return load3(job_.batch[frame].centre.data(), lane_); }
   [[nodiscard]] HWY_INLINE LanePose pose_of(int frame) const { return load_pose(job_.batch[frame], lane_); }
 
   HWY_INLINE bool against_obstacles(int frame) {
     const LaneVec c = centre_of(frame);
-    const Growth growth(job_.demand.obstacle, motion_of(frame));
+    const Growth growth(job_.demand.obstacle, motion_of(frame), chord_of(frame));
     const Floats radius = splat(layout_.frames[frame].bound.outer + growth.reach);
     const auto least = [radius](Floats v) HWY_ATTR { return hn::Sub(hn::MinOfLanes(Tag(), v), radius); };
     const auto most = [radius](Floats v) HWY_ATTR { return hn::Add(hn::MaxOfLanes(Tag(), v), radius); };
@@ -156,9 +163,11 @@ class Filter {
       const int slot = std::countr_zero(slots);
       if (index >= boxes.leaves) {
         const auto outside = [&](Floats v, int axis) HWY_ATTR {
-          return hn::ZeroIfNegative(hn::Max(hn::Sub(splat(node.low[axis][slot]), v), hn::Sub(v, splat(node.high[axis][slot]))));
+          return hn::ZeroIfNegative(
+              hn::Max(hn::Sub(splat(node.low[axis][slot]), v), hn::Sub(v, splat(node.high[axis][slot]))));
         };
-        const Floats distance = squared({outside(query.centre.x, 0), outside(query.centre.y, 1), outside(query.centre.z, 2)});
+        const Floats distance =
+            squared({outside(query.centre.x, 0), outside(query.centre.y, 1), outside(query.centre.z, 2)});
         if (any(query.growth.near(distance, frame.bound.outer)) && !against_node(query, node.child[slot])) return false;
         continue;
       }
@@ -177,10 +186,13 @@ class Filter {
     const float radius = layout_.frames[pair.a].bound.outer;
     const PointMotion a = motion_of(pair.a);
     const PointMotion b = motion_of(pair.b);
-    const Growth both(job_.demand.self, {a.travel + b.travel, a.sag + b.sag});
-    if (!any(both.near(squared(sub(centre, centre_of(pair.b))), radius + layout_.frames[pair.b].bound.outer))) return true;
+    const Growth both(job_.demand.self, {0, a.sag + b.sag}, chord_of(pair.a) + chord_of(pair.b));
+    if (!any(both.near(squared(sub(centre, centre_of(pair.b))), radius + layout_.frames[pair.b].bound.outer)))
+      return true;
 
-    const Growth growth(job_.demand.self, kGlance ? PointMotion{} : pair.route.motion(job_.joints));
+    const PointMotion between = kGlance ? PointMotion{} : pair.route.motion(job_.joints);
+    Growth growth(job_.demand.self, between, pair.b == 0 ? chord_of(pair.a) : between.travel);
+    growth.neighbours = pair.route.steps().size() <= 3;
     const LanePose X_RB = pose_of(pair.b);
     const LaneVec p_B = unapply(X_RB, centre);
     for (const Layout::Target& target : pair.targets) {
@@ -188,14 +200,17 @@ class Filter {
       const Floats distance = squared_distance(proxy, apply(splat_pose(proxy.X_PF.data()), p_B));
       if (!any(growth.near(distance, radius + proxy.radius))) continue;
       const LanePose X_RA = pose_of(pair.a);
-      const LanePose X_BA{unrotate(X_RB, X_RA.x), unrotate(X_RB, X_RA.y), unrotate(X_RB, X_RA.z), unapply(X_RB, X_RA.p)};
-      if (!against_body(target.against, *target.body, compose(splat_pose(proxy.X_PF.data()), X_BA), growth)) return false;
+      const LanePose X_BA{unrotate(X_RB, X_RA.x), unrotate(X_RB, X_RA.y), unrotate(X_RB, X_RA.z),
+                          unapply(X_RB, X_RA.p)};
+      if (!against_body(target.against, *target.body, compose(splat_pose(proxy.X_PF.data()), X_BA), growth))
+        return false;
     }
     return true;
   }
 
   /// Tests the balls of some bodies of one frame (A) against another body's proxy (P), and then against its balls.
-  bool against_body(const std::vector<const Body*>& bodies, const Body& other, const LanePose& X_PA, const Growth& growth) {
+  bool against_body(const std::vector<const Body*>& bodies, const Body& other, const LanePose& X_PA,
+                    const Growth& growth) {
     const Proxy& proxy = other.proxy;
     const auto overlap = [&](Floats distance, float radii) HWY_ATTR {
       const float sum = radii + growth.reach;
@@ -227,7 +242,8 @@ class Filter {
         }
         lanes |= suspects_of(near) & suspects_of(near_balls);
       }
-      if (lanes != 0) job_.suspects.push_back({body, &other, job_.batch, lanes << lane_, growth.motion});
+      if (lanes != 0)
+        job_.suspects.push_back({body, &other, job_.batch, lanes << lane_, growth.motion, growth.neighbours});
     }
     return true;
   }
@@ -242,8 +258,31 @@ class Filter {
   int lane_;
 };
 
+/// The longest chord of any point in a frame's bounding ball, over the seven intervals.
+float longest_chord(const FrameLanes& frame, float radius) {
+  Floats longest = splat(0);
+  for (int lane = 0; lane < kBatch; lane += kLanes) {
+    // The last lane has no interval, and reads past its row into the next.
+    const auto change = [&](const FrameLanes::Row* rows) HWY_ATTR {
+      const auto difference = [lane](const FrameLanes::Row& row)
+                                  HWY_ATTR { return hn::Sub(load(row.data() + lane + 1), load(row.data() + lane)); };
+      return squared({difference(rows[0]), difference(rows[1]), difference(rows[2])});
+    };
+    const FrameLanes::Row* axes = frame.X_RF.data();
+    const Floats turn =
+        hn::Sqrt(hn::Mul(hn::Add(hn::Add(change(axes), change(axes + 3)), change(axes + 6)), splat(0.5F)));
+    const Floats chord = hn::MulAdd(turn, splat(radius), hn::Sqrt(change(frame.centre.data())));
+    longest = hn::Max(longest, hn::IfThenElseZero(hn::FirstN(Tag(), kBatch - 1 - lane), chord));
+  }
+  return hn::GetLane(hn::MaxOfLanes(Tag(), longest));
+}
+
 void cover(const FilterJob& job) {
-  forward(*job.arena.layout, job.batch);
+  const Layout& layout = *job.arena.layout;
+  forward(layout, job.batch);
+  for (std::size_t f = 0; f < layout.frames.size(); ++f) {
+    job.batch[f].chord = job.frames[f].travel > 0 ? longest_chord(job.batch[f], layout.frames[f].bound.outer) : 0;
+  }
   // Vectors overlap, so that each interval has both its ends in one.
   for (int lane = 0; lane < kBatch - 1; lane += std::max(kLanes - 1, 1)) {
     Filter<false>(job, std::min(lane, kBatch - kLanes)).run();

@@ -14,6 +14,7 @@ struct alignas(32) FrameLanes {
   Row value;                  ///< Its joint's value, with the multiplier applied.
   std::array<Row, 12> X_RF;   ///< Axes x, y and z, then the origin.
   std::array<Row, 3> centre;  ///< Of its bounding ball, in R.
+  float chord;  ///< After `cover`: the farthest that any point of that ball is from where it was one lane before.
 
   [[nodiscard]] Rigid pose(int lane) const {
     const auto column = [&](std::size_t k) { return Vec3{X_RF[k][lane], X_RF[k + 1][lane], X_RF[k + 2][lane]}; };
@@ -28,6 +29,7 @@ struct Suspect {
   const FrameLanes* batch;
   unsigned lanes;  ///< Bit i stands for configuration i or, after `cover`, the interval from it to the next.
   PointMotion motion;
+  bool neighbours;  ///< Both are on the robot, with few joints between them.
 };
 
 /// The gaps that must be kept.

@@ -23,10 +23,15 @@ void for_triangles_near_ray(const MeshTree& tree, int index, const Vec3& from, c
 }
 
 struct Crossing {
-  int way = 0;           ///< 1 along the triangle's normal, -1 against it, 0 if the ray misses.
+  int way = 0;            ///< 1 along the triangle's normal, -1 against it, 0 if the ray misses.
   bool doubtful = false;  ///< Rounding could change the answer.
-  double distance = 0;   ///< Along the ray.
+  double distance = 0;    ///< Along the ray.
 };
+
+Vec3 skew_direction(int number) {
+  const Vec3 skew{std::sin(1.1 * number), std::cos(2.3 * number), std::sin(3.7 * number + 0.5)};
+  return (1 / norm(skew)) * skew;
+}
 
 Crossing cross_triangle(const std::array<Vec3, 3>& corners, const Vec3& from, const Vec3& unit) {
   const Vec3 a = corners[0] - from;
@@ -41,12 +46,26 @@ Crossing cross_triangle(const std::array<Vec3, 3>& corners, const Vec3& from, co
   const double distance = dot(a, cross(b - a, c - a)) / (sides[0] + sides[1] + sides[2]);
   return {distance > 0 ? (low > 0 ? 1 : -1) : 0, std::abs(distance) < 1e-10, distance};
 }
+/// Counting crossings says nothing about an uneven shell, but a point that it encloses has no way out.
+bool blocks_every_ray(const MeshTree& tree, int shell, const Vec3& point) {
+  for (int ray = 1; ray <= 256; ++ray) {
+    const Vec3 unit = skew_direction(ray);
+    bool blocked = false;
+    auto test = [&](int triangle) {
+      if (blocked || tree.topology.of_triangle[triangle] != shell) return;
+      const Crossing crossing = cross_triangle(tree.corners(triangle), point, unit);
+      blocked = crossing.way != 0 || crossing.doubtful;
+    };
+    for_triangles_near_ray(tree, 0, point, unit, test);
+    if (!blocked) return false;
+  }
+  return true;
+}
 }  // namespace
 
 std::optional<std::vector<int>> MeshTree::shells_around(const Vec3& point, int ignored) const {
   for (int attempt = 1; attempt <= 8; ++attempt) {
-    const Vec3 skew{std::sin(1.1 * attempt), std::cos(2.3 * attempt), std::sin(3.7 * attempt + 0.5)};
-    const Vec3 unit = (1 / norm(skew)) * skew;
+    const Vec3 unit = skew_direction(attempt);
     std::map<int, int> winding;
     bool doubtful = false;
     auto count = [&](int triangle) {
@@ -60,7 +79,9 @@ std::optional<std::vector<int>> MeshTree::shells_around(const Vec3& point, int i
     if (doubtful) continue;
     std::vector<int> around;
     for (const auto& [shell, turns] : winding) {
-      if (topology.shells[shell].oriented ? turns != 0 : turns % 2 != 0) around.push_back(shell);
+      const Shell& kind = topology.shells[shell];
+      if (kind.oriented ? turns != 0 : (kind.even ? turns % 2 != 0 : blocks_every_ray(*this, shell, point)))
+        around.push_back(shell);
     }
     return around;
   }
@@ -79,7 +100,8 @@ bool MeshTree::contains(const Vec3& point) const {
 void MeshTree::find_cavities() {
   std::vector<Shell>& shells = topology.shells;
   const auto faces = [&](double sign) {
-    return std::ranges::any_of(shells, [sign](const Shell& shell) { return shell.oriented && sign * shell.volume > 0; });
+    return std::ranges::any_of(shells,
+                               [sign](const Shell& shell) { return shell.oriented && sign * shell.volume > 0; });
   };
   if (!faces(1) || !faces(-1)) return;
   std::vector<std::vector<std::uint32_t>> members(shells.size());
@@ -96,7 +118,8 @@ void MeshTree::find_cavities() {
     const auto around = shells_around(vertices[members[inner][0]], inner);
     if (!around || around->empty()) continue;
     const int outer = *std::ranges::min_element(*around, {}, size);
-    if (!shells[outer].oriented || shells[outer].cavity_of >= 0 || shells[outer].volume * shells[inner].volume >= 0) continue;
+    if (!shells[outer].oriented || shells[outer].cavity_of >= 0 || shells[outer].volume * shells[inner].volume >= 0)
+      continue;
     const auto within = [&](std::uint32_t vertex) {
       const auto found = shells_around(vertices[vertex], inner);
       return found && std::ranges::count(*found, outer) > 0;

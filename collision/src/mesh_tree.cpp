@@ -40,7 +40,9 @@ class GrowingHull {
   }
   [[nodiscard]] int count() const { return count_; }
   [[nodiscard]] int blocks() const { return (count_ + 7) / 8; }
-  [[nodiscard]] std::span<const float> floats() const { return {floats_.data(), static_cast<std::size_t>(blocks()) * 24}; }
+  [[nodiscard]] std::span<const float> floats() const {
+    return {floats_.data(), static_cast<std::size_t>(blocks()) * 24};
+  }
   /// At least the distance from a point to the hull.
   [[nodiscard]] double distance(const Vec3& point, double precision) const {
     const Convex hull{Convex::Kind::kPoints, blocks(), floats_.data()};
@@ -158,7 +160,8 @@ class Builder {
     std::ranges::nth_element(items, middle, {}, key);
     const auto pivot = key(*middle);
     auto rest = std::ranges::partition(items, [&](const Item& item) { return key(item) < pivot; });
-    if (rest.size() == items.size()) rest = std::ranges::partition(items, [&](const Item& item) { return key(item) == pivot; });
+    if (rest.size() == items.size())
+      rest = std::ranges::partition(items, [&](const Item& item) { return key(item) == pivot; });
     return static_cast<int>(items.size() - rest.size());
   }
 

@@ -91,7 +91,8 @@ struct ApartRule {
     const double pads = effort == Effort::kGuess ? 0 : a.pad() + b.pad();
     const double need = gap + a.shape->radius + b.shape->radius + pads;
     const double width = exact && effort == Effort::kExact ? 1e-12 : 2e-5;
-    if (core_distance(*a.shape, sweep, *b.shape, {need, need, width}, direction, kernel).lower > need) return Step::kPass;
+    if (core_distance(*a.shape, sweep, *b.shape, {need, need, width}, direction, kernel).lower > need)
+      return Step::kPass;
     return exact || (effort != Effort::kExact && a.convex() && b.convex()) ? Step::kStop : Step::kOpen;
   }
 };

@@ -1,7 +1,7 @@
 #include "collision/src/prepared_robot.hpp"
 
 #include <algorithm>
-#include <numbers>
+#include <optional>
 
 #include "clearway/collision/collision_model.hpp"
 #include "clearway/core/error.hpp"
@@ -15,7 +15,9 @@ namespace clearway::detail {
 namespace {
 using LinkPairs = std::set<std::pair<int, int>>;
 
-int parent_of(const Robot& robot, int link) { return static_cast<int>(robot.link_index(robot.joints()[link - 1].parent)); }
+int parent_of(const Robot& robot, int link) {
+  return static_cast<int>(robot.link_index(robot.joints()[link - 1].parent));
+}
 
 /// One for each collision shape of each link, in order.
 std::vector<std::shared_ptr<const Solid>> prepare_shapes(const Robot& robot) {
@@ -28,7 +30,8 @@ std::vector<std::shared_ptr<const Solid>> prepare_shapes(const Robot& robot) {
                                           " was not read, so nothing can be checked; load the robot with its meshes");
       }
       const auto* mesh = std::get_if<Mesh>(&*geometry.shape);
-      std::shared_ptr<const Solid>& solid = by_mesh[mesh == nullptr ? static_cast<const void*>(&geometry) : &mesh->vertices()];
+      std::shared_ptr<const Solid>& solid =
+          by_mesh[mesh == nullptr ? static_cast<const void*>(&geometry) : &mesh->vertices()];
       if (!solid) solid = prepare_moving(*geometry.shape);
       solids.push_back(solid);
     }
@@ -68,8 +71,8 @@ LinkPairs always_touching(const JointGroup& whole, const Layout& layout) {
   };
   for (int sample = 0; sample < kSamples && !candidates.empty(); ++sample) {
     for (Eigen::Index j = 0; j < q.size(); ++j) {
-      const double lower = whole.limits().lower[j];
-      q[j] = std::isfinite(lower) ? random.uniform(lower, whole.limits().upper[j]) : random.uniform(0, 2 * std::numbers::pi);
+      constexpr double kFar = 100;
+      q[j] = random.uniform(std::max(whole.limits().lower[j], -kFar), std::min(whole.limits().upper[j], kFar));
     }
     layout.tree.forward(q.data(), X_RF.data());
     std::erase_if(candidates, [&](const auto& candidate) { return std::ranges::none_of(candidate.second, touches); });
@@ -79,17 +82,39 @@ LinkPairs always_touching(const JointGroup& whole, const Layout& layout) {
   return pairs;
 }
 
+/// The link itself if it has geometry. Otherwise the one link with geometry that is fixed to it, directly or through
+/// links that have none, if there is just one: descriptions often put a bare frame on each side of a joint.
+std::optional<int> stand_in(const Robot& robot, const std::vector<std::vector<int>>& fixed_to, int link) {
+  std::vector<int> reached{link};
+  std::vector<int> found;
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    if (!robot.links()[reached[i]].collisions.empty()) {
+      found.push_back(reached[i]);
+      continue;
+    }
+    for (const int next : fixed_to[reached[i]]) {
+      if (std::ranges::count(reached, next) == 0) reached.push_back(next);
+    }
+  }
+  return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
+}
+
 /// For a robot with no SRDF: links that one joint joins, and those that always touch.
 void work_out_disabled_pairs(PreparedRobot& prepared, const std::vector<std::shared_ptr<const Solid>>& solids) {
   const Robot& robot = prepared.group.robot();
   const std::vector<Link>& links = robot.links();
-  const std::vector<int>& cluster = prepared.cluster;
-  for (int b = 1; b < static_cast<int>(links.size()); ++b) {
-    if (cluster[b] == 0 || links[b].collisions.empty()) continue;
-    const int above = cluster[parent_of(robot, cluster[b])];
-    for (int a = 0; a < static_cast<int>(links.size()); ++a) {
-      if (cluster[a] == above && !links[a].collisions.empty()) prepared.disabled.insert(std::minmax(a, b));
-    }
+  const auto count = static_cast<int>(links.size());
+  std::vector<std::vector<int>> fixed_to(count);
+  for (int link = 1; link < count; ++link) {
+    if (prepared.cluster[link] == link) continue;
+    fixed_to[link].push_back(parent_of(robot, link));
+    fixed_to[parent_of(robot, link)].push_back(link);
+  }
+  for (int link = 1; link < count; ++link) {
+    if (prepared.cluster[link] != link) continue;
+    const std::optional<int> a = stand_in(robot, fixed_to, parent_of(robot, link));
+    const std::optional<int> b = stand_in(robot, fixed_to, link);
+    if (a && b) prepared.disabled.insert(std::minmax(*a, *b));
   }
   PreparedRobot whole = prepared;
   whole.group = JointGroup(robot);
@@ -101,8 +126,10 @@ void work_out_disabled_pairs(PreparedRobot& prepared, const std::vector<std::sha
     listed += (listed.empty() ? "" : ", ") + quote(links[a].name) + " and " + quote(links[b].name);
   }
   if (listed.empty()) return;
-  prepared.warnings.push_back("with no SRDF, these links are not checked against each other, as they touch in every "
-                              "sampled configuration: " + listed);
+  prepared.warnings.push_back(
+      "with no SRDF, these links are not checked against each other, as they touch in every "
+      "sampled configuration: " +
+      listed);
 }
 }  // namespace
 
@@ -146,7 +173,7 @@ std::shared_ptr<const Layout> PreparedRobot::lay_out(std::vector<Part> parts,
   std::vector<double> extents;
   for (Eigen::Index j = 0; j < group.size(); ++j) {
     const double extent = std::max(std::abs(group.limits().lower[j]), std::abs(group.limits().upper[j]));
-    extents.push_back(std::isfinite(extent) ? extent : std::numbers::pi);
+    extents.push_back(std::min(extent, 10.0));
   }
   return std::make_shared<const Layout>(tree, std::move(parts), checked, extents);
 }

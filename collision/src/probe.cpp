@@ -5,12 +5,12 @@
 #include "collision/src/instant.hpp"
 #include "collision/src/pair.hpp"
 #include "collision/src/proof.hpp"
-#include "core/src/tune.hpp"
+#include "collision/src/walls.hpp"
 
 namespace clearway::detail {
 namespace {
 /// About how far a point may travel between samples, as a share of the robot's size.
-const double kStep = tune("STEP", 0.06);
+constexpr double kStep = 0.1;
 constexpr int kMostBatches = 32;
 }  // namespace
 
@@ -30,7 +30,18 @@ bool Probe::proves(const double* from, const double* to) {
   return proves(scratch_->spline);
 }
 
-bool Probe::proves(const Spline& curve) { return !prove(*arena_, curve, {arena_->margin, 0}, Seek::kQuick, *scratch_); }
+bool Probe::proves(const Spline& curve) {
+  const std::optional<Doubt> doubt = prove(*arena_, curve, {arena_->margin, 0}, Seek::kQuick, *scratch_);
+  if (doubt && !doubt->b->obstacle && !is_watched(doubt->a, doubt->b)) watched_.emplace_back(doubt->a, doubt->b);
+  return !doubt;
+}
+
+bool Probe::is_watched(const Body* a, const Body* b) const { return std::ranges::count(watched_, std::pair(a, b)) > 0; }
+
+int Probe::find_walls(const double* q, std::vector<float>& blocks) {
+  constexpr double kHorizon = 0.06;
+  return detail::find_walls(*arena_, q, kHorizon * arena_->layout->size, *scratch_, blocks);
+}
 
 int Probe::batches_for(double travel) const {
   const double per_batch = kBatch * kStep * std::max(arena_->layout->size, 0.5);
@@ -51,7 +62,12 @@ bool Probe::glance(int batches, const Load& load) {
     // The first batch holds the end, and the second lies midway between its samples.
     const int turn = i % 2 == 0 ? i / 2 : (batches + 1) / 2 + i / 2;
     load(stride * (batches - turn) / batches, stride, batch);
-    if (!simd.glance({.arena = *arena_, .batch = batch, .demand = {arena_->margin, 0}, .suspects = scratch_->suspects, .simplified = simplified_})) return false;
+    if (!simd.glance({.arena = *arena_,
+                      .batch = batch,
+                      .demand = {arena_->margin, 0},
+                      .suspects = scratch_->suspects,
+                      .simplified = simplified_}))
+      return false;
   }
   return settle_suspects();
 }
@@ -59,6 +75,7 @@ bool Probe::glance(int batches, const Load& load) {
 bool Probe::settle_suspects() {
   const SupportKernel support = kernels().support;
   for (const Suspect& suspect : scratch_->suspects) {
+    if (suspect.neighbours && simplified_ && !is_watched(suspect.a, suspect.b)) continue;
     const PairTest pair{*suspect.a, *suspect.b, support};
     const double gap = pair.b.obstacle ? arena_->margin : 0;
     Vec3 direction{};

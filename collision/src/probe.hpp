@@ -7,6 +7,7 @@
 
 namespace clearway::detail {
 class Spline;
+struct Body;
 
 /// @throws InputError, which calls the configuration `what`, unless it suits the group and is small enough to check.
 void require_checkable(ConfigView q, const JointGroup& group, const char* what);
@@ -36,6 +37,9 @@ class Probe {
   [[nodiscard]] bool seems_free(const double* from, const double* to);
   [[nodiscard]] bool seems_free(const Spline& curve);
 
+  /// Appends the walls around a configuration, as in walls.hpp, and returns how many blocks they fill.
+  int find_walls(const double* q, std::vector<float>& blocks);
+
   /// From now on, a guess says "blocked" only if the real shapes collide. Slower, but it misses no narrow way.
   void stop_simplifying() { simplified_ = false; }
 
@@ -43,10 +47,14 @@ class Probe {
   template <class Load>
   [[nodiscard]] bool glance(int batches, const Load& load);
   [[nodiscard]] bool settle_suspects();
+  [[nodiscard]] bool is_watched(const Body* a, const Body* b) const;
   [[nodiscard]] int batches_for(double travel) const;
 
   std::shared_ptr<const Arena> arena_;
   std::unique_ptr<Scratch> scratch_;
   bool simplified_ = true;
+  /// Neighbours on the robot are always close, and seldom collide unseen by their inner balls. A guess looks closer
+  /// only at those that have failed a proof.
+  std::vector<std::pair<const Body*, const Body*>> watched_;
 };
 }  // namespace clearway::detail

@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <bit>
 
+#include "clearway/core/error.hpp"
 #include "collision/src/pair.hpp"
 
 namespace clearway::detail {
 namespace {
 constexpr int kIntervals = kBatch - 1;
 constexpr int kDeepest = 60;
-constexpr int kQuickSplits = 20'000;
+/// A proof that needs more work than this fails. It takes a long graze within about a micrometre to need so much.
+constexpr int kQuickSplits = 4'000;
+constexpr int kSplitsInBatch = 200'000;
+constexpr int kMostBatches = 2'000'000;
 /// About how far a point may travel in one of a batch's intervals, as a share of the robot's size.
-constexpr double kStep = 0.07;
+constexpr double kStep = 0.1;
 /// While the sag is more than this, splitting an interval gains more than opening a near-convex mesh.
 constexpr double kSagWorthSplitting = 2e-4;
 
@@ -24,7 +28,10 @@ class Prover {
 
   std::optional<Doubt> run() {
     const double end = curve_.time(curve_.pieces());
+    int batches = 0;
     for (double from = curve_.time(0); from < end && !doubt_;) {
+      if (++batches > kMostBatches) throw InputError("the motion is too long to be checked; look at its units");
+      if (seek_ != Seek::kQuick) splits_ = 0;
       const double to = std::max(batch_end(from), std::nextafter(from, end));
       prove_batch(from, to);
       from = to;
@@ -53,7 +60,8 @@ class Prover {
     return curve_.time(curve_.pieces());
   }
 
-  /// Fills the batch with the configurations at `times`, bounds the motion between them, and returns the filter's error.
+  /// Fills the batch with the configurations at `times`, bounds the motion between them, and returns the filter's
+  /// error.
   double load_batch(const std::array<double, kBatch>& times) {
     FrameLanes* batch = scratch_.lanes.data();
     double h = 0;
@@ -65,7 +73,8 @@ class Prover {
     const int variables = layout_.tree.variables;
     scratch_.speed.assign(variables, 0);
     scratch_.acceleration.assign(variables, 0);
-    for (int piece = curve_.piece_at(times.front()); piece < curve_.pieces() && curve_.time(piece) < times.back(); ++piece) {
+    for (int piece = curve_.piece_at(times.front()); piece < curve_.pieces() && curve_.time(piece) < times.back();
+         ++piece) {
       for (int j = 0; j < variables; ++j) {
         scratch_.speed[j] = std::max(scratch_.speed[j], curve_.speed(piece)[j]);
         scratch_.acceleration[j] = std::max(scratch_.acceleration[j], curve_.acceleration(piece)[j]);
@@ -96,14 +105,20 @@ class Prover {
     const double error = load_batch(times);
     const FrameLanes* batch = scratch_.lanes.data();
     scratch_.suspects.clear();
-    simd_.cover({arena_, scratch_.lanes.data(), {demand_.obstacle + error, demand_.self + error}, scratch_.suspects,
-                 scratch_.joints.data(), scratch_.frames.data()});
+    simd_.cover({arena_,
+                 scratch_.lanes.data(),
+                 {demand_.obstacle + error, demand_.self + error},
+                 scratch_.suspects,
+                 scratch_.joints.data(),
+                 scratch_.frames.data()});
 
     std::vector<OpenPair>& open = scratch_.open;
     open.clear();
     for (const Suspect& suspect : scratch_.suspects) {
       const PairTest pair{*suspect.a, *suspect.b, simd_.support};
-      const auto pose = [&](int lane) { return pair.pose(batch[pair.a.frame].pose(lane), batch[pair.b.frame].pose(lane)); };
+      const auto pose = [&](int lane) {
+        return pair.pose(batch[pair.a.frame].pose(lane), batch[pair.b.frame].pose(lane));
+      };
       const double gap = demand_.from(pair.b) + suspect.motion.sag + error;
       Sweep sweep{{}, 2};
       Vec3 direction{};
@@ -114,7 +129,8 @@ class Prover {
         sweep.X_BA[1] = pose(lane + 1);
         if (last < 0) direction = pair.guess_direction(sweep.X_BA[0]);
         last = lane;
-        if (!pair.apart(sweep, gap, Effort::kHulls, direction)) open.push_back({&pair.a, &pair.b, suspect.motion, direction, lane});
+        if (!pair.apart(sweep, gap, Effort::kHulls, direction))
+          open.push_back({&pair.a, &pair.b, suspect.motion, direction, lane});
       }
     }
     // Each interval's pairs in turn go on top of the stack.
@@ -159,7 +175,7 @@ class Prover {
     std::vector<OpenPair>& open = scratch_.open;
     const std::size_t last = open.size();
     const Moment middle = pose_at(from.time + (to.time - from.time) / 2, depth + 2);
-    const bool exhausted = depth >= kDeepest || (seek_ == Seek::kQuick && ++splits_ > kQuickSplits);
+    const bool exhausted = depth >= kDeepest || ++splits_ > (seek_ == Seek::kQuick ? kQuickSplits : kSplitsInBatch);
     for (std::size_t i = first; i < last; ++i) {
       const bool look = seek_ != Seek::kFirst || open[i].motion.travel < 1e-6;
       if (exhausted || (look && !apart(open[i], middle, nullptr))) {

@@ -45,7 +45,9 @@ std::vector<bool> spare_triangles(const std::vector<Corners>& triangles, Sets& p
     if (!spare[i]) sorted.emplace_back(corners, i);
   }
   std::ranges::sort(sorted);
-  const auto repeats = [&](std::size_t i) { return i > 0 && i < sorted.size() && sorted[i].first == sorted[i - 1].first; };
+  const auto repeats = [&](std::size_t i) {
+    return i > 0 && i < sorted.size() && sorted[i].first == sorted[i - 1].first;
+  };
   std::vector<bool> has_single(vertices);
   for (std::size_t i = 0; i < sorted.size(); ++i) {
     if (!repeats(i) && !repeats(i + 1)) has_single[pieces.find(sorted[i].first[0])] = true;
@@ -56,39 +58,36 @@ std::vector<bool> spare_triangles(const std::vector<Corners>& triangles, Sets& p
   return spare;
 }
 
-/// Whether each set of triangles is closed and oriented, at the place of its representative.
+/// What kind of shell each set of triangles is, at the place of its representative.
 std::vector<Shell> classify(std::vector<Side>& sides, Sets& sets, const std::vector<bool>& spare) {
   std::vector<Shell> shells(spare.size());
-  for (std::size_t i = 0; i < spare.size(); ++i) shells[i].closed = shells[i].oriented = !spare[i];
+  for (std::size_t i = 0; i < spare.size(); ++i) shells[i].closed = shells[i].even = shells[i].oriented = !spare[i];
   std::vector<int> balance(spare.size());
   for_each_edge(sides, [&](std::span<Side> edge) {
     for (const Side& side : edge) balance[sets.find(side.triangle)] += side.way;
     for (const Side& side : edge) {
       const std::uint32_t set = sets.find(side.triangle);
       if (balance[set] != 0) shells[set].oriented = false;
-      if (balance[set] % 2 != 0) shells[set].closed = false;
+      if (balance[set] % 2 != 0) shells[set].even = false;
+      if (edge.size() == 1) shells[set].closed = false;
       balance[set] = 0;
     }
   });
   return shells;
 }
 
-/// Joins triangles across edges that have just two. Solids that share a face fall into patches that are not closed
+/// Joins triangles across edges that have just two. Solids that share a face fall into patches that are not even
 /// alone, so such patches are then joined across their other edges, unless they have a free edge.
 void join_patches(std::vector<Side>& sides, Sets& sets, const std::vector<bool>& spare) {
   for_each_edge(sides, [&](std::span<Side> edge) {
     if (edge.size() == 2) sets.join(edge[0].triangle, edge[1].triangle);
   });
   const std::vector<Shell> patches = classify(sides, sets, spare);
-  std::vector<bool> has_free_edge(spare.size());
-  for_each_edge(sides, [&](std::span<Side> edge) {
-    if (edge.size() == 1) has_free_edge[sets.find(edge[0].triangle)] = true;
-  });
   for_each_edge(sides, [&](std::span<Side> edge) {
     const Side* previous = nullptr;
     for (const Side& side : edge) {
       const std::uint32_t set = sets.find(side.triangle);
-      if (patches[set].closed || has_free_edge[set]) continue;
+      if (patches[set].even || !patches[set].closed) continue;
       if (previous != nullptr) sets.join(previous->triangle, side.triangle);
       previous = &side;
     }

@@ -10,8 +10,9 @@ using Corners = std::array<std::uint32_t, 3>;
 
 /// A set of triangles that hang together by their edges.
 struct Shell {
-  bool closed = false;    ///< Every edge has an even number of its triangles, so it has an inside.
-  bool oriented = false;  ///< Closed, and each edge is run as often one way as the other.
+  bool closed = false;    ///< No edge has just one triangle, so it has an inside.
+  bool even = false;      ///< Every edge has an even number of its triangles. Not so if a face is repeated, say.
+  bool oriented = false;  ///< Even, and each edge is run as often one way as the other.
   double volume = 0;      ///< Signed, if oriented.
   int cavity_of = -1;     ///< The shell that this one hollows out, by lying within it and facing the other way.
 };

@@ -14,7 +14,8 @@ inline double microseconds_since(Clock::time_point start) {
 class Budget {
  public:
   Budget(double seconds, std::stop_token cancel)
-      : deadline_(Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, 1e9)))),
+      : deadline_(Clock::now() +
+                  std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, 1e9)))),
         cancel_(std::move(cancel)) {}
 
   [[nodiscard]] bool cancelled() const { return cancel_.stop_requested(); }

@@ -1,10 +1,7 @@
 // Planner::check: the verdict on a trajectory from any source.
 #include <algorithm>
 #include <array>
-#include <numbers>
-
 #include "clearway/core/error.hpp"
-#include "clearway/kinematics/forward.hpp"
 #include "clearway/planning/planner.hpp"
 #include "core/src/text.hpp"
 #include "planning/src/goal_set.hpp"
@@ -14,7 +11,7 @@ namespace {
 using detail::number;
 using detail::quote;
 
-constexpr double kSamePosition = 1e-6;
+using detail::kSamePosition;
 
 Trajectory in_group_order(const JointGroup& group, const Trajectory& trajectory) {
   const std::vector<std::string>& names = trajectory.joint_names();
@@ -49,44 +46,30 @@ CheckResult fault(const LimitBreach& breach) {
 /// The same curve, ending at a time.
 Trajectory up_to(const Trajectory& trajectory, double time) {
   std::vector<TrajectoryPoint> points;
-  std::ranges::copy_if(trajectory.points(), std::back_inserter(points), [time](const auto& point) { return point.time < time; });
+  std::ranges::copy_if(trajectory.points(), std::back_inserter(points),
+                       [time](const auto& point) { return point.time < time; });
   // The cut piece is the same quintic, unless it is so short that rounding would bend it.
   if (points.empty()) return {trajectory.joint_names(), {trajectory.points().front()}};
   if (time - points.back().time > 1e-6) points.push_back(trajectory.sample(time));
   return {trajectory.joint_names(), std::move(points)};
 }
 
-/// How the last point misses a goal, if it does.
-std::optional<std::string> miss_of(const JointGroup& group, const Goal& goal, const Config& start, const Config& q) {
-  if (const auto* pose = std::get_if<PoseGoal>(&goal)) {
-    const detail::IkStream validated(group, *pose, start, 0);
-    const Pose X_WL = link_pose(group, pose->link, q);
-    const double distance = (X_WL.translation() - pose->X_WL.translation()).norm();
-    const double angle = Eigen::AngleAxisd(Eigen::Matrix3d(pose->X_WL.linear().transpose() * X_WL.linear())).angle();
-    if (distance <= pose->position_tolerance + 1e-12 && angle <= pose->orientation_tolerance + 1e-12) return std::nullopt;
-    return "link " + quote(pose->link) + " " + detail::millimetres(distance) + " and " + number(angle, 3) + " rad";
-  }
-  const Config target = detail::joint_target(group, goal, start);
-  for (Eigen::Index j = 0; j < q.size(); ++j) {
-    double gap = q[j] - target[j];
-    if (!std::isfinite(group.limits().lower[j])) gap = std::remainder(gap, 2 * std::numbers::pi);
-    if (std::abs(gap) > kSamePosition) return "joint " + quote(group.joint_names()[j]) + " " + number(std::abs(gap), 3);
-  }
-  return std::nullopt;
-}
-
 std::optional<CheckResult> wrong_start(const JointGroup& group, const TrajectoryPoint& first, const Config& start) {
   if (first.time != 0) {
-    return CheckResult{Status::kWrongStart, "the first point is at " + number(first.time) +
-                                                " s, so the motion up to it is unknown; add the start as a point at time 0"};
+    return CheckResult{Status::kWrongStart,
+                       "the first point is at " + number(first.time) +
+                           " s, so the motion up to it is unknown; add the start as a point at time 0"};
   }
   for (Eigen::Index j = 0; j < start.size(); ++j) {
     const std::string joint = "has joint " + quote(group.joint_names()[j]);
     if (std::abs(first.positions[j] - start[j]) > kSamePosition) {
-      return fault(Status::kWrongStart, 0, joint + " at " + number(first.positions[j], 9) + ", but the start has it at " + number(start[j], 9));
+      return fault(Status::kWrongStart, 0,
+                   joint + " at " + number(first.positions[j], 9) + ", but the start has it at " + number(start[j], 9));
     }
-    if (std::abs(first.velocities[j]) > kSamePosition) {
-      return fault(Status::kWrongStart, 0, joint + " moving at " + number(first.velocities[j]) + ", but the start is at rest");
+    if (std::max(std::abs(first.velocities[j]), std::abs(first.accelerations[j])) > kSamePosition) {
+      return fault(Status::kWrongStart, 0,
+                   joint + " at a velocity of " + number(first.velocities[j]) + " and an acceleration of " +
+                       number(first.accelerations[j]) + ", but the start is at rest");
     }
   }
   return std::nullopt;
@@ -97,16 +80,22 @@ std::optional<CheckResult> wrong_end(const JointGroup& group, const TrajectoryPo
   if (goals.empty()) throw InputError("the list of goals is empty; give at least one");
   std::vector<std::optional<std::string>> misses;
   misses.reserve(goals.size());
-  for (const Goal& goal : goals) misses.push_back(miss_of(group, goal, start, last.positions));
+  for (const Goal& goal : goals) {
+    if (const auto* pose = std::get_if<PoseGoal>(&goal))
+      detail::IkStream(group, *pose, start, 0);  // Throws if it is malformed.
+    misses.push_back(detail::miss_of(group, goal, start, last.positions));
+  }
   if (std::ranges::count(misses, std::optional<std::string>()) == 0) {
     return fault(Status::kWrongEnd, last.time,
-                 "ends with " + misses[0].value_or("") + (goals.size() == 1 ? " from the goal" : " from the first goal, and at no other"));
+                 "ends with " + misses[0].value_or("") +
+                     (goals.size() == 1 ? " from the goal" : " from the first goal, and at no other"));
   }
   for (Eigen::Index j = 0; j < start.size(); ++j) {
     if (last.velocities[j] == 0 && last.accelerations[j] == 0) continue;
     return fault(Status::kWrongEnd, last.time,
-                 "ends with joint " + quote(group.joint_names()[j]) + " at a velocity of " + number(last.velocities[j]) +
-                     " and an acceleration of " + number(last.accelerations[j]) + ", but both must be exactly 0");
+                 "ends with joint " + quote(group.joint_names()[j]) + " at a velocity of " +
+                     number(last.velocities[j]) + " and an acceleration of " + number(last.accelerations[j]) +
+                     ", but both must be exactly 0");
   }
   return std::nullopt;
 }

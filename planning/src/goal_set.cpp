@@ -5,7 +5,9 @@
 #include <numbers>
 
 #include "clearway/core/error.hpp"
+#include "clearway/kinematics/forward.hpp"
 #include "core/src/text.hpp"
+#include "trajectory/src/spline.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -23,9 +25,27 @@ Config joint_target(const JointGroup& group, const Goal& goal, const Config& sta
   return q;
 }
 
+std::optional<std::string> miss_of(const JointGroup& group, const Goal& goal, const Config& start, const Config& q) {
+  if (const auto* pose = std::get_if<PoseGoal>(&goal)) {
+    const Pose X_WL = link_pose(group, pose->link, q);
+    const double distance = (X_WL.translation() - pose->X_WL.translation()).norm();
+    const double angle = Eigen::AngleAxisd(Eigen::Matrix3d(pose->X_WL.linear().transpose() * X_WL.linear())).angle();
+    if (distance <= pose->position_tolerance + 1e-12 && angle <= pose->orientation_tolerance + 1e-12)
+      return std::nullopt;
+    return "link " + quote(pose->link) + " " + millimetres(distance) + " and " + number(angle, 3) + " rad";
+  }
+  const Config target = joint_target(group, goal, start);
+  for (Eigen::Index j = 0; j < q.size(); ++j) {
+    double gap = q[j] - target[j];
+    if (wraps(group, j)) gap = std::remainder(gap, kTurn);
+    if (std::abs(gap) > kSamePosition) return "joint " + quote(group.joint_names()[j]) + " " + number(std::abs(gap), 3);
+  }
+  return std::nullopt;
+}
+
 GoalSet::GoalSet(Problem& problem, const std::vector<Goal>& goals) : problem_(problem), count_(goals.size()) {
   if (goals.empty()) throw InputError("the list of goals is empty; give at least one");
-  for (Eigen::Index j = 0; j < problem.start.size(); ++j) can_wind_ = can_wind_ || problem.is_continuous(j);
+  for (Eigen::Index j = 0; j < problem.start.size(); ++j) can_wind_ = can_wind_ || wraps(problem.group, j);
   for (std::size_t i = 0; i < goals.size(); ++i) {
     if (const auto* pose = std::get_if<PoseGoal>(&goals[i])) {
       poses_.push_back({i, pose, IkStream(problem.group, *pose, problem.start, problem.random.next()), std::nullopt});
@@ -38,8 +58,9 @@ GoalSet::GoalSet(Problem& problem, const std::vector<Goal>& goals) : problem_(pr
 void GoalSet::add_joint_goal(Config q, std::size_t goal) {
   const JointLimits& limits = problem_.limits;
   for (Eigen::Index j = 0; j < q.size(); ++j) {
-    if (problem_.is_continuous(j)) q[j] += kTurn * std::round((problem_.start[j] - q[j]) / kTurn);
-    if (const auto excess = describe_excess(problem_.group.joint_names()[j], q[j], limits.lower[j], limits.upper[j], 1e-9)) {
+    if (wraps(problem_.group, j)) q[j] += kTurn * std::round((problem_.start[j] - q[j]) / kTurn);
+    if (const auto excess =
+            describe_excess(problem_.group.joint_names()[j], q[j], limits.lower[j], limits.upper[j], 1e-9)) {
       outside_.emplace_back(goal, "has " + *excess);
       return;
     }
@@ -50,12 +71,14 @@ void GoalSet::add_joint_goal(Config q, std::size_t goal) {
 
 double GoalSet::cost_of(const Config& q) const {
   // The slowest joint sets the time. The length breaks ties, and stands for the risk of meeting an obstacle.
-  return problem_.least_time(problem_.start, q) + 0.1 * (q - problem_.start).cwiseQuotient(problem_.limits.velocity).norm();
+  return problem_.least_time(problem_.start, q) +
+         0.1 * (q - problem_.start).cwiseQuotient(problem_.limits.velocity).norm();
 }
 
 bool GoalSet::add_if_free(const Config& q, std::size_t goal) {
-  if (!problem_.probe.is_free(q.data())) return false;
+  if (q.cwiseAbs().maxCoeff() > Spline::kFarthest || !problem_.probe.is_free(q.data())) return false;
   ends_.push_back({q, goal, cost_of(q)});
+  problem_.take_in(q);
   return true;
 }
 
@@ -75,7 +98,8 @@ void GoalSet::add_solutions(PoseSource& source) {
 void GoalSet::add_other_winding() {
   End end = ends_[problem_.random.below(static_cast<int>(ends_.size()))];
   for (Eigen::Index j = 0; j < end.q.size(); ++j) {
-    if (problem_.is_continuous(j) && problem_.random.below(2) == 0) end.q[j] += end.q[j] > problem_.start[j] ? -kTurn : kTurn;
+    if (wraps(problem_.group, j) && problem_.random.below(2) == 0)
+      end.q[j] += end.q[j] > problem_.start[j] ? -kTurn : kTurn;
   }
   if (!is_known(end.q)) add_if_free(end.q, end.goal);
 }
@@ -89,18 +113,10 @@ void GoalSet::find_more() {
   if (can_wind_ && !ends_.empty()) add_other_winding();
 }
 
-void GoalSet::improve(std::size_t end) {
-  const auto source = std::ranges::find(poses_, ends_[end].goal, &PoseSource::goal);
-  if (source == poses_.end()) return;
-  const double cost = ends_[end].cost;
-  source->stream.next_around(0.8 * ends_[end].q + 0.2 * problem_.start, 0.3, solutions_);
-  std::erase_if(solutions_, [&](const Config& q) { return cost_of(q) >= cost; });
-  add_solutions(*source);
-}
-
 std::optional<Failure> GoalSet::find_first(int rounds, const Budget& budget) {
   for (int round = 0; !poses_.empty() && (round < rounds || ends_.empty()); ++round) {
-    const bool reached = std::ranges::any_of(poses_, [](const PoseSource& source) { return source.blocked.has_value(); });
+    const bool reached =
+        std::ranges::any_of(poses_, [](const PoseSource& source) { return source.blocked.has_value(); });
     if (round >= std::max(rounds, reached ? kRoundsToClear : kRoundsToReach)) break;
     if (round > 0 && budget.spent()) {
       if (!ends_.empty() || (reached && !budget.cancelled())) break;
@@ -128,15 +144,17 @@ Failure GoalSet::explain() const {
     if (source.blocked) status = Status::kGoalInCollision;
     if (source.goal >= kShown) continue;
     const IkStream::Miss miss = source.stream.nearest_miss();
-    reasons[source.goal] =
-        source.blocked ? "collides in every configuration found for link " + quote(source.pose->link) +
-                             "; the one nearest the start " + problem_.describe_contacts(*source.blocked)
-                       : "is out of reach of link " + quote(source.pose->link) + " within the joint limits; the nearest try was " +
-                             millimetres(miss.position) + " and " + number(miss.orientation, 3) + " rad away";
+    reasons[source.goal] = source.blocked
+                               ? "collides in every configuration found for link " + quote(source.pose->link) +
+                                     "; the one nearest the start " + problem_.describe_contacts(*source.blocked)
+                               : "is out of reach of link " + quote(source.pose->link) +
+                                     " within the joint limits; the nearest try was " + millimetres(miss.position) +
+                                     " and " + number(miss.orientation, 3) + " rad away";
   }
   if (count_ == 1) return {status, "the goal " + reasons[0]};
   std::string message = "none of the " + std::to_string(count_) + " goals will do";
-  for (std::size_t goal = 0; goal < std::min(count_, kShown); ++goal) message += ". Goal " + std::to_string(goal) + " " + reasons[goal];
+  for (std::size_t goal = 0; goal < std::min(count_, kShown); ++goal)
+    message += ". Goal " + std::to_string(goal) + " " + reasons[goal];
   return {status, message};
 }
 }  // namespace clearway::detail

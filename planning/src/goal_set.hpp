@@ -11,6 +11,12 @@ namespace clearway::detail {
 /// The joint values that a joint or named goal asks for. @throws InputError if it is malformed.
 [[nodiscard]] Config joint_target(const JointGroup& group, const Goal& goal, const Config& start);
 
+/// Joint values that differ by no more than this are the same, when a trajectory is compared with a start or a goal.
+constexpr double kSamePosition = 1e-6;
+/// What misses a goal and by how much, such as "joint 'a' 0.2", if a configuration does not reach it.
+[[nodiscard]] std::optional<std::string> miss_of(const JointGroup& group, const Goal& goal, const Config& start,
+                                                 const Config& q);
+
 /// Turns a request's goals into configurations at which a motion may end: free, and inside the limits.
 class GoalSet {
  public:
@@ -27,10 +33,6 @@ class GoalSet {
   [[nodiscard]] std::optional<Failure> find_first(int rounds, const Budget& budget);
   /// Does one more round of looking. New ends go last.
   void find_more();
-  /// Looks for an end that is nearer the start than the given one, and close to it.
-  void improve(std::size_t end);
-  [[nodiscard]] bool can_find_more() const { return !poses_.empty() || can_wind_; }
-
   [[nodiscard]] const std::vector<End>& ends() const { return ends_; }
 
  private:
@@ -54,7 +56,7 @@ class GoalSet {
   bool can_wind_ = false;
   std::vector<End> ends_;
   std::vector<PoseSource> poses_;
-  std::vector<std::pair<std::size_t, Config>> blocked_;        ///< Joint goals that collide.
+  std::vector<std::pair<std::size_t, Config>> blocked_;       ///< Joint goals that collide.
   std::vector<std::pair<std::size_t, std::string>> outside_;  ///< Joint goals that are past a limit.
   std::vector<Config> solutions_;
 };

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <numeric>
 
 #include "planning/src/search.hpp"
 
@@ -40,7 +41,31 @@ constexpr std::array kOffered{
 
 class SeededSampler : public ob::RealVectorStateSampler {
  public:
-  SeededSampler(const ob::StateSpace* space, std::uint32_t seed) : RealVectorStateSampler(space) { rng_.setLocalSeed(seed); }
+  SeededSampler(const ob::StateSpace* space, std::uint32_t seed) : RealVectorStateSampler(space) {
+    rng_.setLocalSeed(seed);
+  }
+};
+
+/// For KPIECE: the two joints that move the robot most. OMPL's own projection aborts on spaces of one or two joints.
+class LeadingJoints : public ob::ProjectionEvaluator {
+ public:
+  LeadingJoints(const ob::StateSpace* space, const Problem& problem)
+      : ProjectionEvaluator(space), joints_(problem.start.size()) {
+    const auto sweep = [&problem](int j) { return problem.probe.leverage()[j] * (problem.high[j] - problem.low[j]); };
+    std::iota(joints_.begin(), joints_.end(), 0);
+    std::ranges::stable_sort(joints_, std::greater(), sweep);
+    joints_.resize(std::min<std::size_t>(joints_.size(), 2));
+    for (const int j : joints_) cellSizes_.push_back(std::max(problem.high[j] - problem.low[j], 1e-3) / 20);
+    defaultCellSizes_ = false;
+  }
+
+  [[nodiscard]] unsigned getDimension() const override { return static_cast<unsigned>(joints_.size()); }
+  void project(const ob::State* state, Eigen::Ref<Eigen::VectorXd> projection) const override {
+    for (Eigen::Index i = 0; i < projection.size(); ++i) projection[i] = values_of(state)[joints_[i]];
+  }
+
+ private:
+  std::vector<int> joints_;
 };
 
 /// Accepts only motions that are proved. It takes a lock, as PRM asks from two threads.
@@ -58,7 +83,8 @@ class ProvingValidator : public ob::MotionValidator {
     return probe_.seems_free(values_of(from), values_of(to)) && probe_.proves(values_of(from), values_of(to));
   }
 
-  bool checkMotion(const ob::State* from, const ob::State* to, std::pair<ob::State*, double>& last_valid) const override {
+  bool checkMotion(const ob::State* from, const ob::State* to,
+                   std::pair<ob::State*, double>& last_valid) const override {
     if (checkMotion(from, to)) return true;
     ob::State* part = si_->allocState();
     last_valid.second = 0;
@@ -82,8 +108,10 @@ ob::SpaceInformationPtr make_space(Problem& problem) {
   const auto joints = static_cast<unsigned>(problem.start.size());
   auto space = std::make_shared<ob::RealVectorStateSpace>(joints);
   ob::RealVectorBounds bounds(joints);
-  for (unsigned j = 0; j < joints; ++j) std::tie(bounds.low[j], bounds.high[j]) = problem.range(j);
+  bounds.low.assign(problem.low.begin(), problem.low.end());
+  bounds.high.assign(problem.high.begin(), problem.high.end());
   space->setBounds(bounds);
+  space->registerDefaultProjection(std::make_shared<LeadingJoints>(space.get(), problem));
   space->setStateSamplerAllocator([&problem](const ob::StateSpace* of) {
     return std::make_shared<SeededSampler>(of, static_cast<std::uint32_t>(problem.random.next()) | 1U);
   });
@@ -143,6 +171,7 @@ std::optional<Found> ompl_search(const std::string& name, Problem& problem, Goal
   std::call_once(silenced, [] { ompl::msg::setLogLevel(ompl::msg::LOG_NONE); });
   problem.probe.stop_simplifying();
   for (int round = 0; round < 8; ++round) goals.find_more();
+  if (problem.low == problem.high) return std::nullopt;  // OMPL refuses a space with no extent.
   const Offered& offered = *std::ranges::find_if(kOffered, [&name](const Offered& one) { return name == one.name; });
   while (!budget.spent()) {
     const ob::SpaceInformationPtr space = make_space(problem);
@@ -150,7 +179,8 @@ std::optional<Found> ompl_search(const std::string& name, Problem& problem, Goal
     const ob::PlannerPtr planner = offered.make(space);
     planner->setProblemDefinition(definition);
     planner->setup();
-    const ob::PlannerStatus status = planner->solve(ob::PlannerTerminationCondition([&budget] { return budget.spent(); }));
+    const ob::PlannerStatus status =
+        planner->solve(ob::PlannerTerminationCondition([&budget] { return budget.spent(); }));
     if (status != ob::PlannerStatus::EXACT_SOLUTION) continue;
     if (auto found = accept(*definition->getSolutionPath()->as<og::PathGeometric>(), problem, goals)) return found;
   }

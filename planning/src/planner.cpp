@@ -1,11 +1,9 @@
 #include "clearway/planning/planner.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
-#include "core/src/tune.hpp"
 #include "planning/src/quicken.hpp"
 #include "planning/src/search.hpp"
 #include "planning/src/shorten.hpp"
@@ -13,11 +11,11 @@
 namespace clearway {
 namespace detail {
 namespace {
-constexpr double kAnyCost = std::numeric_limits<double>::infinity();
-const int kIkRounds = static_cast<int>(tune("IKR", 2));
+constexpr int kFirstIkRounds = 2;
 
 void require_valid(const PlanOptions& options) {
-  if (!(options.timeout > 0)) throw InputError("the timeout is " + number(options.timeout) + ", but must be above 0 seconds");
+  if (!(options.timeout > 0))
+    throw InputError("the timeout is " + number(options.timeout) + ", but must be above 0 seconds");
   if (!(options.refine >= 0) || !std::isfinite(options.refine)) {
     throw InputError("the time to refine is " + number(options.refine) + ", but must be 0 or more seconds");
   }
@@ -35,10 +33,10 @@ Result failed(Result result, const Failure& failure, const Budget& budget) {
   return result;
 }
 
-std::optional<Found> find_path(Problem& problem, GoalSet& goals, double most_cost, const PlanOptions& options, const Budget& budget) {
+std::optional<Found> find_path(Problem& problem, GoalSet& goals, const PlanOptions& options, const Budget& budget) {
   if (goals.ends().front().q == problem.start) return Found{{problem.start}, 0};
   auto found = options.planner.starts_with("ompl:") ? ompl_search(options.planner, problem, goals, budget)
-                                                    : rrt_connect(problem, goals, most_cost, budget);
+                                                    : rrt_connect(problem, goals, budget);
   if (found) shorten(problem, found->path);
   return found;
 }
@@ -47,7 +45,8 @@ Failure timed_out(const Problem& problem, const GoalSet& goals, double timeout) 
   std::string message = "no path was found in " + number(timeout) + " s, though the start and the goal are free";
   CollisionWorkspace workspace;
   if (const auto contact = problem.checker.first_contact(problem.start, goals.ends().front().q, workspace)) {
-    message += "; " + number(100 * contact->time, 3) + "% of the way along, the direct motion " + describe(*contact, problem.margin);
+    message += "; " + number(100 * contact->time, 3) + "% of the way along, the direct motion " +
+               describe(*contact, problem.margin);
   }
   return {Status::kTimeout, message};
 }
@@ -62,12 +61,13 @@ std::optional<Trajectory> proved_trajectory(Problem& problem, const GridMotion& 
 }
 
 /// Tries other paths, and works on the quickest motion so far, until the time is up.
-void refine(Problem& problem, GoalSet& goals, const PlanOptions& options, GridMotion best, Found& found, Trajectory& trajectory) {
+void refine(Problem& problem, GoalSet& goals, const PlanOptions& options, GridMotion best, Found& found,
+            Trajectory& trajectory) {
   const Budget budget(options.refine, options.cancel);
   Found source = found;
   while (!budget.spent()) {
     goals.find_more();
-    if (auto other = find_path(problem, goals, kAnyCost, options, budget)) {
+    if (auto other = find_path(problem, goals, options, budget)) {
       GridMotion motion = time_path(problem, other->path);
       if (motion.duration() < best.duration()) {
         best = std::move(motion);
@@ -108,7 +108,8 @@ PlanResult Planner::plan(const World& world, ConfigView start, const Goal& goal,
   return plan(world, start, std::vector{goal}, options);
 }
 
-PlanResult Planner::plan(const World& world, ConfigView start, const std::vector<Goal>& goals, const PlanOptions& options) const {
+PlanResult Planner::plan(const World& world, ConfigView start, const std::vector<Goal>& goals,
+                         const PlanOptions& options) const {
   const auto began = detail::Clock::now();
   detail::require_valid(options);
   if (group().size() == 0) throw InputError("the group has no movable joint, so there is nothing to plan");
@@ -124,8 +125,8 @@ PlanResult Planner::plan(const World& world, ConfigView start, const std::vector
 
   detail::GoalSet ends(problem, goals);
   if (const auto failure = problem.start_failure()) return fail(*failure);
-  if (const auto failure = ends.find_first(detail::kIkRounds, budget)) return fail(*failure);
-  std::optional<detail::Found> found = detail::find_path(problem, ends, detail::kAnyCost, options, budget);
+  if (const auto failure = ends.find_first(detail::kFirstIkRounds, budget)) return fail(*failure);
+  std::optional<detail::Found> found = detail::find_path(problem, ends, options, budget);
   if (budget.cancelled()) return fail({Status::kCancelled, ""});
   if (!found) return fail(detail::timed_out(problem, ends, options.timeout));
   result.stats.path_us = detail::microseconds_since(began);
@@ -133,19 +134,27 @@ PlanResult Planner::plan(const World& world, ConfigView start, const std::vector
   if (!options.path_only) {
     result.trajectory = detail::time_and_prove(problem, ends, options, *found);
     if (!result.trajectory) {
-      return fail({Status::kNotProved, "a path was found, but it passes so close to contact or a limit that its timed curve could not be proved; try a margin or another seed"});
+      return fail({Status::kNotProved,
+                   "a path was found, but it passes so close to contact or a limit that its timed curve could not be "
+                   "proved; try a margin or another seed"});
     }
     result.stats.duration = result.trajectory->duration();
   }
-  result.status = Status::kSuccess;
   result.goal_index = ends.ends()[found->end].goal;
+  const Config& last = result.trajectory ? result.trajectory->points().back().positions : found->path.back();
+  if (const auto miss = detail::miss_of(group(), goals[result.goal_index], problem.start, last)) {
+    result.trajectory.reset();
+    return fail({Status::kNotProved, "the motion that was found ends with " + *miss + " from the goal"});
+  }
+  result.status = Status::kSuccess;
   result.stats.path_length = detail::length_of(found->path);
   result.path = std::move(found->path);
   result.stats.total_us = detail::microseconds_since(began);
   return result;
 }
 
-IkResult Planner::solve_ik(const World& world, ConfigView start, const std::vector<Goal>& goals, const PlanOptions& options) const {
+IkResult Planner::solve_ik(const World& world, ConfigView start, const std::vector<Goal>& goals,
+                           const PlanOptions& options) const {
   constexpr int kRounds = 16;
   detail::require_valid(options);
   const detail::Budget budget(options.timeout, options.cancel);
@@ -155,7 +164,8 @@ IkResult Planner::solve_ik(const World& world, ConfigView start, const std::vect
   if (const auto failure = ends.find_first(kRounds, budget)) return detail::failed(IkResult{}, *failure, budget);
   IkResult result{.status = Status::kSuccess};
   for (const detail::GoalSet::End& end : ends.ends()) result.solutions.push_back(end.q);
-  std::ranges::stable_sort(result.solutions, {}, [&problem](const Config& q) { return (q - problem.start).squaredNorm(); });
+  std::ranges::stable_sort(result.solutions, {},
+                           [&problem](const Config& q) { return (q - problem.start).squaredNorm(); });
   return result;
 }
 }  // namespace clearway

@@ -1,5 +1,6 @@
 #include "planning/src/problem.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "core/src/text.hpp"
@@ -16,16 +17,20 @@ Problem::Problem(const CollisionModel& model, const World& world, ConfigView q_s
       probe(checker),
       start(q_start),
       limits(group.limits()),
+      low(start),
+      high(start),
       random(seed) {
   require_checkable(start, group, "the start");
   limits.lower = limits.lower.cwiseMin(start);
   limits.upper = limits.upper.cwiseMax(start);
+  take_in(start);
 }
 
 std::optional<Failure> Problem::start_failure() {
   const JointLimits& stated = group.limits();
   for (Eigen::Index j = 0; j < start.size(); ++j) {
-    if (const auto excess = describe_excess(group.joint_names()[j], start[j], stated.lower[j], stated.upper[j], kStartSlack)) {
+    if (const auto excess =
+            describe_excess(group.joint_names()[j], start[j], stated.lower[j], stated.upper[j], kStartSlack)) {
       return Failure{Status::kStartOutOfLimits, "the start has " + *excess};
     }
   }
@@ -39,7 +44,8 @@ std::string Problem::describe_contacts(const Config& q) const {
   CollisionWorkspace workspace;
   const std::vector<Proximity> contacts = checker.contacts(q, workspace);
   std::string text;
-  for (std::size_t i = 0; i < std::min(contacts.size(), kShown); ++i) text += (i == 0 ? "" : "; it ") + describe(contacts[i], margin);
+  for (std::size_t i = 0; i < std::min(contacts.size(), kShown); ++i)
+    text += (i == 0 ? "" : "; it ") + describe(contacts[i], margin);
   if (contacts.size() > kShown) text += "; and " + std::to_string(contacts.size() - kShown) + " more pairs touch";
   return text;
 }
@@ -55,10 +61,20 @@ double Problem::least_time(const Config& from, const Config& to) const {
   return longest;
 }
 
-std::pair<double, double> Problem::range(Eigen::Index joint) const {
-  constexpr double kEachWay = 2.25 * std::numbers::pi;
-  if (is_continuous(joint)) return {start[joint] - kEachWay, start[joint] + kEachWay};
-  return {limits.lower[joint], limits.upper[joint]};
+void Problem::take_in(const Config& q) {
+  for (Eigen::Index j = 0; j < q.size(); ++j) {
+    const double room = std::isfinite(limits.lower[j]) ? 4 * std::numbers::pi : std::numbers::pi;
+    low[j] = std::max(limits.lower[j], std::min(low[j], q[j] - room));
+    high[j] = std::min(limits.upper[j], std::max(high[j], q[j] + room));
+  }
+}
+
+bool wraps(const JointGroup& group, Eigen::Index joint) {
+  if (std::isfinite(group.limits().lower[joint])) return false;
+  return std::ranges::none_of(group.robot().joints(), [&](const Joint& other) {
+    return other.mimic && other.mimic->joint == group.joint_names()[joint] &&
+           (other.type == JointType::kPrismatic || other.mimic->multiplier != std::trunc(other.mimic->multiplier));
+  });
 }
 
 std::string describe(const Proximity& contact, double margin) {
@@ -66,10 +82,12 @@ std::string describe(const Proximity& contact, double margin) {
   const std::string text = "puts " + quote(contact.first) + " ";
   if (contact.distance < -kTouching) return text + millimetres(-contact.distance) + " inside " + quote(contact.second);
   if (contact.distance <= kTouching || margin == 0) return text + "in contact with " + quote(contact.second);
-  return text + millimetres(contact.distance) + " from " + quote(contact.second) + ", where the margin is " + millimetres(margin);
+  return text + millimetres(contact.distance) + " from " + quote(contact.second) + ", where the margin is " +
+         millimetres(margin);
 }
 
-std::optional<std::string> describe_excess(const std::string& joint, double value, double lower, double upper, double slack) {
+std::optional<std::string> describe_excess(const std::string& joint, double value, double lower, double upper,
+                                           double slack) {
   if (value >= lower - slack && value <= upper + slack) return std::nullopt;
   const double limit = value < lower ? lower : upper;
   return "joint " + quote(joint) + " at " + number(value) + ", which is " + number(std::abs(value - limit), 3) +
@@ -80,6 +98,17 @@ std::optional<std::string> held_excess(const JointGroup& group) {
   for (const auto& [name, value] : group.held()) {
     const Joint& joint = group.robot().joints()[group.robot().joint_index(name)];
     if (auto excess = describe_excess(name, value, joint.lower, joint.upper, kStartSlack)) return excess;
+  }
+  for (const Joint& joint : group.robot().joints()) {
+    const auto held = joint.mimic ? group.held().find(joint.mimic->joint) : group.held().end();
+    if (!joint.mimic || held == group.held().end()) continue;
+    const auto follow = [&joint](double value) { return joint.mimic->multiplier * value + joint.mimic->offset; };
+    const Joint& source = group.robot().joints()[group.robot().joint_index(held->first)];
+    const auto [least, most] = std::minmax({follow(source.lower), follow(source.upper)});
+    // As in a planned group, limits that would leave the source no room to move are a slip in the description.
+    if (!(std::min(most, joint.upper) - std::max(least, joint.lower) > 1e-9)) continue;
+    if (auto excess = describe_excess(joint.name, follow(held->second), joint.lower, joint.upper, kStartSlack))
+      return excess;
   }
   return std::nullopt;
 }

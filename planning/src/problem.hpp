@@ -23,11 +23,10 @@ struct Problem {
   [[nodiscard]] std::optional<Failure> start_failure();
   /// "puts 'a' 4 mm inside 'b'" and so on, for a configuration that is not free.
   [[nodiscard]] std::string describe_contacts(const Config& q) const;
-  [[nodiscard]] bool is_continuous(Eigen::Index joint) const { return !std::isfinite(limits.lower[joint]); }
   /// The time that the slowest joint needs from rest at one configuration to rest at another, leaving jerk aside.
   [[nodiscard]] double least_time(const Config& from, const Config& to) const;
-  /// Where a search samples: the limits or, for a continuous joint, a turn and more each way from the start.
-  [[nodiscard]] std::pair<double, double> range(Eigen::Index joint) const;
+  /// Widens the box in which searches sample, to give room around a start or goal.
+  void take_in(const Config& q);
 
   const JointGroup& group;
   double margin;
@@ -35,9 +34,13 @@ struct Problem {
   Probe probe;
   Config start;
   JointLimits limits;  ///< The group's, widened to take in a start that is just outside.
+  Config low;          ///< Corners of the box in which searches sample. It is finite, even where the limits are not.
+  Config high;
   Random random;
 };
 
+/// Whether a joint has no limits, and a whole turn of it leaves the robot as it was.
+[[nodiscard]] bool wraps(const JointGroup& group, Eigen::Index joint);
 /// "puts 'a' 4 mm inside 'b'", or within the margin of it.
 [[nodiscard]] std::string describe(const Proximity& contact, double margin);
 /// "joint 'a' at 1.2, which is 0.2 past its upper limit of 1", if the value is more than `slack` outside.

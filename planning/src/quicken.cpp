@@ -1,15 +1,14 @@
 #include "planning/src/quicken.hpp"
 
-#include "core/src/tune.hpp"
-
 namespace clearway::detail {
 namespace {
-const int kTries = static_cast<int>(tune("TRIES", 60));
+constexpr int kTries = 20;
 
 bool try_shortcut(Probe& probe, GridMotion& motion, int from, int to) {
   const int count = motion.fewest_steps(from, to);
-  return count < to - from &&
-         motion.shortcut(from, to, count, [&probe](const Spline& curve) { return probe.seems_free(curve) && probe.proves(curve); });
+  return count < to - from && motion.shortcut(from, to, count, [&probe](const Spline& curve) {
+    return probe.seems_free(curve) && probe.proves(curve);
+  });
 }
 }  // namespace
 
@@ -22,7 +21,9 @@ GridMotion time_path(Problem& problem, const Path& path) {
     const int before = corners[i] - corners[i - 1];
     const int after = std::min(corners[i + 1], motion.steps()) - corners[i];
     for (double share = 1; share > 0.1; share *= 0.65) {
-      if (try_shortcut(problem.probe, motion, corners[i] - static_cast<int>(share * before), corners[i] + static_cast<int>(share * after))) break;
+      if (try_shortcut(problem.probe, motion, corners[i] - static_cast<int>(share * before),
+                       corners[i] + static_cast<int>(share * after)))
+        break;
     }
   }
   quicken(problem, motion, kTries);

@@ -1,62 +1,58 @@
 #include <algorithm>
 #include <array>
 
-#include "core/src/tune.hpp"
 #include "planning/src/search.hpp"
 #include "planning/src/tree.hpp"
 
 namespace clearway::detail {
 namespace {
-const double kLongestStep = tune("LONG", 0.15);   // Shares of the diagonal of the space.
-const double kShortestStep = tune("SHORT", 0.01);
-const double kFirstStep = tune("FIRST", 0.1);
-const double kShrink = tune("SHRINK", 0.8);
-const double kGrow = tune("GROW", 1.5);
-const double kPower = tune("POWER", 0.5);
-const double kLocal = tune("LOCAL", 0.0);
-const double kKeep = tune("KEEP", 0.0);
-const double kBias = tune("BIAS", 1.0);
-const int kRestart = static_cast<int>(tune("RESTART", 20000));
-const int kMore = static_cast<int>(tune("MORE", 64));
+// Lengths of steps, as shares of the diagonal of the space.
+constexpr double kStraightStep = 0.12;
+constexpr double kFirstSlide = 0.06;
+constexpr double kLongestSlide = 0.1;
+constexpr double kShortestSlide = 0.015;
+constexpr double kProgress = 0.015;  // Sliding on is worth it while each step gains this much.
 
+constexpr int kSlidesInARow = 3;
+constexpr int kFirstPatience = 10'000;
+constexpr int kTriesPerGoalRound = 16;
+constexpr int kLazyFailures = 8;
+
+/// A joint counts for as much as it moves the robot.
 std::vector<double> metric_weights(const Problem& problem) {
   std::vector<double> weights = problem.probe.leverage();
   const double most = std::max(std::ranges::max(weights), 1e-3);
-  for (double& weight : weights) weight = std::pow(std::max(weight / most, 0.05), kPower);
+  for (double& weight : weights) weight = std::max(weight / most, 0.1);
   return weights;
 }
 
 class RrtConnect {
  public:
-  RrtConnect(Problem& problem, GoalSet& goals, double most_cost)
+  RrtConnect(Problem& problem, GoalSet& goals)
       : problem_(problem),
         probe_(problem.probe),
         goals_(goals),
-        most_cost_(most_cost),
         weights_(metric_weights(problem)),
         trees_{Tree(weights_, problem.start.data()), Tree(weights_, problem.start.data())},
+        slider_(probe_, weights_, problem.low.data(), problem.high.data()),
         target_(problem.start),
-        next_(problem.start) {
-    for (Eigen::Index j = 0; j < target_.size(); ++j) {
-      const auto [low, high] = problem.range(j);
-      diagonal_ += std::pow(weights_[j] * std::min(high - low, problem.is_continuous(j) ? 6.3 : high - low), 2);
-    }
-    diagonal_ = std::sqrt(diagonal_);
-  }
+        next_(problem.start),
+        diagonal_(distance(problem.low.data(), problem.high.data())) {}
 
   std::optional<Found> run(const Budget& budget) {
-    int patience = kRestart;
-    for (int tries = 0; !budget.spent(); ++tries) {
+    std::int64_t patience = kFirstPatience;
+    for (std::int64_t tries = 0; !budget.spent(); ++tries) {
+      // A search that has gone on for long may be stuck on a simplified shape, or on its own early choices.
       if (tries == patience) {
         probe_.stop_simplifying();
         patience *= 2;
         tries = 0;
       }
       if (tries == 0) restart();
-      if (tries % kMore == kMore - 1) goals_.find_more();
+      if (tries % kTriesPerGoalRound == kTriesPerGoalRound - 1) goals_.find_more();
       if (auto found = plant_goals()) return found;
-      if (trees_[1].size() == 0) return std::nullopt;
-      const int side = trees_[0].size() * kBias < trees_[1].size() ? 0 : 1;
+      // The smaller tree grows, with a lean to the goals' side, which is usually the tighter.
+      const int side = 2 * trees_[0].size() < trees_[1].size() ? 0 : 1;
       const int grown = extend(trees_[side]);
       if (grown < 0) continue;
       const int met = connect(trees_[1 - side], trees_[side].config(grown));
@@ -67,9 +63,18 @@ class RrtConnect {
   }
 
  private:
+  [[nodiscard]] double distance(const double* a, const double* b) const {
+    double sum = 0;
+    for (std::size_t j = 0; j < weights_.size(); ++j)
+      sum += (weights_[j] * (a[j] - b[j])) * (weights_[j] * (a[j] - b[j]));
+    return std::sqrt(sum);
+  }
+  [[nodiscard]] float length(double share) const { return static_cast<float>(share * diagonal_); }
+
   void restart() {
     for (Tree& tree : trees_) tree.clear();
-    trees_[0].add(problem_.start.data(), {-1, 0, static_cast<float>(kFirstStep * diagonal_)});
+    slider_.clear();
+    trees_[0].add(problem_.start.data(), {-1, 0, length(kFirstSlide)});
     planted_ = 0;
   }
 
@@ -77,68 +82,75 @@ class RrtConnect {
   std::optional<Found> plant_goals() {
     for (; planted_ < goals_.ends().size(); ++planted_) {
       const GoalSet::End& end = goals_.ends()[planted_];
-      if (end.cost > most_cost_) continue;
       if (is_clear(problem_.start.data(), end.q.data())) return Found{{problem_.start, end.q}, planted_};
-      trees_[1].add(end.q.data(), {-1, static_cast<int>(planted_), static_cast<float>(kFirstStep * diagonal_)});
+      trees_[1].add(end.q.data(), {-1, static_cast<int>(planted_), length(kFirstSlide)});
     }
     return std::nullopt;
   }
 
   bool is_clear(const double* from, const double* to) { return probe_.seems_free(from, to) && probe_.proves(from, to); }
+  /// Where guesses keep failing, as among thin plates, every edge is proved at once.
   bool may_join(const double* from, const double* to) {
-    return failed_proofs_ > 8 ? is_clear(from, to) : probe_.seems_free(from, to);
+    return failed_proofs_ > kLazyFailures ? is_clear(from, to) : probe_.seems_free(from, to);
   }
 
-  /// Grows a tree by one step towards a random configuration. Returns the new node, or -1.
+  /// Grows a tree towards a random configuration. Returns the last new node, or -1.
   int extend(Tree& tree) {
-    Random& random = problem_.random;
-    for (Eigen::Index j = 0; j < target_.size(); ++j) {
-      const auto [low, high] = problem_.range(j);
-      target_[j] = random.uniform(low, high);
-    }
+    for (Eigen::Index j = 0; j < target_.size(); ++j)
+      target_[j] = problem_.random.uniform(problem_.low[j], problem_.high[j]);
     int node = tree.nearest(target_.data()).node;
-    if (random.uniform() < kLocal) {
-      const int other = random.below(tree.size());
-      if (!tree[other].cut) node = other;
-      for (Eigen::Index j = 0; j < target_.size(); ++j) {
-        const auto [low, high] = problem_.range(j);
-        target_[j] = std::clamp(tree.config(node)[j] + random.uniform(-1, 1) * (high - low) * 0.3, low, high);
-      }
+    if (tree[node].walls.blocks == 0) {
+      if (const int child = step(tree, node, target_.data()); child >= 0) return child;
     }
-    const double* from = tree.config(node);
-    double distance = 0;
-    for (Eigen::Index j = 0; j < target_.size(); ++j) {
-      if (kKeep > 0 && random.uniform() < kKeep) target_[j] = from[j];
-      const double d = weights_[j] * (target_[j] - from[j]);
-      distance += d * d;
+    int last = -1;
+    for (int i = 0; i < kSlidesInARow; ++i) {
+      const int child = slide(tree, node, target_.data());
+      if (child < 0) break;
+      last = child;
+      if (distance(tree.config(node), target_.data()) - distance(tree.config(child), target_.data()) <
+          length(kProgress))
+        break;
+      node = child;
     }
-    if (distance == 0) return -1;
-    const float step = tree[node].step;
-    const double share = std::min(1.0, step / std::sqrt(distance));
-    for (Eigen::Index j = 0; j < target_.size(); ++j) next_[j] = from[j] + share * (target_[j] - from[j]);
-    if (!may_join(from, next_.data())) {
-      tree[node].step = static_cast<float>(std::max(step * kShrink, kShortestStep * diagonal_));
-      return -1;
-    }
-    const auto longer = static_cast<float>(std::min(step * kGrow, kLongestStep * diagonal_));
-    tree[node].step = longer;
-    return tree.add(next_.data(), {node, tree[node].root, longer});
+    return last;
   }
 
   /// Grows a tree straight towards a configuration. Returns the node that is joined to it, or -1.
   int connect(Tree& tree, const double* goal) {
-    auto [node, distance] = tree.nearest(goal);
-    const double step = kLongestStep * diagonal_;
-    for (int left = static_cast<int>(std::ceil(distance / step)); left > 1; --left) {
-      const double* from = tree.config(node);
-      for (Eigen::Index j = 0; j < next_.size(); ++j) next_[j] = from[j] + (goal[j] - from[j]) / left;
-      if (!may_join(from, next_.data())) return -1;
-      node = tree.add(next_.data(), {node, tree[node].root, static_cast<float>(step)});
-    }
-    return may_join(tree.config(node), goal) ? node : -1;
+    int node = tree.nearest(goal).node;
+    while (node >= 0 && distance(tree.config(node), goal) > length(kStraightStep)) node = step(tree, node, goal);
+    return node >= 0 && may_join(tree.config(node), goal) ? node : -1;
   }
 
-  /// Proves a way along the chain through two joined nodes, passing over as many nodes as it can.
+  /// Adds a node straight towards a target, and returns it, or -1 if the way is blocked.
+  int step(Tree& tree, int node, const double* target) {
+    const double* from = tree.config(node);
+    const double share = std::min(1.0, length(kStraightStep) / distance(from, target));
+    for (Eigen::Index j = 0; j < next_.size(); ++j) next_[j] = from[j] + share * (target[j] - from[j]);
+    return may_join(from, next_.data()) ? tree.add(next_.data(), {node, tree[node].root, length(kFirstSlide)}) : -1;
+  }
+
+  /// As `step`, but along whatever is in the way. A node's steps shrink while they fail.
+  int slide(Tree& tree, int node, const double* target) {
+    const double* from = tree.config(node);
+    Tree::Node& at = tree[node];
+    if (at.walls.first < 0) at.walls = slider_.look_around(from);
+    // Bending takes away much of a step, so a longer one is bent and then cut to length.
+    const double stride = at.step;
+    const double share = std::min(1.0, 4 * stride / distance(from, target));
+    for (Eigen::Index j = 0; j < next_.size(); ++j) next_[j] = share * (target[j] - from[j]);
+    slider_.bend(at.walls, from, next_.data());
+    const double left = Eigen::Map<const Config>(weights_.data(), next_.size()).cwiseProduct(next_).norm();
+    if (!(left > 0.2 * stride)) return -1;
+    for (Eigen::Index j = 0; j < next_.size(); ++j) next_[j] = from[j] + std::min(1.0, stride / left) * next_[j];
+    if (!may_join(from, next_.data())) {
+      at.step = std::max(0.9F * at.step, length(kShortestSlide));
+      return -1;
+    }
+    return tree.add(next_.data(), {node, at.root, std::min(1.5F * at.step, length(kLongestSlide))});
+  }
+
+  /// Proves a way along the chain through two joined nodes, passing over as many nodes as it readily can.
   /// An edge that cannot be proved is cut from its tree.
   std::optional<Found> prove(int on_start_side, int on_goal_side) {
     std::vector<std::pair<int, int>> chain;  // Side and node.
@@ -148,10 +160,10 @@ class RrtConnect {
     const auto config = [&](std::size_t i) { return trees_[chain[i].first].config(chain[i].second); };
     Found found{{problem_.start}, static_cast<std::size_t>(trees_[1][on_goal_side].root)};
     for (std::size_t from = 0; from + 1 < chain.size();) {
-      std::size_t to = chain.size() - (from == 0 ? 2 : 1);
-      while (to > from + 1 && !is_clear(config(from), config(to))) --to;
-      to = std::max(to, from + 1);
-      if (to == from + 1 && !probe_.proves(config(from), config(to))) {
+      std::size_t ahead = chain.size() - 1 - std::max<std::size_t>(from, chain.size() > 2 ? 1 : 0);
+      while (ahead > 1 && !is_clear(config(from), config(from + ahead))) ahead -= 1 + ahead / 8;
+      const std::size_t to = from + ahead;
+      if (ahead == 1 && !probe_.proves(config(from), config(to))) {
         ++failed_proofs_;
         if (chain[to].first == 0) trees_[0].cut(chain[to].second);
         if (chain[from].first == 1) trees_[1].cut(chain[from].second);
@@ -166,18 +178,18 @@ class RrtConnect {
   Problem& problem_;
   Probe& probe_;
   GoalSet& goals_;
-  double most_cost_;
   std::vector<double> weights_;
   std::array<Tree, 2> trees_;  ///< From the start, and from the goals.
+  Slider slider_;
   Config target_;
   Config next_;
-  double diagonal_ = 0;
+  double diagonal_;
   std::size_t planted_ = 0;
   int failed_proofs_ = 0;
 };
 }  // namespace
 
-std::optional<Found> rrt_connect(Problem& problem, GoalSet& goals, double most_cost, const Budget& budget) {
-  return RrtConnect(problem, goals, most_cost).run(budget);
+std::optional<Found> rrt_connect(Problem& problem, GoalSet& goals, const Budget& budget) {
+  return RrtConnect(problem, goals).run(budget);
 }
 }  // namespace clearway::detail

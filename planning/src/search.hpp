@@ -13,8 +13,8 @@ struct Found {
 };
 
 /// Our own RRT-Connect. It searches by guesses, and proves only the motions that it returns.
-/// Ends that cost more than `most_cost` are left out. Returns nothing once the budget is spent.
-[[nodiscard]] std::optional<Found> rrt_connect(Problem& problem, GoalSet& goals, double most_cost, const Budget& budget);
+/// Returns nothing once the budget is spent.
+[[nodiscard]] std::optional<Found> rrt_connect(Problem& problem, GoalSet& goals, const Budget& budget);
 
 /// The names of the planners of OMPL that are offered, each beginning "ompl:".
 [[nodiscard]] std::vector<std::string> ompl_planner_names();

@@ -1,31 +1,45 @@
 #include "planning/src/shorten.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "core/src/tune.hpp"
+#include "planning/src/slider.hpp"
 
 namespace clearway::detail {
 namespace {
-const int kRounds = static_cast<int>(tune("ROUNDS", 2));
-const double kWorth = tune("WORTH", 0.01);
+constexpr int kMostRounds = 6;
+/// The least gains, as shares of the path's length, that are worth checking a change for, and another round.
+constexpr double kWorthAChange = 0.015;
+constexpr double kWorthARound = 0.08;
+
+double detour(const Config& a, const Config& b, const Config& c) {
+  return (b - a).norm() + (c - b).norm() - (c - a).norm();
+}
 
 class Shortener {
  public:
-  Shortener(Problem& problem, Path& path) : probe_(problem.probe), path_(path) {}
+  Shortener(Problem& problem, Path& path)
+      : probe_(problem.probe),
+        slider_(probe_, std::vector<double>(problem.start.size(), 1), problem.low.data(), problem.high.data()),
+        path_(path) {}
 
   void run() {
-    for (int round = 0; round < kRounds && path_.size() > 2; ++round) {
-      worth_ = kWorth * length_of(path_);
-      for (std::size_t i = 1; i + 1 < path_.size(); ++i) i += cut_corner(i) ? 1 : 0;
-      drop_corners();
+    // With many joints, each change gains a smaller share.
+    const double share = std::pow(7.0 / std::max<double>(7, static_cast<double>(path_[0].size())), 2.5);
+    double length = length_of(path_);
+    for (int round = 0; round < kMostRounds && path_.size() > 2; ++round) {
+      worth_ = kWorthAChange * share * length;
       for (std::size_t i = 1; i + 1 < path_.size(); ++i) pull_corner(i);
+      drop_corners();
+      for (std::size_t i = 1; i + 1 < path_.size(); ++i) i += cut_corner(i) ? 1 : 0;
+      const double before = std::exchange(length, length_of(path_));
+      if (before - length < kWorthARound * share * before) break;
     }
   }
 
  private:
   bool seems_free(const Config& from, const Config& to) { return probe_.seems_free(from.data(), to.data()); }
   bool proves(const Config& from, const Config& to) { return probe_.proves(from.data(), to.data()); }
-  static double detour(const Config& a, const Config& b, const Config& c) { return (b - a).norm() + (c - b).norm() - (c - a).norm(); }
 
   void drop_corners() {
     for (std::size_t i = 1; i + 1 < path_.size();) {
@@ -40,43 +54,55 @@ class Shortener {
   /// Replaces a corner with two, one on each of its sides.
   bool cut_corner(std::size_t i) {
     for (const double share : {0.7, 0.4, 0.2}) {
-      a_ = path_[i] + share * (path_[i - 1] - path_[i]);
-      b_ = path_[i] + share * (path_[i + 1] - path_[i]);
-      if (detour(a_, path_[i], b_) < worth_) break;
-      if (!seems_free(a_, b_) || !proves(a_, b_)) continue;
-      path_[i] = b_;
-      path_.insert(path_.begin() + static_cast<std::ptrdiff_t>(i), a_);
+      best_ = path_[i] + share * (path_[i - 1] - path_[i]);
+      trial_ = path_[i] + share * (path_[i + 1] - path_[i]);
+      if (detour(best_, path_[i], trial_) < worth_) break;
+      if (!seems_free(best_, trial_) || !proves(best_, trial_)) continue;
+      path_[i] = trial_;
+      path_.insert(path_.begin() + static_cast<std::ptrdiff_t>(i), best_);
       return true;
     }
     return false;
   }
 
-  /// Moves a corner towards the line between its neighbours, one joint at a time.
+  /// Moves a corner towards the line between its neighbours: along whatever is in the way, then one joint at a time.
   void pull_corner(std::size_t i) {
     const Config& before = path_[i - 1];
     const Config& after = path_[i + 1];
-    const double first = (path_[i] - before).norm();
-    const double share = first / std::max(first + (after - path_[i]).norm(), 1e-12);
-    a_ = path_[i];
-    double length = detour(before, a_, after);
-    bool moved = false;
-    for (Eigen::Index j = a_.size() - 1; j >= 0; --j) {
-      b_ = a_;
-      b_[j] = before[j] + share * (after[j] - before[j]);
-      const double shorter = detour(before, b_, after);
-      if (length - shorter < worth_ || !seems_free(after, b_) || !seems_free(before, b_)) continue;
-      a_ = b_;
-      length = shorter;
-      moved = true;
+    best_ = path_[i];
+    double excess = detour(before, best_, after);
+    if (excess < worth_) return;
+    const double first = (best_ - before).norm();
+    aim_ = before + first / (first + (after - best_).norm()) * (after - before);
+    const auto take_trial = [&] {
+      const double less = detour(before, trial_, after);
+      if (excess - less < worth_ || !seems_free(after, trial_) || !seems_free(before, trial_)) return false;
+      best_ = trial_;
+      excess = less;
+      return true;
+    };
+    step_ = aim_ - best_;
+    slider_.bend(slider_.look_around(best_.data()), best_.data(), step_.data());
+    for (const double share : {0.8, 0.4, 0.2}) {
+      trial_ = best_ + share * step_;
+      if (take_trial()) break;
     }
-    if (moved && proves(after, a_) && proves(before, a_)) path_[i] = a_;
+    for (Eigen::Index j = best_.size() - 1; j >= 0; --j) {
+      trial_ = best_;
+      trial_[j] = aim_[j];
+      take_trial();
+    }
+    if (best_ != path_[i] && proves(after, best_) && proves(before, best_)) path_[i] = best_;
   }
 
   Probe& probe_;
+  Slider slider_;
   Path& path_;
-  Config a_;
-  Config b_;
-  double worth_ = 0;  ///< The least gain that is worth checking.
+  Config best_;
+  Config trial_;
+  Config aim_;
+  Config step_;
+  double worth_ = 0;
 };
 }  // namespace
 

@@ -58,7 +58,8 @@ Tree::Tree(std::vector<double> weights, const double* origin)
 int Tree::add(const double* q, const Node& node) {
   const int index = size();
   if (index % 8 == 0) lanes_.resize(lanes_.size() + 8 * weights_.size(), kNowhere);
-  for (std::size_t j = 0; j < weights_.size(); ++j) coordinate(index, j) = static_cast<float>(weights_[j] * (q[j] - origin_[j]));
+  for (std::size_t j = 0; j < weights_.size(); ++j)
+    coordinate(index, j) = static_cast<float>(weights_[j] * (q[j] - origin_[j]));
   configs_.insert(configs_.end(), q, q + weights_.size());
   nodes_.push_back(node);
   return index;
@@ -80,7 +81,8 @@ void Tree::clear() {
 
 Tree::Nearest Tree::nearest(const double* q) {
   for (std::size_t j = 0; j < weights_.size(); ++j) query_[j] = static_cast<float>(weights_[j] * (q[j] - origin_[j]));
-  return HWY_DYNAMIC_DISPATCH(nearest_in_blocks)(lanes_.data(), (size() + 7) / 8, static_cast<int>(weights_.size()), query_.data());
+  return HWY_DYNAMIC_DISPATCH(nearest_in_blocks)(lanes_.data(), (size() + 7) / 8, static_cast<int>(weights_.size()),
+                                                 query_.data());
 }
 }  // namespace clearway::detail
 #endif

@@ -1,6 +1,8 @@
 #pragma once
 #include <vector>
 
+#include "planning/src/slider.hpp"
+
 namespace clearway::detail {
 /// A forest of configurations, with a nearest-neighbour search in a weighted Euclidean metric.
 class Tree {
@@ -10,6 +12,7 @@ class Tree {
     int root;    ///< The number that its root was given.
     float step;  ///< How far the next try from here goes.
     bool cut = false;
+    Slider::Place walls{};
   };
   struct Nearest {
     int node;
@@ -31,7 +34,9 @@ class Tree {
   [[nodiscard]] const double* config(int node) const { return &configs_[node * weights_.size()]; }
 
  private:
-  [[nodiscard]] float& coordinate(int node, std::size_t joint) { return lanes_[(node / 8 * weights_.size() + joint) * 8 + node % 8]; }
+  [[nodiscard]] float& coordinate(int node, std::size_t joint) {
+    return lanes_[(node / 8 * weights_.size() + joint) * 8 + node % 8];
+  }
 
   std::vector<double> weights_;
   std::vector<double> origin_;

@@ -6,13 +6,12 @@
 
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
-#include "core/src/tune.hpp"
 
 namespace clearway::detail {
 namespace {
 /// The share of each limit that is left unused, to absorb rounding.
 constexpr double kReserve = 1e-5;
-const double kSteps = tune("NSTEPS", 100);  // About how many a motion gets.
+constexpr double kSteps = 100;  // About how many a motion gets.
 constexpr double kShortestStep = 2e-3;
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
@@ -38,11 +37,13 @@ double GridMotion::Span::most(int count) const {
   const double crossing = ((after - before) / change + n + 1) / 2;
   const double rise = std::clamp(std::floor(std::min(crossing, (stride - before) / change)), 0.0, n);
   const double fall = std::clamp(std::floor((stride - after) / change), 0.0, n - rise);
-  return rise * (before + change * (rise + 1) / 2) + fall * (after + change * (fall + 1) / 2) + (n - rise - fall) * stride;
+  return rise * (before + change * (rise + 1) / 2) + fall * (after + change * (fall + 1) / 2) +
+         (n - rise - fall) * stride;
 }
 
 bool GridMotion::Span::feasible(int count) const {
-  return std::abs(after - before) <= (count + 1) * change && distance <= most(count) && -distance <= mirrored().most(count);
+  return std::abs(after - before) <= (count + 1) * change && distance <= most(count) &&
+         -distance <= mirrored().most(count);
 }
 
 GridMotion::GridMotion(const std::vector<Config>& corners, const JointLimits& limits)
@@ -109,7 +110,8 @@ void GridMotion::append_line(const Config& from, const Config& to) {
 GridMotion::Span GridMotion::span(int from, int to, int joint) const {
   const double start = position(from)[joint];
   const double end = position(to)[joint];
-  return {start - position(from - 1)[joint], position(to + 1)[joint] - end, end - start, stride_[joint], change_[joint]};
+  return {start - position(from - 1)[joint], position(to + 1)[joint] - end, end - start, stride_[joint],
+          change_[joint]};
 }
 
 bool GridMotion::feasible(int from, int to, int count) const {
@@ -145,7 +147,8 @@ void GridMotion::smoothest_moves(const Span& span, int count) {
   const double range = span.most(count) - least;
   const bool still = span.before == 0 && span.after == 0 && span.distance == 0;
   const double share = range > 0 ? (span.distance - least) / range : 0;
-  for (int k = 0; k < count; ++k) moves_[k] = still ? 0 : share * span.fastest(k, count) - (1 - share) * back.fastest(k, count);
+  for (int k = 0; k < count; ++k)
+    moves_[k] = still ? 0 : share * span.fastest(k, count) - (1 - share) * back.fastest(k, count);
 }
 
 bool GridMotion::write_moves(int joint, int count) {
@@ -183,11 +186,6 @@ bool GridMotion::shortcut(int from, int to, int count, const Accept& accept) {
   return finish_edit(from, to, accept);
 }
 
-bool GridMotion::squeeze(int from, int to, int count, const double* offset, const Accept& accept) {
-  (void)offset;
-  return shortcut(from, to, count, accept);
-}
-
 void GridMotion::running_mean(const std::vector<double>& row, std::vector<double>& mean) const {
   const std::size_t width = joints_;
   const std::size_t lag = width * window_;
@@ -198,7 +196,8 @@ void GridMotion::running_mean(const std::vector<double>& row, std::vector<double
     for (std::size_t i = j; i < lag; i += width) sum += row[i] - row[j];
     mean[j] = row[j] + sum * share;
   }
-  for (std::size_t i = width; i < mean.size(); ++i) mean[i] = mean[i - width] + (row[i - width + lag] - row[i - width]) * share;
+  for (std::size_t i = width; i < mean.size(); ++i)
+    mean[i] = mean[i - width] + (row[i - width + lag] - row[i - width]) * share;
 }
 
 Trajectory GridMotion::trajectory(const std::vector<std::string>& joint_names) const {
@@ -206,10 +205,13 @@ Trajectory GridMotion::trajectory(const std::vector<std::string>& joint_names) c
   running_mean(row_, mean);
   const int knots = steps() + window_ + 1;
   const auto control = [&](int knot, int joint) { return mean[static_cast<std::size_t>(knot + 2) * joints_ + joint]; };
-  const auto bend = [&](int knot, int j) { return (control(knot + 1, j) - control(knot, j)) - (control(knot, j) - control(knot - 1, j)); };
+  const auto bend = [&](int knot, int j) {
+    return (control(knot + 1, j) - control(knot, j)) - (control(knot, j) - control(knot - 1, j));
+  };
   const auto time = [this](int knot) { return std::round(step_ * 1e6) * knot / 1e6; };
   const auto at_rest = [&](int knot, int place) {
-    return TrajectoryPoint{time(knot), Eigen::Map<const Config>(position(place), joints_), Config::Zero(joints_), Config::Zero(joints_)};
+    return TrajectoryPoint{time(knot), Eigen::Map<const Config>(position(place), joints_), Config::Zero(joints_),
+                           Config::Zero(joints_)};
   };
   std::vector<TrajectoryPoint> points;
   points.reserve(knots + 1);
@@ -222,7 +224,8 @@ Trajectory GridMotion::trajectory(const std::vector<std::string>& joint_names) c
       needed = std::abs(bend(knot + 1, j) - 2 * bend(knot, j) + bend(knot - 1, j)) > noise;
     }
     if (!needed) continue;
-    TrajectoryPoint& point = points.emplace_back(TrajectoryPoint{time(knot), Config(joints_), Config(joints_), Config(joints_)});
+    TrajectoryPoint& point =
+        points.emplace_back(TrajectoryPoint{time(knot), Config(joints_), Config(joints_), Config(joints_)});
     for (int j = 0; j < joints_; ++j) {
       point.positions[j] = control(knot, j) + bend(knot, j) / 6;
       point.velocities[j] = (control(knot + 1, j) - control(knot - 1, j)) / (2 * step_);

@@ -24,20 +24,15 @@ class GridMotion {
   /// Places on the grid run from 0 to `steps()`.
   [[nodiscard]] int steps() const { return static_cast<int>(row_.size()) / joints_ - 2 * padding() - 1; }
   [[nodiscard]] double duration() const { return (steps() + window_ + 1) * step_; }
-  [[nodiscard]] const double* position(int place) const { return &row_[static_cast<std::size_t>(place + padding()) * joints_]; }
+  [[nodiscard]] const double* position(int place) const {
+    return &row_[static_cast<std::size_t>(place + padding()) * joints_];
+  }
   /// Where the motion was made to leave each corner. Edits do not update them.
   [[nodiscard]] const std::vector<int>& corner_places() const { return corner_places_; }
-  /// The furthest that each joint may move in one step.
-  [[nodiscard]] const Config& stride() const { return stride_; }
-
   /// The fewest steps in which the state at one place can be joined to that at another, or `to - from` if no fewer.
   [[nodiscard]] int fewest_steps(int from, int to) const;
   /// Replaces the motion between two places with the smoothest one of `count` steps, if there is one that `accept`s.
   bool shortcut(int from, int to, int count, const Accept& accept);
-  /// As `shortcut`, but keeping as near to the present shape as the limits allow, and then pushed aside by `offset`
-  /// (if not null) in the middle.
-  bool squeeze(int from, int to, int count, const double* offset, const Accept& accept);
-
   /// The curve, with a point on every knot.
   [[nodiscard]] Trajectory trajectory(const std::vector<std::string>& joint_names) const;
 
@@ -80,7 +75,6 @@ class GridMotion {
   // Scratch memory for edits.
   std::vector<double> edit_;
   std::vector<double> moves_;
-  std::vector<double> wanted_;
   std::vector<double> mean_;
   Spline spline_;
 };

@@ -35,6 +35,10 @@ void Spline::set_line(const double* from, const double* to, int joints) {
 
 void Spline::set_trajectory(const Trajectory& trajectory) {
   const std::vector<TrajectoryPoint>& points = trajectory.points();
+  if (trajectory.duration() > 1e8) {
+    throw InputError("the trajectory ends at " + number(trajectory.duration()) +
+                     " s, which is too late to be checked; times are in seconds from its start");
+  }
   resize(static_cast<int>(points.size()) - 1, static_cast<int>(trajectory.joint_names().size()), 6);
   std::ranges::transform(points, times_.begin(), &TrajectoryPoint::time);
   for (int piece = 0; piece < pieces(); ++piece) {
