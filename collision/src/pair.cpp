@@ -109,12 +109,10 @@ struct DistanceRule {
       const Bounds bounds = core_distance(*a.shape, sweep, *b.shape, {need, need, 2e-5}, direction, kernel);
       return bounds.lower > need ? Step::kPass : Step::kOpen;
     }
-    if (const auto shortest = gap_by_fcl(*a.shape, sweep, *b.shape)) {
-      least = std::min(least, norm(*shortest));
-    } else {
-      const Bounds bounds = core_distance(*a.shape, sweep, *b.shape, {need, grown, 1e-10}, direction, kernel);
-      if (bounds.lower <= need) least = std::clamp(bounds.upper - grown, 0.0, least);
-    }
+    // FCL can overstate the distance of parallel triangles, so its answer is checked too.
+    direction = gap_by_fcl(*a.shape, sweep, *b.shape).value_or(direction);
+    const Bounds bounds = core_distance(*a.shape, sweep, *b.shape, {need, grown, 1e-10}, direction, kernel);
+    if (bounds.lower <= need) least = std::clamp(bounds.upper - grown, 0.0, least);
     return least > 0 ? Step::kPass : Step::kStop;
   }
 };

@@ -45,8 +45,8 @@ class CollisionWorkspace {
 /// more than the world's margin (zero between parts of the robot) plus 1e-8 m, which stands for rounding.
 ///
 /// Immutable: any number of threads may share it, each with its own workspace. Joint limits are not checked.
-/// Queries throw InputError if a configuration has the wrong size or is not finite, or a trajectory does not have the
-/// group's joints in the group's order.
+/// Queries throw InputError if a configuration has the wrong size or a value beyond 1e5, or a trajectory does not have
+/// the group's joints in the group's order.
 class CollisionChecker {
  public:
   /// Takes microseconds. @throws InputError if the world names a link or body that does not exist.
