@@ -2,7 +2,7 @@
 
 namespace clearway::detail {
 namespace {
-constexpr int kTries = 20;
+constexpr int kTriesPerCorner = 8;
 
 bool try_shortcut(Probe& probe, GridMotion& motion, int from, int to) {
   const int count = motion.fewest_steps(from, to);
@@ -26,7 +26,7 @@ GridMotion time_path(Problem& problem, const Path& path) {
         break;
     }
   }
-  quicken(problem, motion, kTries);
+  quicken(problem, motion, kTriesPerCorner * static_cast<int>(path.size()));
   return motion;
 }
 

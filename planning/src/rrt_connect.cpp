@@ -63,12 +63,7 @@ class RrtConnect {
   }
 
  private:
-  [[nodiscard]] double distance(const double* a, const double* b) const {
-    double sum = 0;
-    for (std::size_t j = 0; j < weights_.size(); ++j)
-      sum += (weights_[j] * (a[j] - b[j])) * (weights_[j] * (a[j] - b[j]));
-    return std::sqrt(sum);
-  }
+  [[nodiscard]] double distance(const double* a, const double* b) const { return weighted_distance(weights_, a, b); }
   [[nodiscard]] float length(double share) const { return static_cast<float>(share * diagonal_); }
 
   void restart() {

@@ -12,32 +12,49 @@ constexpr int kMostRounds = 6;
 constexpr double kWorthAChange = 0.015;
 constexpr double kWorthARound = 0.08;
 
-double detour(const Config& a, const Config& b, const Config& c) {
-  return (b - a).norm() + (c - b).norm() - (c - a).norm();
+/// A joint that is slower than most counts for more, since its detours cost the most time.
+std::vector<double> length_weights(const Config& velocity) {
+  std::vector<double> weights(velocity.begin(), velocity.end());
+  std::ranges::sort(weights);
+  const double usual = weights[(weights.size() - 1) / 2];
+  std::ranges::transform(velocity, weights.begin(), [usual](double own) { return std::clamp(usual / own, 1.0, 20.0); });
+  return weights;
 }
 
 class Shortener {
  public:
   Shortener(Problem& problem, Path& path)
       : probe_(problem.probe),
-        slider_(probe_, std::vector<double>(problem.start.size(), 1), problem.low.data(), problem.high.data()),
+        weights_(length_weights(problem.limits.velocity)),
+        slider_(probe_, weights_, problem.low.data(), problem.high.data()),
         path_(path) {}
 
   void run() {
     // With many joints, each change gains a smaller share.
     const double share = std::pow(7.0 / std::max<double>(7, static_cast<double>(path_[0].size())), 2.5);
-    double length = length_of(path_);
+    double length = total_length();
     for (int round = 0; round < kMostRounds && path_.size() > 2; ++round) {
       worth_ = kWorthAChange * share * length;
       for (std::size_t i = 1; i + 1 < path_.size(); ++i) pull_corner(i);
       drop_corners();
       for (std::size_t i = 1; i + 1 < path_.size(); ++i) i += cut_corner(i) ? 1 : 0;
-      const double before = std::exchange(length, length_of(path_));
+      const double before = std::exchange(length, total_length());
       if (before - length < kWorthARound * share * before) break;
     }
   }
 
  private:
+  [[nodiscard]] double distance(const Config& a, const Config& b) const {
+    return weighted_distance(weights_, a.data(), b.data());
+  }
+  [[nodiscard]] double detour(const Config& a, const Config& b, const Config& c) const {
+    return distance(a, b) + distance(b, c) - distance(a, c);
+  }
+  [[nodiscard]] double total_length() const {
+    double length = 0;
+    for (std::size_t i = 1; i < path_.size(); ++i) length += distance(path_[i - 1], path_[i]);
+    return length;
+  }
   bool seems_free(const Config& from, const Config& to) { return probe_.seems_free(from.data(), to.data()); }
   bool proves(const Config& from, const Config& to) { return probe_.proves(from.data(), to.data()); }
 
@@ -72,8 +89,8 @@ class Shortener {
     best_ = path_[i];
     double excess = detour(before, best_, after);
     if (excess < worth_) return;
-    const double first = (best_ - before).norm();
-    aim_ = before + first / (first + (after - best_).norm()) * (after - before);
+    const double first = distance(before, best_);
+    aim_ = before + first / (first + distance(best_, after)) * (after - before);
     const auto take_trial = [&] {
       const double less = detour(before, trial_, after);
       if (excess - less < worth_ || !seems_free(after, trial_) || !seems_free(before, trial_)) return false;
@@ -96,6 +113,7 @@ class Shortener {
   }
 
   Probe& probe_;
+  std::vector<double> weights_;
   Slider slider_;
   Path& path_;
   Config best_;

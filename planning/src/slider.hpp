@@ -1,8 +1,15 @@
 #pragma once
+#include <cmath>
 #include <vector>
 
 namespace clearway::detail {
 class Probe;
+
+inline double weighted_distance(const std::vector<double>& weights, const double* a, const double* b) {
+  double sum = 0;
+  for (std::size_t j = 0; j < weights.size(); ++j) sum += (weights[j] * (a[j] - b[j])) * (weights[j] * (a[j] - b[j]));
+  return std::sqrt(sum);
+}
 
 /// Bends a step that would run into something, so that it slides along it instead.
 /// In a narrow place nearly every straight step is blocked, and most bent ones are not.
