@@ -8,6 +8,7 @@ packages=(
   cmake g++ ninja-build
   libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libhwy-dev libompl-dev libtinyxml2-dev nlohmann-json3-dev
 )
+benchmark_packages=(libbenchmark-dev)
 
 # Installs those of the given Debian packages that are missing.
 install_missing() {
@@ -46,6 +47,7 @@ job_count() {
 
 # build TARGET [CMAKE OPTIONS...] builds in build/.
 build() {
+  if [[ $* == *-DCLEARWAY_BENCHMARKS=ON* ]]; then packages+=("${benchmark_packages[@]}"); fi
   install_missing "${packages[@]}"
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B build --log-level=WARNING "${@:2}"
   cmake --build build --target "$1" --parallel "$(job_count)"

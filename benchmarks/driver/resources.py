@@ -1,0 +1,74 @@
+"""What it costs to load a robot, and what a second thread gains."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from .report import median, number, paragraph, table
+from .robot import mesh_files
+from .session import ROBOTS, Session, run
+
+FRESH_PROCESSES = 9
+THREAD_COPIES = 20
+
+
+def loading(session: Session) -> Iterator[str]:
+    processes = 1 if session.quick else FRESH_PROCESSES
+    rows = []
+    for robot in ROBOTS:
+        session.note(f"loading {robot}")
+        scene = session.problems(robot).scenes[0]
+        file, memory = session.scratch(f"{robot}.json"), session.scratch(f"{robot}.memory.txt")
+        file.write_text(json.dumps(scene), "utf-8")
+        meshes = mesh_files(Path(scene["robot"]["model"]))
+        ours, theirs, peaks = [], [], []
+        for _ in range(processes):
+            # A process inherits its parent's peak, so a small parent has to measure it.
+            printed = run(["time", "-q", "-f", "%M", "-o", memory, session.clearway, "plan", file], statuses=(0, 1))
+            ours.append(json.loads(printed)["stats"]["load_us"] / 1000)
+            peaks.append(int(memory.read_text("utf-8")) * 1024 / 1e6)
+            reference = json.loads(run([session.program("load_meshes"), *meshes]))
+            theirs.append(reference["load_us"] / 1000)
+        figures = (median(ours), median(theirs), median(ours) / median(theirs), max(peaks))
+        rows.append((robot, f"{reference['triangles']:,}", *map(number, figures)))
+    yield paragraph(
+        f"""`load_us` of `clearway plan`, against assimp reading each of the robot's mesh files once and FCL building an
+        OBBRSS tree for it. Each is the median of {processes} fresh processes. Memory is the peak resident size of the
+        whole of `clearway plan` on the set's first problem."""
+    )
+    yield table(("Robot", "Triangles", "Clearway, ms", "assimp + FCL, ms", "Ratio", "Peak memory, MB"), rows)
+
+
+def digest(results: Path) -> str:
+    """Of everything but the stats."""
+    hashed = hashlib.sha256()
+    with results.open(encoding="utf-8") as lines:
+        for line in lines:
+            hashed.update(json.dumps(json.loads(line) | {"stats": None}).encode())
+    return hashed.hexdigest()
+
+
+def threads(session: Session) -> Iterator[str]:
+    copies = 2 if session.quick else THREAD_COPIES
+    problems = session.write_problems("panda-repeated", session.problems("panda").scenes * copies)
+    results = session.scratch("results/threads.jsonl")
+    rows = []
+    for name, options in (("Paths", ["--path-only"]), ("Trajectories", [])):
+        session.note(f"threads: {name.lower()}")
+        seconds: dict[int, list[float]] = {1: [], 2: []}
+        digests = set()
+        for _ in range(session.repeats):
+            for count, times in seconds.items():
+                times.append(session.bench(problems, *options, "--threads", str(count)).run(results))
+                digests.add(digest(results))
+        one, two = (len(problems.scenes) / median(times) for times in seconds.values())
+        rows.append((name, number(one), number(two), number(two / one), "yes" if len(digests) == 1 else "NO"))
+        if len(digests) > 1:
+            session.faults.append(f"{name.lower()} differ between runs on one thread and on two")
+    results.unlink()
+    yield paragraph(
+        f"""Problems a second of `clearway bench --threads N` on {copies} copies of the panda set, by the wall time of
+        the whole process (median of {session.repeats}). Results are compared apart from their `stats`."""
+    )
+    yield table(("Finding", "1 thread", "2 threads", "Ratio", "Same results"), rows)
