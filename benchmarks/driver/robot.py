@@ -16,11 +16,11 @@ Array = NDArray[np.float64]
 
 
 def read_urdf(file: Path) -> ET.Element:
-    """With no visual geometry, and the paths of its meshes made absolute."""
+    """With the paths of its meshes made absolute, and without what is not needed here and draws warnings."""
     root = ET.parse(file).getroot()
     for link in root.iterfind("link"):
-        for visual in link.findall("visual"):
-            link.remove(visual)
+        for unused in (*link.findall("visual"), *link.findall("inertial")):
+            link.remove(unused)
     for mesh in root.iterfind("link/collision/geometry/mesh"):
         mesh.set("filename", str(file.parent / mesh.attrib["filename"].removeprefix("package://")))
     return root

@@ -16,7 +16,7 @@ from .session import BenchmarkError, Json, Session, read_lines
 PLAIN = "plain"
 MESH_EVERY = {1_000: 1, 100_000: 7}  # By triangles. A large mesh takes 5 MB.
 CLUTTER_FACTORS = (10, 100)
-CLEARANCE = 0.04
+CLEARANCE = 0.005  # Between the balls that stand in for the shapes. The shapes are about 5 cm farther apart.
 # New obstacles fill a ball around the Panda's shoulder, from which its fingers reach about a metre.
 CLUTTER_CENTRE = (0.0, 0.0, 0.33)
 CLUTTER_RADIUS = 1.5
@@ -110,8 +110,8 @@ def clutter(session: Session) -> Iterator[str]:
     yield paragraph(
         f"""`path_us`, which includes preparing the obstacles, on the panda problems with more of them. The new ones are
         boxes, cylinders and spheres of {CLUTTER_SIZES[0] * 100:g} to {CLUTTER_SIZES[1] * 100:g} cm, scattered evenly
-        within {CLUTTER_RADIUS:g} m of the shoulder, but at least {CLEARANCE * 100:g} cm from the robot along the path
-        that clearway found in the plain scene. Ratios are to the plain scenes, on the problems solved both ways."""
+        within {CLUTTER_RADIUS:g} m of the shoulder, but clear of the path that clearway found in the plain scene
+        (by covering balls, which leaves the nearest some 5 to 8 cm away). Ratios are to the plain scenes, on the problems solved both ways."""
     )
     header = ("Median, ms", "Mean, ms", "Ratio of medians", "Ratio of means", "Preparation median, ms")
     yield table(

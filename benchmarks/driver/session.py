@@ -78,14 +78,16 @@ class Results:
         return f"{len(self.solved)} of {len(self.problems.scenes)}"
 
 
+def figures(stats: Json) -> dict[str, float]:
+    """The stats that are used. A peer need give only the first two."""
+    found = {stat: float(stats[stat]) for stat in ("path_us", "path_length")}
+    found |= {stat: float(stats.get(stat, 0)) for stat in ("prepare_us", "total_us", "duration")}
+    return found | {"search_us": found["path_us"] - found["prepare_us"]}
+
+
 def solved_stats(file: Path) -> dict[str, dict[str, float]]:
     try:
-        solved = {result["name"]: result["stats"] for result in read_lines(file) if result["status"] == "success"}
-        return {
-            name: stats
-            | {"search_us": stats["path_us"] - stats.get("prepare_us", 0), "path_length": stats["path_length"]}
-            for name, stats in solved.items()
-        }
+        return {r["name"]: figures(r["stats"]) for r in read_lines(file) if r["status"] == "success"}
     except (KeyError, TypeError, ValueError) as error:
         raise BenchmarkError(f"{file} is not like the results of 'clearway bench': {error!r}") from error
 

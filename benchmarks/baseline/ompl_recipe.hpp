@@ -1,7 +1,7 @@
 #pragma once
 #include <cstdint>
 
-#include "benchmarks/fcl_checker.hpp"
+#include "benchmarks/baseline/fcl_checker.hpp"
 #include "clearway/planning/result.hpp"
 
 namespace clearway::baseline {

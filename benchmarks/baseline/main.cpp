@@ -4,7 +4,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "benchmarks/ompl_recipe.hpp"
+#include "benchmarks/baseline/ompl_recipe.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/scenes/results.hpp"
 #include "clearway/scenes/scene.hpp"

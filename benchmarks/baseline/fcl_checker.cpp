@@ -1,4 +1,4 @@
-#include "benchmarks/fcl_checker.hpp"
+#include "benchmarks/baseline/fcl_checker.hpp"
 
 #include <fcl/narrowphase/collision.h>
 

@@ -1,4 +1,4 @@
-#include "benchmarks/ompl_recipe.hpp"
+#include "benchmarks/baseline/ompl_recipe.hpp"
 
 #include <ompl/base/spaces/RealVectorStateSpace.h>
 #include <ompl/geometric/SimpleSetup.h>
