@@ -111,7 +111,8 @@ def clutter(session: Session) -> Iterator[str]:
         f"""`path_us`, which includes preparing the obstacles, on the panda problems with more of them. The new ones are
         boxes, cylinders and spheres of {CLUTTER_SIZES[0] * 100:g} to {CLUTTER_SIZES[1] * 100:g} cm, scattered evenly
         within {CLUTTER_RADIUS:g} m of the shoulder, but clear of the path that clearway found in the plain scene
-        (by covering balls, which leaves the nearest some 5 to 8 cm away). Ratios are to the plain scenes, on the problems solved both ways."""
+        (by covering balls, which leaves the nearest some 5 to 8 cm away). Ratios are to the plain scenes, on the
+        problems solved both ways."""
     )
     header = ("Median, ms", "Mean, ms", "Ratio of medians", "Ratio of means", "Preparation median, ms")
     yield table(
