@@ -1,7 +1,9 @@
 #include "collision/src/box_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+#include <numeric>
 
 namespace clearway::detail {
 namespace {
@@ -29,24 +31,66 @@ Entry box_around(const Proxy& proxy, int index) {
   return entry;
 }
 
-/// Orders entries so that each run of 8, 64, 512... lies close together.
-void cluster(std::span<Entry> entries) {
-  if (entries.size() <= 8) return;
+/// Moves the `count` least keys to the front. Unlike `std::nth_element` it hardly branches on them, which makes it
+/// several times quicker on keys in random order. Keys must differ.
+void select_least(std::span<std::uint64_t> keys, std::size_t count) {
+  for (int round = 0; count > 0 && count < keys.size(); ++round) {
+    if (round == 40) {  // The pivots have been unlucky.
+      std::ranges::sort(keys);
+      return;
+    }
+    const std::uint64_t a = keys.front();
+    const std::uint64_t b = keys.back();
+    const std::uint64_t pivot = std::max(std::min(a, b), std::min(std::max(a, b), keys[keys.size() / 2]));
+    const std::uint64_t bar = pivot == std::min(a, b) ? pivot + 1 : pivot;  // So that neither side is empty.
+    std::size_t below = 0;
+    for (std::uint64_t& key : keys) {
+      const std::uint64_t value = key;
+      key = keys[below];
+      keys[below] = value;
+      below += value < bar ? 1 : 0;
+    }
+    keys = below >= count ? keys.first(below) : keys.subspan(below);
+    if (below < count) count -= below;
+  }
+}
+
+/// Orders the indices in the low halves of `keys` so that each run of 8, 64, 512... entries lies close together.
+void cluster(const std::vector<Entry>& entries, std::span<std::uint64_t> keys) {
+  if (keys.size() <= 8) return;
+  const auto place = [&entries](std::uint64_t key, std::size_t axis) {
+    const Entry& entry = entries[static_cast<std::uint32_t>(key)];
+    return entry.low[axis] + entry.high[axis];
+  };
   std::array low{kHuge, kHuge, kHuge};
   std::array high{-kHuge, -kHuge, -kHuge};
-  for (std::size_t i = 0; i < entries.size(); i += 1 + entries.size() / 16) {
+  for (std::size_t i = 0; i < keys.size(); i += 1 + keys.size() / 16) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], entries[i].low[axis] + entries[i].high[axis]);
-      high[axis] = std::max(high[axis], entries[i].low[axis] + entries[i].high[axis]);
+      low[axis] = std::min(low[axis], place(keys[i], axis));
+      high[axis] = std::max(high[axis], place(keys[i], axis));
     }
   }
   const int axis = std::ranges::max({0, 1, 2}, {}, [&](int k) { return high[k] - low[k]; });
+  for (std::uint64_t& key : keys) {
+    // The bits of a float that is not negative are in the order of its value.
+    const auto order = std::bit_cast<std::uint32_t>(std::max(0.0F, place(key, axis) - low[axis]));
+    key = std::uint64_t{order} << 32U | static_cast<std::uint32_t>(key);
+  }
   std::size_t half = 8;
-  while (2 * half < entries.size()) half *= 2;
-  std::ranges::nth_element(entries, entries.begin() + static_cast<std::ptrdiff_t>(half), {},
-                           [axis](const Entry& entry) { return entry.low[axis] + entry.high[axis]; });
-  cluster(entries.first(half));
-  cluster(entries.subspan(half));
+  while (2 * half < keys.size()) half *= 2;
+  select_least(keys, half);
+  cluster(entries, keys.first(half));
+  cluster(entries, keys.subspan(half));
+}
+
+std::vector<Entry> clustered(const std::vector<Entry>& entries) {
+  std::vector<std::uint64_t> keys(entries.size());
+  std::iota(keys.begin(), keys.end(), 0);
+  cluster(entries, keys);
+  std::vector<Entry> ordered;
+  ordered.reserve(entries.size());
+  for (const std::uint64_t key : keys) ordered.push_back(entries[static_cast<std::uint32_t>(key)]);
+  return ordered;
 }
 }  // namespace
 
@@ -54,7 +98,7 @@ BoxTree::BoxTree(const std::vector<Body>& obstacles) : leaves(static_cast<int>((
   std::vector<Entry> entries;
   entries.reserve(obstacles.size());
   for (const Body& body : obstacles) entries.push_back(box_around(body.proxy, static_cast<int>(entries.size())));
-  if (entries.size() > 8 * kMostRoots) cluster(entries);
+  if (entries.size() > 8 * kMostRoots) entries = clustered(entries);
   nodes.reserve(leaves + leaves / 4);
   while (!entries.empty()) {
     first_root = static_cast<int>(nodes.size());

@@ -41,12 +41,6 @@ std::pair<Vec3, double> ball_around(const Body& body) {
   return {{0, 0, 0}, norm(body.primitive.v[0]) + body.primitive.radius};
 }
 
-/// Whether a primitive is so thick that no closed mesh with this bounding ball could hold it.
-bool too_big_for(const Body& primitive, const Body& mesh) {
-  const Vec3& half = primitive.primitive.v[0];
-  return std::max({half.x, half.y, half.z}) + primitive.primitive.radius > mesh.tree->nodes[0].radius;
-}
-
 /// Surfaces that are apart can still lie one inside the other. Only a closed mesh hides that from the other tests.
 template <class Report>
 void find_nested(const Arena& arena, const Rigid* X_RF, SupportKernel kernel, Report report) {
@@ -74,11 +68,10 @@ void find_nested(const Arena& arena, const Rigid* X_RF, SupportKernel kernel, Re
         if (!arena.excused(*body, mesh)) test(*body, mesh);
       }
       if (!closed(*body)) continue;
-      const Vec3 centre = place(*body);
-      for (const Body& obstacle : arena.obstacles) {
-        if (!within(obstacle.X_FS.p - centre, body->bound.outer) || obstacle.tree != nullptr) continue;
-        if (!too_big_for(obstacle, *body) && !arena.excused(*body, obstacle)) test(*body, obstacle);
-      }
+      arena.boxes.for_each_near(place(*body), body->bound.outer * 1.01, [&](int index) {
+        const Body& obstacle = arena.obstacles[index];
+        if (obstacle.tree == nullptr && !arena.excused(*body, obstacle)) test(*body, obstacle);
+      });
     }
   }
 }

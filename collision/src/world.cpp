@@ -13,11 +13,19 @@ void require_valid(const char* kind, const std::string& name, const Shape& shape
     if (fault != nullptr) throw InputError(std::string(kind) + " " + detail::quote(name) + " " + fault);
   }
 }
+std::shared_ptr<const detail::Solid> prepare(const Obstacle& obstacle) {
+  require_valid("obstacle", obstacle.name, obstacle.shape, obstacle.X_WB);
+  return detail::prepare_fixed(obstacle.shape);
+}
 }  // namespace
 
+World::World(std::vector<Obstacle> obstacles) : obstacles_(std::move(obstacles)) {
+  obstacle_solids_.reserve(obstacles_.size());
+  for (const Obstacle& obstacle : obstacles_) obstacle_solids_.push_back(prepare(obstacle));
+}
+
 void World::add(Obstacle obstacle) {
-  require_valid("obstacle", obstacle.name, obstacle.shape, obstacle.X_WB);
-  obstacle_solids_.push_back(detail::prepare_fixed(obstacle.shape));
+  obstacle_solids_.push_back(prepare(obstacle));
   obstacles_.push_back(std::move(obstacle));
 }
 

@@ -1,5 +1,7 @@
 #include "core/src/validate.hpp"
 
+#include <algorithm>
+
 #include "clearway/core/error.hpp"
 
 namespace clearway::detail {
@@ -18,8 +20,11 @@ bool has_valid_size(const Mesh& /*checked when it was made*/) { return true; }
 
 const char* fault_of(const Pose& pose) {
   if (!(pose.affine().array().abs() <= kLargest).all()) return "has a pose that is not finite, or over 1e7 m away";
-  const Eigen::Matrix3d R = pose.linear();
-  if ((R.transpose() * R - Eigen::Matrix3d::Identity()).cwiseAbs().maxCoeff() > 1e-9 || R.determinant() < 0) {
+  const Eigen::Vector3d x = pose.linear().col(0);
+  const Eigen::Vector3d y = pose.linear().col(1);
+  const double error = std::max({std::abs(x.squaredNorm() - 1), std::abs(y.squaredNorm() - 1), std::abs(x.dot(y)),
+                                 (x.cross(y) - pose.linear().col(2)).cwiseAbs().maxCoeff()});
+  if (error > 1e-9) {
     return "has a pose whose matrix is not a rotation; normalize its quaternion";
   }
   return nullptr;

@@ -117,8 +117,7 @@ Problem resolve(const Scene& scene, detail::RobotCache& cache) {
 }
 
 World make_world(const Scene& scene) {
-  World world;
-  for (const Obstacle& body : scene.obstacles) world.add(body);
+  World world(scene.obstacles);
   for (const AttachedBody& body : scene.attached) world.attach(body);
   for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);

@@ -36,6 +36,9 @@ struct AttachedBody {
 /// up when the world meets a robot.
 class World {
  public:
+  World() = default;
+  explicit World(std::vector<Obstacle> obstacles);
+
   void add(Obstacle obstacle);
   void attach(AttachedBody body);
   /// Lets two links or bodies touch.
