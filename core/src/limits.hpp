@@ -1,0 +1,23 @@
+#pragma once
+#include <cstddef>
+
+// The most that input may ask for. Each is far above real use, and docs/input.md states it.
+namespace clearway::detail {
+/// Of any one file or pipe.
+inline constexpr std::size_t kMostFileBytes = std::size_t{1} << 30U;
+/// Of a text that becomes a tree in memory: an XML file, a scene, a trajectory or one line of a problems file.
+inline constexpr std::size_t kMostDocumentBytes = std::size_t{256} << 20U;
+
+/// In one mesh file, with each placed copy of a part counted.
+inline constexpr std::size_t kMostTriangles = 10'000'000;
+inline constexpr std::size_t kMostLinks = 10'000;
+inline constexpr std::size_t kMostObstacles = 200'000;
+inline constexpr std::size_t kMostTrajectoryPoints = 500'000;
+
+inline constexpr std::size_t kDeepestXml = 90;  ///< tinyxml2 itself stops short of 100.
+inline constexpr std::size_t kMostXmlElements = 2'000'000;
+inline constexpr std::size_t kMostXmlAttributes = 200;  ///< Of one element.
+inline constexpr std::size_t kDeepestJson = 64;
+/// Numbers, strings, lists and objects, in one document.
+inline constexpr std::size_t kMostJsonValues = 16'000'000;
+}  // namespace clearway::detail
