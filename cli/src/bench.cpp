@@ -16,6 +16,7 @@
 #include "parsing/src/text_file.hpp"
 #include "scenes/src/json.hpp"
 #include "scenes/src/json_writer.hpp"
+#include "scenes/src/tidy_json.hpp"
 
 namespace clearway::cli {
 namespace {
@@ -33,15 +34,29 @@ struct Finished {
   std::string error{};  ///< What is wrong with the line, if anything.
 };
 
-/// The lines that are not blank.
-std::vector<Line> split_lines(std::string_view text) {
+/// The lines that hold more than white space and comments.
+std::vector<Line> split_lines(std::string_view text, const std::string& file) {
   std::vector<Line> lines;
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    if (line.find_first_not_of(" \t\r") != std::string_view::npos) lines.push_back({line, number});
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view filler = text.substr(0, detail::json_filler_at(text));
+    if (filler.size() == text.size()) break;
+    number += std::ranges::count(filler, '\n');
+    // An indent is kept, for the columns in messages, but not the tail of a comment.
+    text.remove_prefix(filler.find_last_not_of(" \t") + 1);
+    if (lines.size() == detail::kMostProblems) {
+      throw InputError(file, "holds more than " + std::to_string(detail::kMostProblems) +
+                                 " problems, the most that clearway reads; split it");
+    }
+    lines.push_back({text.substr(0, text.find('\n')), number});
+    text.remove_prefix(std::min(lines.back().text.size() + 1, text.size()));
   }
   return lines;
+}
+
+/// Whether a line is only `bracket`, as when a document is spread over many lines.
+bool is_lone(char bracket, std::string_view line) {
+  line.remove_prefix(detail::json_filler_at(line));
+  return line.starts_with(bracket) && detail::json_filler_at(line.substr(1)) == line.size() - 1;
 }
 
 /// The name in a line that is not a valid scene, if it has one.
@@ -154,10 +169,14 @@ std::vector<Outcome> solve_all(const std::vector<Line>& lines, const Arguments& 
 
 ExitStatus run_bench(const Arguments& arguments) {
   Output output(arguments.output, {arguments.input});
-  const std::string text = detail::read_text_file(arguments.input);
-  const std::vector<Line> lines = split_lines(text);
+  const std::string text = detail::read_text_file(arguments.input, detail::kMostFileBytes);
+  const std::vector<Line> lines = split_lines(text, arguments.input);
   if (lines.empty()) throw InputError(arguments.input, "holds no problems; put one scene on each line");
-  if (lines[0].text.substr(0, lines[0].text.find_last_not_of(" \t\r") + 1) == "{") {
+  if (is_lone('[', lines[0].text)) {
+    throw InputError(arguments.input,
+                     "looks like a JSON list; put one scene on each line, with no brackets around them");
+  }
+  if (is_lone('{', lines[0].text)) {
     throw InputError(arguments.input,
                      "looks like one scene over many lines; put one scene on each line, or use 'plan'");
   }

@@ -7,12 +7,15 @@ namespace clearway::detail {
 inline constexpr std::size_t kMostFileBytes = std::size_t{1} << 30U;
 /// Of a text that becomes a tree in memory: an XML file, a scene, a trajectory or one line of a problems file.
 inline constexpr std::size_t kMostDocumentBytes = std::size_t{256} << 20U;
+/// For a pipe to end.
+inline constexpr int kLongestPipeSeconds = 120;
 
 /// In one mesh file, with each placed copy of a part counted.
 inline constexpr std::size_t kMostTriangles = 10'000'000;
 inline constexpr std::size_t kMostLinks = 10'000;
 inline constexpr std::size_t kMostObstacles = 200'000;
-inline constexpr std::size_t kMostTrajectoryPoints = 500'000;
+inline constexpr std::size_t kMostTrajectoryPoints = 500'000;  ///< No JSON list or object may be longer.
+inline constexpr std::size_t kMostProblems = 1'000'000;
 
 inline constexpr std::size_t kDeepestXml = 90;  ///< tinyxml2 itself stops short of 100.
 inline constexpr std::size_t kMostXmlElements = 2'000'000;

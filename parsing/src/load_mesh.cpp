@@ -1,5 +1,7 @@
 #include "clearway/parsing/load_mesh.hpp"
 
+#include <assimp/DefaultIOSystem.h>
+#include <assimp/MemoryIOWrapper.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
@@ -13,16 +15,15 @@
 #include "core/src/text.hpp"
 #include "parsing/src/mesh_checks.hpp"
 #include "parsing/src/text_file.hpp"
+#include "parsing/src/tidy_mesh.hpp"
+#include "parsing/src/typography.hpp"
 
 namespace clearway {
 namespace {
 /// The file's extension in lower case, without the dot.
 std::string format_of(const std::filesystem::path& file) {
-  std::string format = file.extension().string();
+  std::string format = detail::lower_case(file.extension().string());
   format.erase(0, 1);
-  for (char& letter : format) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
   for (const char* known : {"stl", "obj", "dae", "ply", "gltf", "glb"}) {
     if (format == known) return format;
   }
@@ -31,19 +32,33 @@ std::string format_of(const std::filesystem::path& file) {
 
 bool is_gltf(const std::string& format) { return format == "gltf" || format == "glb"; }
 
-/// Turns an OBJ file's "mtllib" lines into comments, so that no fault in a material file can matter.
-void drop_material_files(std::string& obj) {
-  for (std::size_t at = obj.find("mtllib"); at != std::string::npos; at = obj.find("mtllib", at + 1)) {
-    if (at == 0 || obj[at - 1] == '\n') obj[at] = '#';
+/// Gives assimp a glTF file as we have read it, and of the files that it names only plain ones within the limit.
+class GltfFiles : public Assimp::DefaultIOSystem {
+ public:
+  GltfFiles(std::string name, const std::string& bytes) : name_(std::move(name)), bytes_(bytes) {}
+
+  bool Exists(const char* name) const override {
+    std::error_code error;  // Anything but a plain file has no size.
+    return name == name_ || std::filesystem::file_size(name, error) <= detail::kMostFileBytes;
   }
-}
+
+  Assimp::IOStream* Open(const char* name, const char* mode) override {
+    if (name != name_) return Exists(name) ? DefaultIOSystem::Open(name, mode) : nullptr;
+    return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(bytes_.data()), bytes_.size());
+  }
+
+ private:
+  std::string name_;
+  const std::string& bytes_;
+};
 
 const aiScene& read_scene(Assimp::Importer& importer, const std::filesystem::path& file, const std::string& format,
                           const std::string& bytes) {
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);  // Or a file with no mesh is given one.
   constexpr unsigned kSteps = aiProcess_ValidateDataStructure | aiProcess_Triangulate;
-  // Only glTF keeps geometry in files beside its own. The rest are read from the very bytes that were checked.
+  // Only glTF keeps geometry in files beside its own.
+  if (is_gltf(format)) importer.SetIOHandler(new GltfFiles(file.string(), bytes));  // The importer owns it.
   const aiScene* scene = is_gltf(format)
                              ? importer.ReadFile(file.string(), kSteps)
                              : importer.ReadFileFromMemory(bytes.data(), bytes.size(), kSteps, format.c_str());
@@ -81,16 +96,23 @@ void append(const aiMesh& mesh, const Eigen::Affine3d& transform, Soup& soup) {
 }
 
 Soup flatten(const aiScene& scene, const Eigen::Vector3d& scale) {
-  Soup soup;
+  std::vector<std::pair<const aiMesh*, Eigen::Affine3d>> placed;
+  std::uint64_t faces = 0;
   std::vector<std::pair<const aiNode*, Eigen::Affine3d>> pending;
   pending.emplace_back(scene.mRootNode, Eigen::Affine3d(scale.asDiagonal()));
   while (!pending.empty()) {
     const aiNode& node = *pending.back().first;
     const Eigen::Affine3d transform = pending.back().second * transform_of(node);
     pending.pop_back();
-    for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes)) append(*scene.mMeshes[mesh], transform, soup);
+    for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes)) {
+      placed.emplace_back(scene.mMeshes[mesh], transform);
+      detail::check_triangle_count(faces += scene.mMeshes[mesh]->mNumFaces);
+    }
     for (unsigned i = node.mNumChildren; i-- > 0;) pending.emplace_back(node.mChildren[i], transform);
   }
+  Soup soup;
+  soup.triangles.reserve(faces);
+  for (const auto& [mesh, transform] : placed) append(*mesh, transform, soup);
   return soup;
 }
 
@@ -110,10 +132,14 @@ Mesh load_mesh(const std::filesystem::path& file, const Eigen::Vector3d& scale, 
       throw InputError("a mesh's scale must be finite and not zero");
     const std::string format = format_of(file);
     if (bytes.empty()) throw InputError("the file is empty");
+    if (bytes.starts_with("version https://git-lfs")) {
+      throw InputError("the file is a Git LFS pointer, not a mesh; run 'git lfs pull'");
+    }
     const std::size_t promised = format == "stl" ? detail::check_stl(bytes) : 0;
     if (format == "ply") detail::check_ply(bytes);
     if (format == "dae") detail::check_collada(bytes);
-    if (format == "obj") drop_material_files(bytes);
+    if (format == "obj") bytes = detail::tidy_obj(detail::decode_text(std::move(bytes), ""));
+    if (format == "gltf" && !bytes.starts_with("glTF")) bytes = detail::decode_text(std::move(bytes), "");
 
     Assimp::Importer importer;
     const aiScene& scene = read_scene(importer, file, format, bytes);

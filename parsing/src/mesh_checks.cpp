@@ -4,42 +4,27 @@
 #include <cmath>
 #include <cstdint>
 #include <initializer_list>
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
 #include "parsing/src/numbers.hpp"
+#include "parsing/src/text_file.hpp"
+#include "parsing/src/tidy_mesh.hpp"
+#include "parsing/src/tidy_xml.hpp"
+#include "parsing/src/typography.hpp"
 #include "parsing/src/xml.hpp"
 
 namespace clearway::detail {
 namespace {
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 std::uint64_t unsigned_of(std::string_view bytes, bool big_endian) {
   std::uint64_t value = 0;
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     value = value << 8U | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
   }
   return value;
-}
-
-std::size_t check_ascii_stl(std::string_view text) {
-  std::size_t vertices = 0;
-  std::string_view last;
-  while (!text.empty()) {
-    std::string_view line = take_line(text);
-    const std::string_view word = take_word(line);
-    if (word == "vertex") ++vertices;
-    if (!word.empty()) last = word;
-  }
-  if (!last.starts_with("endsolid")) throw InputError("the STL file is cut short: its last line is not 'endsolid'");
-  return (vertices + 2) / 3;
 }
 
 enum class PlyFormat { kText, kLittleEndian, kBigEndian };
@@ -101,8 +86,9 @@ PlyHeader take_ply_header(std::string_view& bytes) {
     if (keyword == "end_header") return header;
     if (keyword == "format") header.format = format_of(take_word(line));
     if (keyword == "element") {
-      take_word(line);
+      const bool of_faces = take_word(line) == "face";
       header.elements.push_back({.count = count_of(take_word(line))});
+      if (of_faces) check_triangle_count(header.elements.back().count);
     }
     if (keyword == "property") {
       if (header.elements.empty()) throw InputError("the PLY header has a property before any element");
@@ -136,29 +122,113 @@ void skip_binary_row(const PlyElement& element, bool big_endian, std::string_vie
     body.remove_prefix(count * property.value_size);
   }
 }
+
+/// A binary STL file may begin with "solid" too, but the count of its triangles holds a zero byte.
+std::string text_or_nothing(const std::string& bytes) {
+  try {
+    return decode_text(bytes, "");
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+bool begins_as_stl(std::string_view text) { return lower_case(take_word(text)).starts_with("solid"); }
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// The parts of a COLLADA file by "#id". assimp copies a node for each place, and follows a loop for ever.
+class ColladaParts {
+ public:
+  explicit ColladaParts(const XmlElement& root) {
+    std::uint64_t faces = 0;
+    std::vector<const XmlElement*> queue{&root};
+    for (std::size_t i = 0; i < queue.size(); ++i) {
+      const XmlElement& element = *queue[i];
+      name(element);
+      refuse_commas(element);
+      const std::string* count = find_attribute(element, "count");
+      if (count != nullptr && is_among(element.tag, {"triangles", "polylist", "polygons"})) {
+        check_triangle_count(faces +=
+                             static_cast<std::uint64_t>(std::clamp(parse_number(*count).value_or(0), 0.0, 1e12)));
+      }
+      for (const XmlElement& child : element.children) queue.push_back(&child);
+    }
+  }
+
+  void place(const XmlElement& element, std::size_t depth) {
+    const std::string line = "line " + std::to_string(element.line);
+    if (depth > 2 * kDeepestXml) throw InputError(line + " places a node within itself, or nests nodes too deeply");
+    if (++placed_ > kMostXmlElements) {
+      throw InputError("with every copy of its nodes, it has more than " + std::to_string(kMostXmlElements) +
+                       " elements, the most that clearway reads");
+    }
+    const std::string* url = find_attribute(element, "url");
+    if (url != nullptr && is_among(element.tag, {"instance_geometry", "instance_controller", "instance_node"})) {
+      const auto part = parts_.find(*url);
+      if (part == parts_.end()) {
+        throw InputError(line + " places " + quote(*url) +
+                         ", which is not in the file; export the whole model as one file");
+      }
+      if (element.tag == "instance_node") place(*part->second, depth + 1);
+    }
+    for (const XmlElement& child : element.children) place(child, depth + 1);
+  }
+
+ private:
+  void name(const XmlElement& element) {
+    for (const auto& [key, value] : element.attributes) {
+      if (key == "id" && is_among(element.tag, {"node", "geometry", "controller"})) {
+        const auto [part, added] = parts_.try_emplace("#" + value, &element);
+        if (element.tag == "node") part->second = &element;  // An id comes before a name.
+      }
+      if (key == "name" && element.tag == "node") parts_.try_emplace("#" + value, &element);
+    }
+  }
+
+  static void refuse_commas(const XmlElement& element) {
+    const std::string* unit = element.tag == "unit" ? find_attribute(element, "meter") : nullptr;
+    if (unit == nullptr && !is_among(element.tag, {"float_array", "matrix", "translate", "rotate", "scale"})) return;
+    if ((unit != nullptr ? *unit : element.text).find(',') == std::string::npos) return;
+    throw InputError("line " + std::to_string(element.line) + ": <" + element.tag + "> has a comma" + kCommaAdvice);
+  }
+
+  std::map<std::string, const XmlElement*> parts_;
+  std::size_t placed_ = 0;
+};
 }  // namespace
 
-std::size_t check_stl(std::string_view bytes) {
+void check_triangle_count(std::uint64_t count) {
+  if (count <= kMostTriangles) return;
+  throw InputError("the mesh has more than " + std::to_string(kMostTriangles) +
+                   " triangles, the most that clearway reads; simplify it");
+}
+
+std::size_t check_stl(std::string& bytes) {
   constexpr std::size_t kHeader = 80;
   constexpr std::size_t kCount = 4;
   constexpr std::size_t kTriangle = 50;
   const bool has_count = bytes.size() >= kHeader + kCount;
-  const std::uint64_t triangles = has_count ? unsigned_of(bytes.substr(kHeader, kCount), false) : 0;
+  const std::uint64_t triangles = has_count ? unsigned_of(std::string_view(bytes).substr(kHeader, kCount), false) : 0;
   const std::uint64_t size = kHeader + kCount + kTriangle * triangles;
-  if (bytes.size() == size && triangles > 0) return triangles;
-  // A binary file may begin with "solid" too, but the count of its triangles holds a zero byte.
-  std::string_view text = bytes;
-  if (take_word(text).starts_with("solid") && bytes.find('\0') == std::string_view::npos) return check_ascii_stl(bytes);
-  if (bytes.starts_with("version https://git-lfs")) {
-    throw InputError("the file is a Git LFS pointer, not a mesh; run 'git lfs pull'");
+  if (bytes.size() == size && triangles > 0) {
+    check_triangle_count(triangles);
+    return triangles;
   }
+  if (const std::string text = text_or_nothing(bytes); begins_as_stl(text)) return tidy_stl(text, bytes);
   if (triangles == 0) throw InputError("the STL file has no triangles");
   throw InputError("the STL file is damaged or cut short: its header promises " + std::to_string(triangles) +
                    " triangles, which take " + std::to_string(size) + " bytes, but it has " +
                    std::to_string(bytes.size()));
 }
 
-void check_ply(std::string_view bytes) {
+void check_ply(std::string& file) {
+  const std::string_view front = std::string_view(file).substr(0, file.find("end_header"));
+  const bool is_binary =
+      front.find(" binary_") != std::string_view::npos && front.find("format ascii") == std::string_view::npos;
+  if (!is_binary) file = tidy_ply(decode_text(std::move(file), ""));
+  std::string_view bytes = file;
   const PlyHeader header = take_ply_header(bytes);
   for (const PlyElement& element : header.elements) {
     if (element.count > 0 && element.properties.empty()) {
@@ -174,35 +244,14 @@ void check_ply(std::string_view bytes) {
   }
 }
 
-void check_collada(std::string_view bytes) {
+void check_collada(std::string& bytes) {
+  bytes = tidy_xml(decode_text(std::move(bytes), ""), "");
   XmlElement root;
   try {
     root = parse_xml(bytes, "");
   } catch (const InputError&) {
-    return;  // Whether it is XML at all is for assimp to say, which takes more encodings.
+    return;  // Whether it is XML at all is for assimp to say.
   }
-  std::set<std::string> parts;
-  std::vector<const XmlElement*> instances;
-  std::vector<const XmlElement*> queue{&root};
-  for (std::size_t i = 0; i < queue.size(); ++i) {
-    const XmlElement& element = *queue[i];
-    const std::string& tag = element.tag;
-    if (tag == "instance_geometry" || tag == "instance_controller" || tag == "instance_node") {
-      instances.push_back(&element);
-    }
-    for (const auto& [key, value] : element.attributes) {
-      const bool names_part =
-          tag == "node" ? key == "id" || key == "name" : key == "id" && (tag == "geometry" || tag == "controller");
-      if (names_part) parts.insert("#" + value);
-    }
-    for (const XmlElement& child : element.children) queue.push_back(&child);
-  }
-  for (const XmlElement* instance : instances) {
-    const std::string* url = find_attribute(*instance, "url");
-    if (url != nullptr && !parts.contains(*url)) {
-      throw InputError("line " + std::to_string(instance->line) + " places " + quote(*url) +
-                       ", which is not in the file; export the whole model as one file");
-    }
-  }
+  ColladaParts(root).place(root, 0);
 }
 }  // namespace clearway::detail

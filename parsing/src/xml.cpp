@@ -8,6 +8,8 @@
 #include "core/src/text.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/text_file.hpp"
+#include "parsing/src/tidy_xml.hpp"
+#include "parsing/src/typography.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -22,7 +24,7 @@ const char* explain(tinyxml2::XMLError error) {
     case tinyxml2::XML_ERROR_PARSING_COMMENT:
       return "the comment that opens here never ends";
     case tinyxml2::XML_ERROR_PARSING_DECLARATION:
-      return "a <?...?> declaration must be closed, and come before all else, even a comment";
+      return "a <?...?> declaration is never closed";
     case tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED:
       return "elements are nested too deeply";
     case tinyxml2::XML_ERROR_PARSING_TEXT:
@@ -85,8 +87,10 @@ XmlElement read_xml(const std::filesystem::path& path) { return parse_xml(read_t
 XmlElement parse_xml(std::string_view text, const std::string& file) {
   const auto at = [&file](int line) { return file + ":" + std::to_string(std::max(line, 1)); };
   tinyxml2::XMLDocument document;
-  if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
-    throw InputError(at(document.ErrorLineNum()), std::string("this is not valid XML: ") + explain(document.ErrorID()));
+  if (const std::string tidy = tidy_xml(text, file);
+      document.Parse(tidy.data(), tidy.size()) != tinyxml2::XML_SUCCESS) {
+    throw InputError(at(document.ErrorLineNum()), std::string("this is not valid XML: ") + explain(document.ErrorID()) +
+                                                      quote_hint(tidy, std::max(document.ErrorLineNum(), 1)));
   }
   const tinyxml2::XMLElement* root = document.RootElement();
   if (root == nullptr) throw InputError(at(1), "the file holds no XML element");
@@ -142,8 +146,10 @@ std::vector<double> required_numbers(const XmlElement& element, std::string_view
   std::optional<std::vector<double>> values = parse_numbers(text);
   if (values && values->size() == count) return std::move(*values);
   const char* hint = "";
-  if (text.find(',') != std::string::npos) hint = "; write decimals with a point, and use no commas";
-  if (text.find('$') != std::string::npos) hint = "; xacro is not supported, so expand the file to plain URDF first";
+  if (text.find(',') != std::string::npos)
+    hint = "; a comma is ambiguous, so write decimals with a point, and put spaces between numbers";
+  if (text.find('$') != std::string::npos)
+    hint = "; this looks like xacro, so give the file a name that ends in .xacro";
   refuse(element, spell(element, name, text) + ", but needs " +
                       (count == 1 ? "a finite number" : std::to_string(count) + " finite numbers") + hint);
 }

@@ -5,11 +5,12 @@
 
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
+#include "parsing/src/typography.hpp"
+#include "scenes/src/tidy_json.hpp"
 
 namespace clearway::detail {
 namespace {
 using Kind = JsonValue::Kind;
-constexpr std::size_t kDeepest = 64;
 
 /// The library's account of an error, less its own code and position.
 std::string cause_of(const std::exception& error) {
@@ -18,7 +19,8 @@ std::string cause_of(const std::exception& error) {
   for (const std::string_view lead : {"] ", " - "}) {
     if (const auto at = text.find(lead); at != std::string_view::npos) text.remove_prefix(at + lead.size());
   }
-  return std::string(text.substr(0, kLongest));
+  const bool of_backslash = text.find("after backslash") != std::string_view::npos;
+  return std::string(text.substr(0, kLongest)) + (of_backslash ? "; write a path with /" : "");
 }
 
 /// Receives the parser's events. The library's own tree would silently keep the last of two equal keys.
@@ -30,7 +32,7 @@ class TreeBuilder {
   JsonValue take() { return std::move(root_); }
 
   bool null() { return add({}); }
-  bool boolean(bool /*value*/) { return add({.kind = Kind::kBoolean}); }
+  bool boolean(bool value) { return add({.kind = Kind::kBoolean, .text = value ? "true" : "false"}); }
   bool number_integer(std::int64_t value) { return add({.kind = Kind::kNumber, .number = static_cast<double>(value)}); }
   bool number_unsigned(std::uint64_t value) {
     return add({.kind = Kind::kNumber, .number = static_cast<double>(value), .whole = value});
@@ -58,14 +60,9 @@ class TreeBuilder {
     return close();
   }
   bool parse_error(std::size_t position, const std::string& /*token*/, const std::exception& error) const {
-    fail_at(std::max<std::size_t>(position, 1) - 1, cause_of(error));
-  }
-
-  [[noreturn]] void fail_at(std::size_t offset, const std::string& cause) const {
-    const std::string_view before = text_.substr(0, offset);
-    const std::size_t line = std::max<std::size_t>(line_, 1) + std::ranges::count(before, '\n');
-    const std::size_t column = before.size() - (before.rfind('\n') + 1) + 1;
-    throw InputError(source_at(source_, line), "not valid JSON at column " + std::to_string(column) + ": " + cause);
+    const std::size_t offset = offset_before_tidying(text_, std::max<std::size_t>(position, 1) - 1);
+    const std::size_t line = std::ranges::count(text_.substr(0, offset), '\n') + 1;
+    refuse_json(text_, offset, source_, line_, cause_of(error) + quote_hint(text_, line));
   }
 
  private:
@@ -79,10 +76,6 @@ class TreeBuilder {
     return true;
   }
   bool open(Kind kind) {
-    if (open_.size() == kDeepest) {
-      throw InputError(source_at(source_, line_),
-                       "lists and objects are nested more than " + std::to_string(kDeepest) + " deep");
-    }
     open_.push_back({.kind = kind, .key = std::exchange(key_, {})});
     return true;
   }
@@ -119,13 +112,12 @@ std::string source_at(const std::string& source, std::size_t line) {
 }
 
 JsonValue parse_json(std::string_view text, const std::string& source, std::size_t line) {
-  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+  const std::string tidy = tidy_json(text, source, line);
+  if (tidy.find_first_not_of(" \t\r\n") == std::string::npos) {
     throw InputError(source_at(source, line), "is empty; expected a JSON object");
   }
   TreeBuilder builder(text, source, line);
-  // The library would take a zero byte for the end of the text, and drop the rest.
-  if (const auto zero = text.find('\0'); zero != std::string_view::npos) builder.fail_at(zero, "found a zero byte");
-  nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &builder);
+  nlohmann::json::sax_parse(tidy.data(), tidy.data() + tidy.size(), &builder);
   return builder.take();
 }
 

@@ -12,16 +12,17 @@ struct JsonValue {
   Kind kind = Kind::kNull;
   double number = 0;
   std::optional<std::uint64_t> whole{};  ///< The exact value of a number that is written with digits alone.
-  std::string text{};
-  std::string key{};                  ///< Its key, if it is in an object.
-  std::vector<JsonValue> children{};  ///< In the order of the text.
+  std::string text{};                    ///< Of a string, or "true" or "false".
+  std::string key{};                     ///< Its key, if it is in an object.
+  std::vector<JsonValue> children{};     ///< In the order of the text.
 };
 
 /// "source:line", or "source" if `line` is 0.
 [[nodiscard]] std::string source_at(const std::string& source, std::size_t line);
 
+/// Reads JSON as people write it: see docs/input.md.
 /// @param line  If the text is one line of `source`, its number; otherwise 0.
-/// @throws InputError for bad syntax, a repeated key or deep nesting.
+/// @throws InputError for bad syntax, a repeated key, or a document that is past a limit.
 [[nodiscard]] JsonValue parse_json(std::string_view text, const std::string& source, std::size_t line = 0);
 
 /// `text` as a JSON string. Bytes that are not UTF-8 become the replacement character.

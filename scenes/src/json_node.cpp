@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/src/text.hpp"
+#include "parsing/src/numbers.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -26,13 +27,23 @@ std::string describe(const JsonValue& value) {
   return "an object";
 }
 
+/// For a number that was put in quotes.
+std::string advice_on_number(const JsonValue& value) {
+  if (value.kind != JsonValue::Kind::kString) return {};
+  if (parse_number(value.text)) return "; remove the quotes";
+  std::string with_point = value.text;
+  std::ranges::replace(with_point, ',', '.');
+  return parse_number(with_point) ? "; write it with a decimal point, not a comma, and without quotes" : "";
+}
+
 bool contains(JsonNode::Keys keys, std::string_view key) { return std::ranges::find(keys, key) != keys.end(); }
 }  // namespace
 
 void JsonNode::fail(const std::string& problem) const { throw InputError(place_, problem); }
 
 void JsonNode::fail_expecting(const std::string& expected) const {
-  fail("must be " + expected + ", but is " + describe(*value_));
+  const bool wants_number = expected.find("number") != std::string::npos;
+  fail("must be " + expected + ", but is " + describe(*value_) + (wants_number ? advice_on_number(*value_) : ""));
 }
 
 JsonNode JsonNode::nested(const JsonValue& child, const std::string& step) const {
@@ -41,7 +52,10 @@ JsonNode JsonNode::nested(const JsonValue& child, const std::string& step) const
   return node;
 }
 
-JsonNode JsonNode::member(const JsonValue& child) const { return nested(child, (is_root_ ? ": " : ".") + child.key); }
+JsonNode JsonNode::member(const JsonValue& child) const {
+  constexpr std::size_t kShown = 200;  // Each value within it gets a copy.
+  return nested(child, (is_root_ ? ": " : ".") + child.key.substr(0, kShown));
+}
 
 void JsonNode::require_object() const {
   if (!is_object()) fail_expecting("an object");
@@ -118,7 +132,14 @@ std::uint64_t JsonNode::whole_number() const {
 }
 
 Config JsonNode::numbers(std::size_t count) const {
-  if (!is_list() || value_->children.size() != count) fail_expecting("a list of " + std::to_string(count) + " numbers");
+  if (const std::size_t size = value_->children.size(); !is_list() || size != count) {
+    // [0,5, 1,5] is valid JSON: four whole numbers.
+    const auto is_whole = [](const JsonValue& item) { return item.whole.has_value(); };
+    const bool may_be_commas = is_list() && size > count && size <= 2 * count &&
+                               std::ranges::count_if(value_->children, is_whole) >= std::ptrdiff_t(size - count);
+    fail("must be a list of " + std::to_string(count) + " numbers, but is " + describe(*value_) +
+         (may_be_commas ? "; if it has decimal commas, write points" : ""));
+  }
   Config values(count);
   for (std::size_t i = 0; i < count; ++i) {
     if (value_->children[i].kind != JsonValue::Kind::kNumber) items()[i].fail_expecting("a number");
