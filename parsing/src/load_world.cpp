@@ -1,0 +1,21 @@
+#include "clearway/parsing/load_world.hpp"
+
+#include "parsing/src/moveit_scene.hpp"
+#include "parsing/src/numbers.hpp"
+#include "parsing/src/sdf/sdf_world.hpp"
+#include "parsing/src/text_file.hpp"
+
+namespace clearway {
+std::vector<WorldShape> load_world(const std::filesystem::path& file, const LoadOptions& options,
+                                   std::vector<std::string>* warnings) {
+  std::vector<std::string> unwanted;
+  std::vector<std::string>& list = warnings != nullptr ? *warnings : unwanted;
+  const std::string text = detail::read_text_file(file);
+  std::string_view rest = text;
+  const bool named_sdf = file.extension() == ".sdf" || file.extension() == ".world";
+  if (file.extension() == ".scene" || (!named_sdf && !detail::take_word(rest).starts_with('<'))) {
+    return detail::parse_moveit_scene(text, file.string(), list);
+  }
+  return detail::read_sdf_world(detail::parse_xml(text, file.string()), file, options, list);
+}
+}  // namespace clearway

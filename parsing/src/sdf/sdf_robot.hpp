@@ -1,0 +1,12 @@
+#pragma once
+#include <filesystem>
+
+#include "clearway/parsing/load_robot.hpp"
+#include "parsing/src/xml.hpp"
+
+namespace clearway::detail {
+/// The one model under `root`, the <sdf> element of `file`, with all that it nests and includes.
+/// Meshes are named, but not read. @throws InputError with the file and line.
+[[nodiscard]] RobotDescription read_sdf_robot(const XmlElement& root, const std::filesystem::path& file,
+                                              const LoadOptions& options);
+}  // namespace clearway::detail

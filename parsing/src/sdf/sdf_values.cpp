@@ -1,0 +1,128 @@
+#include "parsing/src/sdf/sdf_values.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+#include "core/src/text.hpp"
+#include "core/src/validate.hpp"
+#include "parsing/src/numbers.hpp"
+#include "parsing/src/text_file.hpp"
+
+namespace clearway::detail {
+namespace {
+bool is_among(std::string_view word, Tags words) { return std::ranges::find(words, word) != words.end(); }
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return text;
+}
+
+Pose pose_in(const XmlElement& pose) {
+  const bool degrees = truth_of(pose, attribute_text(pose, "degrees"));
+  const std::string format = attribute_text(pose, "rotation_format");
+  if (!is_among(format, {"", "euler_rpy", "quat_xyzw"})) {
+    refuse(pose, "<pose> has the rotation_format " + quote(format) + "; use euler_rpy or quat_xyzw");
+  }
+  if (trimmed(pose.text).empty()) return Pose::Identity();
+  if (format != "quat_xyzw") {
+    const std::vector<double> v = numbers_in(pose, 6);
+    const double unit = degrees ? std::numbers::pi / 180 : 1;
+    return make_pose({v[0], v[1], v[2]}, {unit * v[3], unit * v[4], unit * v[5]});
+  }
+  if (degrees) refuse(pose, "<pose> is a quaternion, which cannot be in degrees");
+  const std::vector<double> v = numbers_in(pose, 7);
+  const Eigen::Quaterniond turn(v[6], v[3], v[4], v[5]);
+  if (turn.norm() < 1e-6) refuse(pose, "<pose> has a quaternion of zero length; no turn at all is 0 0 0 1");
+  Pose result = make_pose({v[0], v[1], v[2]});
+  result.linear() = turn.normalized().toRotationMatrix();
+  return result;
+}
+}  // namespace
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(kSpace) - first + 1));
+}
+
+std::string attribute_text(const XmlElement& element, std::string_view name) {
+  const std::string* value = find_attribute(element, name);
+  return value != nullptr ? trimmed(*value) : "";
+}
+
+std::string child_text(const XmlElement& element, std::string_view tag) {
+  const XmlElement& child = required_child(element, tag);
+  std::string text = trimmed(child.text);
+  if (text.empty()) refuse(child, "<" + child.tag + "> is empty; in SDF its value goes between the tags");
+  if (!is_utf8(text)) refuse(child, "<" + child.tag + "> is not UTF-8; save the file as UTF-8");
+  return text;
+}
+
+std::vector<double> numbers_in(const XmlElement& element, std::size_t count) {
+  std::optional<std::vector<double>> values = parse_numbers(element.text);
+  if (values && values->size() == count) return std::move(*values);
+  constexpr std::size_t kShown = 100;
+  const bool commas = element.text.find(',') != std::string::npos;
+  refuse(element, "<" + element.tag + "> holds " + quote(trimmed(element.text).substr(0, kShown)) + ", but needs " +
+                      (count == 1 ? "a finite number" : std::to_string(count) + " finite numbers") +
+                      (commas ? "; write decimals with a point, and use no commas" : ""));
+}
+
+double number_in(const XmlElement& element) { return numbers_in(element, 1).front(); }
+
+Eigen::Vector3d vector_in(const XmlElement& element) {
+  const std::vector<double> values = numbers_in(element, 3);
+  return {values[0], values[1], values[2]};
+}
+
+double number_or(const XmlElement* element, std::string_view tag, double otherwise) {
+  const XmlElement* child = element != nullptr ? find_child(*element, tag) : nullptr;
+  return child != nullptr ? number_in(*child) : otherwise;
+}
+
+double limit_or(const XmlElement* element, std::string_view tag, double otherwise) {
+  const XmlElement* child = element != nullptr ? find_child(*element, tag) : nullptr;
+  if (child == nullptr) return otherwise;
+  const std::string word = lower_case(trimmed(child->text));
+  if (is_among(word, {"inf", "+inf", "infinity", "+infinity"})) return std::numeric_limits<double>::infinity();
+  if (is_among(word, {"-inf", "-infinity"})) return -std::numeric_limits<double>::infinity();
+  return number_in(*child);
+}
+
+bool truth_of(const XmlElement& element, std::string_view text) {
+  const std::string word = lower_case(trimmed(text));
+  if (is_among(word, {"true", "1"})) return true;
+  if (is_among(word, {"false", "0", ""})) return false;
+  refuse(element, "<" + element.tag + "> has " + quote(trimmed(text)) + " where it needs true or false");
+}
+
+SdfPose pose_of(const XmlElement& owner) {
+  const XmlElement* pose = find_child(owner, "pose");
+  if (pose == nullptr) return {};
+  for (const auto& [name, value] : pose->attributes) {
+    if (is_among(name, {"relative_to", "frame", "degrees", "rotation_format"})) continue;
+    if (name.find(':') != std::string::npos) continue;
+    refuse(*pose, "<pose> has the unknown attribute " + quote(name) +
+                      did_you_mean(name, {"relative_to", "degrees", "rotation_format"}));
+  }
+  if (!pose->children.empty()) refuse(*pose, "<pose> holds elements, but takes only numbers");
+  SdfPose result{pose_in(*pose), attribute_text(*pose, "relative_to")};
+  if (result.relative_to.empty()) result.relative_to = attribute_text(*pose, "frame");  // Its name before SDF 1.7.
+  if (const char* fault = fault_of(result.X_RO)) refuse(*pose, "<" + owner.tag + "> " + fault);
+  return result;
+}
+
+void expect_children(const XmlElement& element, Tags known, WarningList& warnings) {
+  for (const XmlElement& child : element.children) {
+    if (child.tag.starts_with("xacro:")) {
+      refuse(child, "<" + child.tag + "> is xacro; expand this file with `clearway expand` first");
+    }
+    if (is_among(child.tag, known) || child.tag.find(':') != std::string::npos) continue;
+    warnings.add(child, "<" + child.tag + "> in <" + element.tag + "> is not part of SDF, and is ignored");
+  }
+}
+}  // namespace clearway::detail

@@ -1,0 +1,169 @@
+#include "parsing/src/sdf/sdf_world.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "clearway/core/error.hpp"
+#include "clearway/parsing/load_mesh.hpp"
+#include "core/src/text.hpp"
+#include "core/src/validate.hpp"
+#include "parsing/src/sdf/sdf_geometry.hpp"
+#include "parsing/src/sdf/sdf_reader.hpp"
+#include "parsing/src/sdf/sdf_state.hpp"
+
+namespace clearway::detail {
+namespace {
+using Kind = SdfPart::Kind;
+
+/// Places the models of a world, in their order. Only those that name each other are placed together, as libsdformat
+/// takes time that grows with the square of their number.
+std::vector<PlacedModel> place_world(const std::vector<SdfPart>& parts) {
+  std::set<std::string> named;
+  const auto names_another = [](const SdfPart& part) {
+    return part.kind == Kind::kFrame || (!part.pose.relative_to.empty() && part.pose.relative_to != "world");
+  };
+  for (const SdfPart& part : parts) {
+    if (!names_another(part)) continue;
+    for (const std::string& name : {part.pose.relative_to, part.kind == Kind::kFrame ? part.attached_to : ""}) {
+      named.insert(name.substr(0, name.find("::")));
+    }
+  }
+  std::vector<const SdfPart*> together;
+  std::vector<PlacedModel> models;
+  for (const SdfPart& part : parts) {
+    if (names_another(part) || named.contains(part.name)) {
+      together.push_back(&part);
+    } else {
+      models.push_back(std::move(place_models({&part}).front()));
+    }
+  }
+  for (PlacedModel& model : place_models(together)) models.push_back(std::move(model));
+  std::ranges::sort(models, {}, &PlacedModel::model);
+  return models;
+}
+
+class WorldBuilder {
+ public:
+  WorldBuilder(const XmlElement& root, const std::filesystem::path& file, const LoadOptions& options,
+               std::vector<std::string>& warnings)
+      : reader_(root, file, options, warnings_), all_warnings_(warnings) {}
+
+  std::vector<WorldShape> build(const XmlElement& root) {
+    const XmlElement* world = find_child(root, "world");
+    std::vector<SdfPart> parts = reader_.read_parts(root);
+    expect_children(root, {"world", "model", "light", "include"}, warnings_);
+    if (world != nullptr) {
+      if (!parts.empty()) refuse(*parts.front().element, "this model is outside the file's <world>; move it in");
+      parts = reader_.read_parts(*world);
+      expect_children(
+          *world,
+          {"model", "include", "frame", "joint", "state", "light", "physics", "plugin", "gravity", "magnetic_field",
+           "atmosphere", "scene", "gui", "audio", "wind", "road", "spherical_coordinates"},
+          warnings_);
+      if (const XmlElement* state = find_child(*world, "state")) read_state(*state, parts);
+    }
+    for (const PlacedModel& model : place_world(parts)) add_model(model);
+    if (shapes_.empty()) warnings_.add(root, "the file has no collision shape, so it adds no obstacle");
+    warnings_.append_to(all_warnings_);
+    return std::move(shapes_);
+  }
+
+ private:
+  void read_state(const XmlElement& state, std::vector<SdfPart>& parts) {
+    for (const XmlElement& child : state.children) {
+      if (child.tag == "model_state" || child.tag == "joint_state") {
+        refuse(child, "<" + child.tag + "> is not supported; write the poses into the model");
+      }
+      if (child.tag == "model" && !states_.try_emplace(attribute_text(child, "name"), &child).second) {
+        refuse(child, "<state> has model " + quote(attribute_text(child, "name")) + " twice");
+      }
+    }
+    std::map<std::string, int> counts;
+    for (const SdfPart& part : parts) ++counts[part.name];
+    if (const XmlElement* insertions = find_child(state, "insertions")) {
+      for (SdfPart& part : reader_.read_parts(*insertions)) {
+        if (counts.try_emplace(part.name, 1).second) parts.push_back(std::move(part));
+      }
+    }
+    if (const XmlElement* deletions = find_child(state, "deletions")) {
+      std::set<std::string> deleted;
+      for (const XmlElement& name : deletions->children) {
+        if (!counts.contains(trimmed(name.text))) continue;
+        deleted.insert(trimmed(name.text));
+        warnings_.add(name, "model " + quote(trimmed(name.text)) + " is left out, as the <state> deletes it");
+      }
+      std::erase_if(parts, [&deleted](const SdfPart& part) { return deleted.contains(part.name); });
+    }
+    for (const auto& [name, element] : states_) {
+      if (counts[name] > 1) refuse(*element, "several models are called " + quote(name) + "; give each its own name");
+    }
+  }
+
+  Mesh read_mesh(const PlacedModel& model, const PlacedPart& link, const XmlElement& element, const MeshFile& file) {
+    const FileLocator::Result& found = reader_.locator().find(SdfLocator::Kind::kMesh, file.uri, link.part->file->path);
+    const auto subject = [&] { return "the mesh " + quote(file.uri) + " of model " + quote(model.model->name); };
+    if (found.path.empty()) refuse(element, subject() + " was not found: " + SdfLocator::explain_miss(file.uri, found));
+    if (!found.assumption.empty()) warnings_.add(element, found.assumption);
+    const MeshKey key{found.path.string(), {file.scale.x(), file.scale.y(), file.scale.z()}};
+    if (const auto known = meshes_.find(key); known != meshes_.end()) return known->second;
+    try {
+      return meshes_.emplace(key, load_mesh(found.path, file.scale, &all_warnings_)).first->second;
+    } catch (const InputError& fault) {
+      refuse(element, subject() + " cannot be used: " + fault.what());
+    }
+  }
+
+  void add_collision(const PlacedModel& model, const PlacedPart& link, const LinkState& state,
+                     const XmlElement& element) {
+    std::optional<Geometry> geometry = read_geometry(model, link, element, warnings_);
+    if (!geometry) return;
+    const std::string& name = model.model->name;
+    if (!resize(*geometry, state.scale)) {
+      refuse(element, "the <state> scales model " + quote(name) +
+                          " in a way that this shape cannot follow; write its real size here, and a scale of 1 1 1");
+    }
+    WorldShape shape{.name = name, .X_FS = state.X_WL * geometry->X_LG};
+    if (geometry->shape) shape.shape = *geometry->shape;
+    if (geometry->file) shape.shape = read_mesh(model, link, element, *geometry->file);
+    for (const char* fault : {fault_of(shape.X_FS), fault_of(shape.shape)}) {
+      if (fault != nullptr) refuse(element, "a collision of model " + quote(name) + " " + fault);
+    }
+    shapes_.push_back(std::move(shape));
+  }
+
+  void add_model(const PlacedModel& model) {
+    const auto state = states_.find(model.model->name);
+    const auto links = link_states(model, state != states_.end() ? state->second : nullptr);
+    const std::size_t before = shapes_.size();
+    bool seen = false;
+    for (const PlacedPart& link : model.parts) {
+      if (link.part->kind != Kind::kLink) continue;
+      check_link_children(*link.part->element, warnings_);
+      for (const XmlElement& child : link.part->element->children) {
+        if (child.tag == "collision") add_collision(model, link, links.at(link.scoped_name()), child);
+        seen = seen || child.tag == "visual";
+      }
+    }
+    if (seen && shapes_.size() == before) {
+      warnings_.add(*model.model->element,
+                    "model " + quote(model.model->name) + " has visuals but no collision, so it is no obstacle");
+    }
+  }
+
+  using MeshKey = std::pair<std::string, std::array<double, 3>>;
+
+  WarningList warnings_;
+  SdfReader reader_;
+  std::vector<std::string>& all_warnings_;
+  std::map<std::string, const XmlElement*> states_;
+  std::map<MeshKey, Mesh> meshes_;
+  std::vector<WorldShape> shapes_;
+};
+}  // namespace
+
+std::vector<WorldShape> read_sdf_world(const XmlElement& root, const std::filesystem::path& file,
+                                       const LoadOptions& options, std::vector<std::string>& warnings) {
+  return WorldBuilder(root, file, options, warnings).build(root);
+}
+}  // namespace clearway::detail

@@ -1,0 +1,1 @@
+clearway_test(worlds clearway_parsing)
