@@ -1,0 +1,27 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "kinematics/src/frame_tree.hpp"
+#include "kinematics/src/spatial.hpp"
+
+namespace clearway::detail {
+/// Featherstone's algorithms on the frames of a `FrameTree`, each with all the mass that is rigidly joined to it.
+/// Every array has one value for each variable. Nothing is allocated for a robot of usual size.
+struct BodyTree {
+  /// Recursive Newton-Euler. Adds to `tau` the torques that give `a`; a null `a` is zero.
+  void add_torques(const double* q, const double* v, const double* a, double* tau) const;
+
+  /// Composite rigid bodies. Adds the mass matrix to `matrix`, which has `variables` squared values.
+  void add_mass_matrix(const double* q, double* matrix) const;
+
+  /// Multiplies `values` by the inverse of the mass matrix. If that is not positive definite, returns a variable that
+  /// meets no inertia, and leaves `values` with no meaning.
+  [[nodiscard]] std::optional<int> divide_by_mass(const double* q, double* values) const;
+
+  int variables = 0;
+  std::vector<MovingFrame> frames;
+  std::vector<BodyInertia> inertias;  ///< One for each frame.
+  Vec3 gravity_R{};
+};
+}  // namespace clearway::detail

@@ -1,0 +1,1 @@
+clearway_test(dynamics clearway_kinematics clearway_parsing nlohmann_json::nlohmann_json)
