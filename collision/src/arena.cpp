@@ -2,18 +2,13 @@
 
 #include <unordered_map>
 
-#include "clearway/collision/world.hpp"
 #include "clearway/core/error.hpp"
 #include "collision/src/prepared_robot.hpp"
 #include "collision/src/solid.hpp"
+#include "collision/src/world_access.hpp"
 #include "core/src/text.hpp"
 
 namespace clearway::detail {
-struct WorldAccess {
-  static const World::Solids& obstacle_solids(const World& world) { return world.obstacle_solids_; }
-  static const World::Solids& attached_solids(const World& world) { return world.attached_solids_; }
-};
-
 namespace {
 int link_count(const Arena& arena) { return static_cast<int>(arena.robot->cluster.size()); }
 

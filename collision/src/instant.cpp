@@ -76,26 +76,28 @@ void find_nested(const Arena& arena, const Rigid* X_RF, SupportKernel kernel, Re
   }
 }
 
-/// The least shift of A, among a few directions, that parts it from B.
-double escape_distance(const PairTest& pair, const Rigid& X_BA) {
+/// The least shift of A, among a few directions in B, that takes it more than `gap` from B.
+Vec3 escape_shift(const PairTest& pair, const Rigid& X_BA, double gap) {
   const auto free_after = [&](const Vec3& shift) {
     const Rigid moved{X_BA.x, X_BA.y, X_BA.z, X_BA.p + shift};
     Vec3 direction = shift;
-    return pair.apart({{moved}, 1}, kContact, Effort::kExact, direction) && !pair.nested(moved);
+    return pair.apart({{moved}, 1}, gap, Effort::kExact, direction) && !pair.nested(moved);
   };
-  double best = 2 * (ball_around(pair.a).second + ball_around(pair.b).second);
+  double best = 2 * (ball_around(pair.a).second + ball_around(pair.b).second) + gap;
+  Vec3 way{0, 0, 1};
   for (int i = 0; i < 2 * 27; ++i) {
     const std::array steps{i % 3 - 1, i / 3 % 3 - 1, i / 9 % 3 - 1};
     const Vec3 grid{static_cast<double>(steps[0]), static_cast<double>(steps[1]), static_cast<double>(steps[2])};
     if (dot(grid, grid) == 0) continue;
     const Vec3 unit = (1 / norm(grid)) * (i < 27 ? grid : X_BA.rotate(grid));
     if (!free_after(0.999 * best * unit)) continue;
+    way = unit;
     for (double stuck = 0; best - stuck > 1e-3 * best + 1e-7;) {
       const double middle = (stuck + best) / 2;
       (free_after(middle * unit) ? best : stuck) = middle;
     }
   }
-  return best;
+  return best * way;
 }
 
 /// The whole of a mesh obstacle, given a piece of it.
@@ -156,7 +158,14 @@ double signed_distance(const Arena& arena, const double* q, const BodyPair& bodi
   const PairTest pair{*bodies.a, whole(arena, *bodies.b), kernels().support};
   const Rigid X_BA = pair.pose(X_RF[pair.a.frame], X_RF[pair.b.frame]);
   const double distance = pair.distance(X_BA, kInfinity);
-  return distance > kContact && !pair.nested(X_BA) ? distance : -escape_distance(pair, X_BA);
+  return distance > kContact && !pair.nested(X_BA) ? distance : -norm(escape_shift(pair, X_BA, kContact));
+}
+
+Vec3 way_out(const Arena& arena, const double* q, const BodyPair& bodies, double gap, Scratch& scratch) {
+  const Rigid* X_RF = forward(*arena.layout, q, scratch);
+  const PairTest pair{*bodies.a, whole(arena, *bodies.b), kernels().support};
+  const Vec3 shift = escape_shift(pair, pair.pose(X_RF[pair.a.frame], X_RF[pair.b.frame]), gap);
+  return (X_RF[pair.b.frame] * pair.b.X_FS).rotate(shift);
 }
 
 std::optional<BodyPair> nearest_pair(const Arena& arena, const double* q, Scratch& scratch) {

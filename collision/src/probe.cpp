@@ -1,9 +1,11 @@
 #include "collision/src/probe.hpp"
 
 #include <bit>
+#include <limits>
 
 #include "collision/src/instant.hpp"
 #include "collision/src/pair.hpp"
+#include "collision/src/prepared_robot.hpp"
 #include "collision/src/proof.hpp"
 #include "collision/src/walls.hpp"
 
@@ -23,6 +25,32 @@ bool Probe::is_free(const double* q) {
   std::vector<BodyPair> found;
   find_contacts(*arena_, q, {arena_->margin, 0}, 1, *scratch_, found);
   return found.empty();
+}
+
+std::vector<Touch> Probe::touches(const double* q, double room) {
+  std::vector<BodyPair> found;
+  find_contacts(*arena_, q, {arena_->margin + room, 0}, std::numeric_limits<std::size_t>::max(), *scratch_, found);
+  const auto links = std::ssize(arena_->robot->cluster);
+  std::vector<Touch> touches;
+  std::set<std::pair<const Body*, int>> known;  // The pieces of an obstacle are measured as one.
+  for (const BodyPair& pair : found) {
+    if (!known.emplace(pair.a, pair.b->owner).second) continue;
+    touches.push_back({pair.a,
+                       pair.b,
+                       {arena_->name_of(pair.a->owner), arena_->name_of(pair.b->owner)},
+                       pair.a->owner >= links,
+                       pair.b->obstacle});
+  }
+  return touches;
+}
+
+double Probe::distance(const double* q, const Touch& touch) {
+  return signed_distance(*arena_, q, {touch.a, touch.b}, *scratch_);
+}
+
+Eigen::Vector3d Probe::way_out(const double* q, const Touch& touch, double gap) {
+  const Vec3 shift = detail::way_out(*arena_, q, {touch.a, touch.b}, gap, *scratch_);
+  return arena_->robot->group.robot().description().X_WR.linear() * Eigen::Vector3d(shift.x, shift.y, shift.z);
 }
 
 bool Probe::proves(const double* from, const double* to) {

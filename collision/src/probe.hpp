@@ -12,6 +12,15 @@ struct Body;
 /// @throws InputError, which calls the configuration `what`, unless it suits the group and is small enough to check.
 void require_checkable(ConfigView q, const JointGroup& group, const char* what);
 
+/// Two bodies that are near each other. Valid while its probe is.
+struct Touch {
+  const Body* a;
+  const Body* b;
+  NamePair names;
+  bool attached;  ///< The first is an attached body.
+  bool obstacle;  ///< The second is an obstacle.
+};
+
 /// The planner's view of a checker: quick guesses to search with, and proofs for what the search finds.
 /// It checks no arguments, and belongs to one thread.
 class Probe {
@@ -26,6 +35,13 @@ class Probe {
 
   /// Exact, as `CollisionChecker::is_free`.
   [[nodiscard]] bool is_free(const double* q);
+
+  /// The pairs that are not free, and those with an obstacle that are no more than `room` from being so.
+  [[nodiscard]] std::vector<Touch> touches(const double* q, double room);
+  /// As in `Proximity`.
+  [[nodiscard]] double distance(const double* q, const Touch& touch);
+  /// A short shift of the first body, in the world's axes, that would take it more than `gap` from the second.
+  [[nodiscard]] Eigen::Vector3d way_out(const double* q, const Touch& touch, double gap);
 
   /// Proofs. Each is true only if the motion is free at every instant, given that one of its ends is free.
   [[nodiscard]] bool proves(const double* from, const double* to);

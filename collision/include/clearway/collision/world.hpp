@@ -1,6 +1,7 @@
 #pragma once
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "clearway/core/pose.hpp"
@@ -18,6 +19,7 @@ struct Obstacle {
   std::string name{};
   Shape shape{};
   Pose X_WB = Pose::Identity();
+  double mass = 0;  ///< Kilograms. It counts once the body is attached.
 };
 
 /// A body (B) that rides on a link (L).
@@ -31,9 +33,9 @@ struct AttachedBody {
 };
 
 /// What surrounds a robot. A value: a checker or a plan takes a snapshot, which later edits do not reach.
-/// A mesh is prepared once, when it is added, and copies of the world share that work.
-/// Edits throw InputError for an empty name, or a size, pose or margin that is not valid. Names of links are looked
-/// up when the world meets a robot.
+/// A shape is prepared once, when it is added: no other edit repeats that work, and copies of the world share it.
+/// Edits throw InputError for an empty or unknown name, or a size, pose, mass or margin that is not valid, and then
+/// change nothing. Names of links are looked up when the world meets a robot.
 class World {
  public:
   World() = default;
@@ -41,6 +43,11 @@ class World {
 
   void add(Obstacle obstacle);
   void attach(AttachedBody body);
+  /// Puts an obstacle at a new pose. If it has several parts, the first goes there and the rest keep their places on
+  /// it.
+  void move(std::string_view name, const Pose& X_WB);
+  /// Takes away an obstacle or an attached body, and the allowed collisions that name it.
+  void remove(std::string_view name);
   /// Lets two links or bodies touch.
   void allow_collision(std::string first, std::string second);
   /// The clearance in metres that the robot and its attached bodies keep from obstacles. Default 0.
