@@ -6,6 +6,9 @@ function(clearway_own_code target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -fno-math-errno $<$<BOOL:${CLEARWAY_WERROR}>:-Werror>)
   # AVX-512 is left out because nothing tests it; such processors run the AVX2 code.
   target_compile_definitions(${target} PRIVATE "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  if(COMMAND clearway_precompile)
+    clearway_precompile(${target})
+  endif()
 endfunction()
 
 # clearway_module(name PUBLIC libraries... PRIVATE libraries...) builds src/ as the target clearway_<name>.

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/demo, scripts/test and .ci/run share. Reading it moves to the top of the repository.
+# What the scripts and .ci/run share. Reading it moves to the top of the repository.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -10,6 +10,7 @@ packages=(
   libyaml-cpp-dev nlohmann-json3-dev
 )
 benchmark_packages=(libbenchmark-dev)
+build_folder=build
 
 # Installs those of the given Debian packages that are missing.
 install_missing() {
@@ -46,10 +47,10 @@ job_count() {
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 1 ? 1 : jobs < cores ? jobs : cores))}"
 }
 
-# build TARGET [CMAKE OPTIONS...] builds in build/.
+# build TARGET [CMAKE OPTIONS...] builds in $build_folder.
 build() {
   if [[ $* == *-DCLEARWAY_BENCHMARKS=ON* ]]; then packages+=("${benchmark_packages[@]}"); fi
   install_missing "${packages[@]}"
-  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B build --log-level=WARNING "${@:2}"
-  cmake --build build --target "$1" --parallel "$(job_count)"
+  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$build_folder" --log-level=WARNING "${@:2}"
+  cmake --build "$build_folder" --target "$1" --parallel "$(job_count)"
 }

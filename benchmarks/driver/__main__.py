@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import ik, kernels, planning, resources, scaling
+from . import growth, ik, kernels, planning, resources, scaling
 from .report import hardware
 from .session import CLEARWAY, BenchmarkError, Session
 
@@ -38,6 +38,7 @@ SECTIONS = {
     "clutter": Section("Clutter", scaling.clutter),
     "loading": Section("Loading a robot", resources.loading, ("clearway_cli", "load_meshes")),
     "threads": Section("Threads", resources.threads),
+    "growth": Section("Growth with the input", growth.growth, needs_data=False),
     "ik": Section("Inverse kinematics", ik.ik, ("solve_ik",)),
     "kernels": Section("Kernels", kernels.kernels, ("kernels",), needs_data=False),
 }

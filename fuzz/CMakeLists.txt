@@ -1,0 +1,39 @@
+# A build of its own, of the parsers alone: see scripts/fuzz.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "CLEARWAY_FUZZ needs clang++, for libFuzzer")
+endif()
+add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link)
+
+function(clearway_fuzz_library name)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB headers LIST_DIRECTORIES true "${PROJECT_SOURCE_DIR}/*/include")
+  add_library(${name} STATIC ${sources})
+  clearway_own_code(${name})
+  target_include_directories(${name} PUBLIC ${headers})
+  target_link_libraries(${name} PUBLIC Eigen3::Eigen)
+endfunction()
+
+clearway_fuzz_library(fuzzed_text core/src/*.cpp fuzz/stand_ins.cpp parsing/src/numbers.cpp parsing/src/text_file.cpp
+  parsing/src/tidy_xml.cpp parsing/src/typography.cpp parsing/src/xml.cpp)
+target_link_libraries(fuzzed_text PUBLIC tinyxml2::tinyxml2)
+clearway_fuzz_library(fuzzed_robot model/src/robot.cpp model/src/normal_form.cpp model/src/joint_drive.cpp
+  parsing/src/free_joint.cpp parsing/src/srdf*.cpp parsing/src/urdf*.cpp)
+clearway_fuzz_library(fuzzed_xacro parsing/src/xacro/*.cpp fuzz/xacro.cpp)
+target_link_libraries(fuzzed_xacro PUBLIC yaml-cpp)
+clearway_fuzz_library(fuzzed_json scenes/src/json.cpp scenes/src/json_node.cpp scenes/src/tidy_json.cpp
+  scenes/src/scene.cpp scenes/src/read_*.cpp trajectory/src/trajectory.cpp)
+target_link_libraries(fuzzed_json PUBLIC nlohmann_json::nlohmann_json)
+
+function(clearway_fuzz_target name library)
+  add_executable(fuzz_${name} ${name}.cpp)
+  clearway_own_code(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE ${library} fuzzed_text)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+clearway_fuzz_target(urdf fuzzed_robot)
+clearway_fuzz_target(srdf fuzzed_robot)
+clearway_fuzz_target(xacro fuzzed_xacro)
+clearway_fuzz_target(scene fuzzed_json)
+clearway_fuzz_target(trajectory fuzzed_json)

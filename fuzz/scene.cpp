@@ -1,0 +1,7 @@
+#include "clearway/scenes/scene.hpp"
+
+#include "fuzz/harness.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  return clearway::fuzz::run(data, size, [](const std::string& text) { (void)clearway::parse_scene(text, ""); });
+}

@@ -1,0 +1,1 @@
+clearway_test(input clearway_scenes Threads::Threads)
