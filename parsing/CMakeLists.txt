@@ -1,1 +1,1 @@
-clearway_module(parsing PUBLIC clearway_model PRIVATE tinyxml2::tinyxml2 assimp::assimp)
+clearway_module(parsing PUBLIC clearway_model PRIVATE tinyxml2::tinyxml2 assimp::assimp yaml-cpp sdformat12::sdformat12)

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "clearway/core/error.hpp"
+#include "clearway/parsing/load_robot.hpp"
 #include "clearway/planning/request.hpp"
 #include "cli/src/commands.hpp"
 #include "core/src/text.hpp"
@@ -23,6 +24,24 @@ void override_options(const Arguments& arguments, PlanOptions& options) {
   options.timeout = arguments.timeout.value_or(options.timeout);
   options.refine = arguments.refine.value_or(options.refine);
   options.path_only = arguments.path_only;
+}
+
+LoadOptions load_options(const Arguments& arguments) {
+  LoadOptions options{.srdf = arguments.srdf, .read_meshes = false};
+  for (const std::string& folder : arguments.packages) {
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(folder, ignored))
+      throw InputError("--packages", detail::quote(folder) + " is not a folder");
+    options.package_path.emplace_back(folder);
+  }
+  for (const std::string& assignment : arguments.xacro_args) {
+    const std::size_t mark = assignment.find(":=");
+    if (mark == 0 || mark == std::string::npos) {
+      throw InputError(detail::quote(assignment) + " is not a xacro argument; write it as name:=value");
+    }
+    options.args[assignment.substr(0, mark)] = assignment.substr(mark + 2);
+  }
+  return options;
 }
 
 double parse_number(const std::string& option, const std::string& text) {

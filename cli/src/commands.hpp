@@ -5,8 +5,9 @@
 #include <vector>
 
 namespace clearway {
+struct LoadOptions;
 struct PlanOptions;
-}
+}  // namespace clearway
 
 namespace clearway::cli {
 enum ExitStatus { kDone = 0, kNoAnswer = 1, kBadInput = 2 };
@@ -24,6 +25,10 @@ struct Arguments {
   bool path_only = false;
   std::vector<std::string> joints;  ///< Each is "name=value".
   bool json = false;
+  std::string srdf;
+  std::vector<std::string> waived_links;
+  std::vector<std::string> xacro_args;  ///< Each is "name:=value".
+  std::vector<std::string> packages;    ///< Folders to search for packages.
 };
 
 // Each throws for bad input, or a result that cannot be written.
@@ -32,6 +37,13 @@ ExitStatus run_check(const Arguments& arguments);
 ExitStatus run_bench(const Arguments& arguments);
 ExitStatus run_fk(const Arguments& arguments);
 ExitStatus run_ik(const Arguments& arguments);
+ExitStatus run_inspect(const Arguments& arguments);
+ExitStatus run_expand(const Arguments& arguments);
+ExitStatus run_srdf(const Arguments& arguments);
+
+/// The options of a command that takes a model, with the meshes left unread.
+/// @throws InputError if an argument is not "name:=value".
+[[nodiscard]] LoadOptions load_options(const Arguments& arguments);
 
 /// Lets the command line override a scene's options.
 void override_options(const Arguments& arguments, PlanOptions& options);

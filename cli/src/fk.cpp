@@ -67,7 +67,7 @@ std::string as_table(const std::vector<Link>& links, const std::vector<Pose>& po
 ExitStatus run_fk(const Arguments& arguments) {
   Output output(arguments.output, {arguments.input});
   const JointValues values = parse_joints(arguments.joints);
-  const Robot robot = load_robot(arguments.input, {.read_meshes = false});
+  const Robot robot = load_robot(arguments.input, load_options(arguments));
   print_warnings(robot.description().warnings);
   const JointGroup group(robot);
   const Config nearest_zero = group.limits().lower.cwiseMax(0.0).cwiseMin(group.limits().upper);

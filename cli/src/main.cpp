@@ -50,6 +50,14 @@ void add_plan_options(CLI::App& command, Arguments& arguments) {
             });
 }
 
+void add_model(CLI::App& command, Arguments& arguments, const char* name, const char* help) {
+  add_file(command, name, arguments.input, help);
+  command.add_option("ARGS", arguments.xacro_args, "Arguments of a xacro file")->type_name("NAME:=VALUE");
+  command.add_option("--packages", arguments.packages, "A folder to search for packages; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("FOLDER");
+}
+
 void describe_plan(CLI::App& command, Arguments& arguments) {
   command.description("Plan a trajectory that is proved free and inside every limit");
   add_file(command, "SCENE", arguments.input, "The scene (JSON)");
@@ -92,7 +100,7 @@ Examples:
 
 void describe_fk(CLI::App& command, Arguments& arguments) {
   command.description("Print the pose of every link");
-  add_file(command, "MODEL", arguments.input, "The robot (URDF); its meshes are not needed");
+  add_model(command, arguments, "MODEL", "The robot (URDF, xacro or SDF); its meshes are not needed");
   command.add_option("--joints", arguments.joints, "In radians or metres; other joints take the value nearest zero")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -112,16 +120,48 @@ void describe_ik(CLI::App& command, Arguments& arguments) {
   clearway ik scene.json --seed 7 -o solutions.json)");
 }
 
+void describe_inspect(CLI::App& command, Arguments& arguments) {
+  command.description("Show a robot's tree, limits and mass, and what looks wrong");
+  add_model(command, arguments, "MODEL", "The robot (URDF, xacro or SDF); its meshes are not needed");
+  command.add_option("--srdf", arguments.srdf, "Its SRDF, to show its groups too")->type_name("FILE");
+  command.add_flag("--json", arguments.json, "Print JSON in place of text");
+  command.footer(R"(Examples:
+  clearway inspect arm.urdf
+  clearway inspect arm.urdf.xacro size:=large --packages src --json)");
+}
+
+void describe_expand(CLI::App& command, Arguments& arguments) {
+  command.description("Print the XML that a xacro file expands to");
+  add_model(command, arguments, "FILE", "A URDF, SRDF or SDF written in xacro");
+  command.footer(R"(Examples:
+  clearway expand arm.urdf.xacro -o arm.urdf
+  clearway expand arm.urdf.xacro name:=left size:=large --packages src)");
+}
+
+void describe_srdf(CLI::App& command, Arguments& arguments) {
+  command.description("Write, for review, the pairs of links that are skipped when a robot has no SRDF");
+  add_model(command, arguments, "MODEL", "The robot (URDF, xacro or SDF)");
+  command.add_option("--waive", arguments.waived_links, "A link whose collision mesh may be missing; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("LINK");
+  command.footer(R"(Examples:
+  clearway srdf arm.urdf -o arm.srdf
+  clearway srdf arm.urdf.xacro size:=large --packages src)");
+}
+
 struct Command {
   const char* name;
   void (*describe)(CLI::App&, Arguments&);
   ExitStatus (*run)(const Arguments&);
 };
-constexpr std::array<Command, 5> kCommands{{{"plan", describe_plan, run_plan},
+constexpr std::array<Command, 8> kCommands{{{"plan", describe_plan, run_plan},
                                             {"check", describe_check, run_check},
                                             {"bench", describe_bench, run_bench},
                                             {"fk", describe_fk, run_fk},
-                                            {"ik", describe_ik, run_ik}}};
+                                            {"ik", describe_ik, run_ik},
+                                            {"inspect", describe_inspect, run_inspect},
+                                            {"expand", describe_expand, run_expand},
+                                            {"srdf", describe_srdf, run_srdf}}};
 
 ExitStatus report_usage(const CLI::App& app, const CLI::ParseError& error) {
   const auto chosen = app.get_subcommands();

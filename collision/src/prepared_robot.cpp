@@ -19,6 +19,20 @@ int parent_of(const Robot& robot, int link) {
   return static_cast<int>(robot.link_index(robot.joints()[link - 1].parent));
 }
 
+/// Pairs grow with the square of the shapes, and the routes between them with the cube of the joints.
+void require_checkable_size(const Robot& robot) {
+  constexpr std::size_t kMostMovableJoints = 256;
+  constexpr std::size_t kMostShapes = 4'000;
+  const auto is_movable = [](const Joint& joint) { return joint.type != JointType::kFixed; };
+  std::size_t shapes = 0;
+  for (const Link& link : robot.links()) shapes += link.collisions.size();
+  const auto joints = static_cast<std::size_t>(std::ranges::count_if(robot.joints(), is_movable));
+  if (joints <= kMostMovableJoints && shapes <= kMostShapes) return;
+  throw InputError("the robot has " + std::to_string(joints) + " movable joints and " + std::to_string(shapes) +
+                   " collision shapes, but the limits for planning are " + std::to_string(kMostMovableJoints) +
+                   " and " + std::to_string(kMostShapes) + "; fix some joints, or merge shapes into meshes");
+}
+
 /// One for each collision shape of each link, in order.
 std::vector<std::shared_ptr<const Solid>> prepare_shapes(const Robot& robot) {
   std::vector<std::shared_ptr<const Solid>> solids;
@@ -145,6 +159,7 @@ PreparedRobot::PreparedRobot(JointGroup joint_group, const PreparedRobot* other)
     disabled = other->disabled;
     warnings = other->warnings;
   } else {
+    require_checkable_size(robot);
     solids = prepare_shapes(robot);
     if (solids.empty()) warnings.emplace_back("the robot has no collision geometry, so none of its links is checked");
     if (const auto& listed = robot.description().disabled_pairs) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/src/limits.hpp"
 #include "core/src/validate.hpp"
 #include "model/src/normal_form.hpp"
 
@@ -73,6 +74,10 @@ Robot::Robot(RobotDescription description) {
   auto data = std::make_shared<Data>();
   RobotDescription& robot = data->description = std::move(description);
   if (const char* fault = detail::fault_of(robot.X_WR)) throw InputError(std::string("the robot's root ") + fault);
+  if (robot.links.size() > detail::kMostLinks) {
+    throw InputError(robot.links[detail::kMostLinks].source,
+                     "the robot has more than the limit of " + std::to_string(detail::kMostLinks) + " links");
+  }
   for (const Link& link : robot.links) detail::check_link(link);
   for (Joint& joint : robot.joints) detail::normalize_joint(joint);
   (void)detail::index_names(robot.joints, "joint");  // A pasted joint is better called repeated than a closed loop.

@@ -1,12 +1,11 @@
 #include "parsing/src/file_locator.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
-#include "parsing/src/numbers.hpp"
-#include "parsing/src/xml.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -34,16 +33,15 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-std::string package_name(const fs::path& folder) {
-  const fs::path manifest = folder / "package.xml";
-  if (!is_file(manifest)) return {};
-  try {
-    const XmlElement root = read_xml(manifest);
-    std::string_view text = required_child(root, "name").text;
-    return std::string(take_word(text));
-  } catch (const InputError&) {
-    return {};  // Other tools have files of this name too.
+std::vector<fs::path> folders_in(const char* variable) {
+  const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing here sets it.
+  std::vector<fs::path> folders;
+  for (std::string_view rest = value == nullptr ? "" : value; !rest.empty();) {
+    const std::size_t end = std::min(rest.find(':'), rest.size());
+    if (end > 0) folders.emplace_back(rest.substr(0, end));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
   }
+  return folders;
 }
 
 bool look(const fs::path& path, FileLocator::Result& result) {
@@ -56,8 +54,8 @@ bool look(const fs::path& path, FileLocator::Result& result) {
 }
 }  // namespace
 
-FileLocator::FileLocator(const fs::path& file, std::map<std::string, fs::path> packages)
-    : packages_(std::move(packages)) {
+FileLocator::FileLocator(const fs::path& file, const LoadOptions& options)
+    : packages_(options.packages), package_path_(options.package_path) {
   std::error_code error;
   fs::path folder = fs::canonical(file.has_parent_path() ? file.parent_path() : ".", error);
   if (error) throw InputError(file.string(), "its folder cannot be read");
@@ -75,13 +73,44 @@ FileLocator::Result FileLocator::find(const std::string& uri) const {
   return result;
 }
 
+FileLocator::Result FileLocator::find_package(const std::string& name) const {
+  Result result;
+  const auto take = [&result](const fs::path& folder) {
+    std::error_code ignored;
+    if (fs::is_directory(folder, ignored)) result.path = fs::absolute(folder, ignored);
+    if (std::ranges::find(result.tried, folder) == result.tried.end()) result.tried.push_back(folder);
+    return !result.path.empty();
+  };
+  const auto search = [&](const fs::path& root) { return take(index_.find(root, name).value_or(root / name)); };
+  if (name.empty() || name.find('/') != std::string::npos || name == "." || name == "..") return result;
+  if (const auto given = packages_.find(name); given != packages_.end()) {
+    take(given->second);
+    return result;
+  }
+  if (std::ranges::any_of(package_path_, search)) return result;
+  // A package's own name comes before a folder that only shares it. Then its neighbours, as in a workspace's "src".
+  for (const Folder& folder : folders_) {
+    if (folder.package == name && take(folder.path)) return result;
+  }
+  const auto own = std::ranges::find_if(folders_, [](const Folder& folder) { return !folder.package.empty(); });
+  for (auto folder = folders_.begin(); folder != folders_.end(); ++folder) {
+    const bool in_workspace = folder > own && folder - own <= 2 && folder->path.has_relative_path();
+    if (in_workspace ? search(folder->path) : take(folder->path / name)) return result;
+  }
+  if (std::ranges::any_of(folders_in("ROS_PACKAGE_PATH"), search)) return result;
+  for (const fs::path& prefix : folders_in("AMENT_PREFIX_PATH")) {
+    if (take(prefix / "share" / name)) break;
+  }
+  return result;
+}
+
 void FileLocator::find_in_package(const std::string& tail, Result& result) const {
   const fs::path whole = fs::path(tail).relative_path();
   if (whole.empty()) return;
   const std::string name = whole.begin()->string();
   const fs::path inside = fs::path(whole.string().substr(name.size())).relative_path();
-  const auto given = packages_.find(name);
-  if (given != packages_.end() && look(given->second / inside, result)) return;
+  const Result package = find_package(name);
+  if (!package.path.empty() && look(package.path / inside, result)) return;
 
   const auto assume = [&](const fs::path& folder) {
     result.assumption = "package " + quote(name) + " is taken to be the folder " + folder.string();
@@ -89,8 +118,11 @@ void FileLocator::find_in_package(const std::string& tail, Result& result) const
   for (const Folder& folder : folders_) {
     const bool is_top = folder.package == name && look(folder.path / inside, result);
     if (!is_top && !look(folder.path / whole, result)) continue;
-    if (given != packages_.end()) assume(is_top ? folder.path : folder.path / name);
+    if (packages_.contains(name)) assume(is_top ? folder.path : folder.path / name);
     return;
+  }
+  for (const fs::path& folder : package.tried) {
+    if (look(folder / inside, result)) return;
   }
   for (std::size_t i = 0; i < std::min(kGuessedFolders, folders_.size()); ++i) {
     // A folder that calls itself something else may hold a different file of the same name.
@@ -119,7 +151,8 @@ std::string FileLocator::explain_miss(const std::string& uri, const Result& resu
   const char* separator = " ";
   for (const fs::path& path : result.tried) text.append(std::exchange(separator, ", ")).append(path.string());
   if (names_package(parts)) {
-    text += "; give the folder of package " + quote(parts.rest.substr(0, parts.rest.find('/'))) + " in 'packages'";
+    text += "; give the folder of package " + quote(parts.rest.substr(0, parts.rest.find('/'))) +
+            " in 'packages', or add it to ROS_PACKAGE_PATH";
   }
   return text;
 }

@@ -4,8 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "clearway/parsing/load_robot.hpp"
+#include "parsing/src/package_index.hpp"
+
 namespace clearway::detail {
 /// Finds the files that a description names by `package://`, `file://` or a path, without ROS.
+/// It remembers the folders that it has searched, so it belongs to one thread.
 class FileLocator {
  public:
   struct Result {
@@ -15,10 +19,12 @@ class FileLocator {
   };
 
   /// @param file      The description that holds the names.
-  /// @param packages  The folder of each package that the user has named.
-  FileLocator(const std::filesystem::path& file, std::map<std::string, std::filesystem::path> packages);
+  /// @param options   Its `packages` and `package_path` are used.
+  FileLocator(const std::filesystem::path& file, const LoadOptions& options);
 
   [[nodiscard]] Result find(const std::string& uri) const;
+  /// The folder of a package, as for `$(find name)`. A miss is explained by `explain_miss("package://" + name, ...)`.
+  [[nodiscard]] Result find_package(const std::string& name) const;
 
   /// For a file that was not found: where it was looked for, and what to do.
   [[nodiscard]] static std::string explain_miss(const std::string& uri, const Result& result);
@@ -35,5 +41,7 @@ class FileLocator {
 
   std::vector<Folder> folders_;  ///< Nearest first.
   std::map<std::string, std::filesystem::path> packages_;
+  std::vector<std::filesystem::path> package_path_;
+  mutable PackageIndex index_;
 };
 }  // namespace clearway::detail

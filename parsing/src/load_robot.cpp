@@ -7,8 +7,12 @@
 #include "clearway/parsing/load_mesh.hpp"
 #include "core/src/text.hpp"
 #include "parsing/src/file_locator.hpp"
+#include "parsing/src/free_joint.hpp"
+#include "parsing/src/joint_limits_file.hpp"
+#include "parsing/src/sdf/sdf_robot.hpp"
 #include "parsing/src/srdf.hpp"
 #include "parsing/src/urdf.hpp"
+#include "parsing/src/xacro/xacro.hpp"
 
 namespace clearway {
 namespace {
@@ -17,42 +21,99 @@ using detail::quote;
 using detail::XmlElement;
 
 /// A lone macro call is often a leftover in a file that has been expanded. The language's own tags never are.
-bool needs_xacro(const XmlElement& element, bool named_xacro) {
+bool is_directive(const XmlElement& element) {
   constexpr std::array<std::string_view, 8> kDirectives{"xacro:macro",   "xacro:include",     "xacro:property",
                                                         "xacro:arg",     "xacro:if",          "xacro:unless",
                                                         "xacro:element", "xacro:insert_block"};
-  return element.tag.starts_with("xacro:") &&
-         (named_xacro || std::ranges::find(kDirectives, element.tag) != kDirectives.end());
+  return std::ranges::find(kDirectives, element.tag) != kDirectives.end();
 }
 
-void refuse_xacro(const XmlElement& root, bool named_xacro) {
-  std::vector<const XmlElement*> queue{&root};
-  for (std::size_t i = 0; i < queue.size(); ++i) {
-    const XmlElement& element = *queue[i];
-    if (needs_xacro(element, named_xacro)) {
-      detail::refuse(element, "<" + element.tag +
-                                  "> is xacro, which is not supported; expand the file with the xacro program first");
-    }
-    if (element.tag == "gazebo") continue;  // Nothing in it is read.
-    for (const XmlElement& child : element.children) queue.push_back(&child);
-  }
+bool is_xacro(const XmlElement& element) {
+  // Nothing in <gazebo> is needed to plan.
+  return is_directive(element) || (element.tag != "gazebo" && std::ranges::any_of(element.children, is_xacro));
 }
 
-/// The <robot> element of a URDF or an SRDF, which `kind` names.
-XmlElement read_robot_element(const std::filesystem::path& file, const std::string& kind) {
+XmlElement read_expanded(const std::filesystem::path& file, const LoadOptions& options,
+                         std::vector<std::string>& warnings) {
   XmlElement root = detail::read_xml(file);
-  if (root.tag == "sdf") detail::refuse(root, "this is an SDF file, which is not supported; give " + kind);
-  if (root.tag != "robot") {
-    detail::refuse(root, "the root element is <" + root.tag + ">, but that of " + kind + " is <robot>");
-  }
-  refuse_xacro(root, file.extension() == ".xacro");
+  if (file.extension() == ".xacro" || is_xacro(root)) return detail::expand_xacro(root, file, options, warnings);
   return root;
+}
+
+void require_robot(const XmlElement& root, const std::string& expected) {
+  if (root.tag != "robot") detail::refuse(root, "the root element is <" + root.tag + ">, but that of " + expected);
+}
+
+void apply_bounds(const LoadOptions& options, RobotDescription& description) {
+  std::vector<std::string> movable;
+  for (const Joint& joint : description.joints) {
+    if (joint.type != JointType::kFixed) movable.push_back(joint.name);
+  }
+  for (const auto& [name, range] : options.bounds) {
+    const auto joint = std::ranges::find(description.joints, name, &Joint::name);
+    if (joint == description.joints.end() || joint->type == JointType::kFixed) {
+      throw InputError("bounds", "there is no movable joint " + quote(name) + detail::did_you_mean(name, movable));
+    }
+    if (!(range.first <= range.second) || !std::isfinite(range.first) || !std::isfinite(range.second)) {
+      throw InputError("bounds", "those of joint " + quote(name) + " must be finite, with the lower first");
+    }
+    if (joint->lower < joint->upper && (range.first < joint->lower || range.second > joint->upper)) {
+      description.warnings.push_back("the bounds of joint " + quote(name) +
+                                     " are wider than its limits, and replace them");
+    }
+    std::tie(joint->lower, joint->upper) = range;
+    if (joint->type == JointType::kContinuous) joint->type = JointType::kRevolute;
+  }
+}
+
+void warn_of_locked_bases(const Robot& tree, std::vector<std::string>& warnings) {
+  for (const Joint& joint : tree.joints()) {
+    if (!joint.name.ends_with("/x")) continue;
+    const std::string name = joint.name.substr(0, joint.name.size() - 2);
+    const std::vector<std::size_t> parts = detail::find_free_joint(tree, name);
+    const auto slides = [&tree](std::size_t part) {
+      return tree.joints()[part].type == JointType::kPrismatic && tree.joints()[part].lower < tree.joints()[part].upper;
+    };
+    if (parts.empty() || std::ranges::any_of(parts, slides)) continue;
+    warnings.push_back(joint.source + ": joint " + quote(name) +
+                       " cannot travel until it has bounds, such as \"bounds\": {\"" + joint.name +
+                       "\": [-2, 2]} in the scene's 'robot'");
+  }
+}
+
+/// Everything but the meshes.
+RobotDescription describe(const std::filesystem::path& model, const LoadOptions& options) {
+  std::vector<std::string> warnings;
+  const XmlElement root = read_expanded(model, options, warnings);
+  if (root.tag != "sdf") require_robot(root, "a URDF is <robot>, and that of an SDF file is <sdf>");
+  RobotDescription description =
+      root.tag == "sdf" ? detail::read_sdf_robot(root, model, options) : detail::parse_urdf(root);
+  std::optional<XmlElement> srdf;
+  if (!options.srdf.empty()) {
+    srdf = read_expanded(options.srdf, options, warnings);
+    require_robot(*srdf, "an SRDF is <robot>");
+    detail::add_virtual_joints(*srdf, options.bounds, description);
+  }
+  description.warnings.insert(description.warnings.begin(), warnings.begin(), warnings.end());
+  if (!options.joint_limits.empty()) detail::apply_joint_limits(options.joint_limits, description);
+  apply_bounds(options, description);
+  // The tree is checked before any mesh is read, and an SRDF can only be understood against a checked tree.
+  const Robot tree(std::move(description));
+  for (const std::string& link : options.waived_links) {
+    if (tree.find_link(link)) continue;
+    std::vector<std::string> names;
+    std::ranges::transform(tree.links(), std::back_inserter(names), &Link::name);
+    throw InputError("there is no link " + quote(link) + " to waive" + detail::did_you_mean(link, names));
+  }
+  description = srdf ? detail::with_srdf(tree, *srdf) : tree.description();
+  warn_of_locked_bases(tree, description.warnings);
+  return description;
 }
 
 /// Finds and reads a robot's meshes, each once.
 class MeshLibrary {
  public:
-  MeshLibrary(const std::filesystem::path& model, const LoadOptions& options) : locator_(model, options.packages) {}
+  MeshLibrary(const std::filesystem::path& model, const LoadOptions& options) : locator_(model, options) {}
 
   void locate(Geometry& geometry) {
     if (geometry.file) geometry.file->path = find(geometry.file->uri).path;
@@ -98,19 +159,24 @@ class MeshLibrary {
 }  // namespace
 
 Robot load_robot(const std::filesystem::path& model, const LoadOptions& options) {
-  // The tree is checked before any mesh is read, and an SRDF can only be understood against a checked tree.
-  const Robot tree(detail::parse_urdf(read_robot_element(model, "a URDF")));
-  RobotDescription description =
-      options.srdf.empty() ? tree.description() : detail::with_srdf(tree, read_robot_element(options.srdf, "an SRDF"));
+  RobotDescription description = describe(model, options);
   description.X_WR = options.X_WR;
-
   MeshLibrary meshes(model, options);
   for (Link& link : description.links) {
     for (Geometry& visual : link.visuals) meshes.locate(visual);
     for (Geometry& collision : link.collisions) {
       meshes.locate(collision);
-      if (options.read_meshes) meshes.read(link, collision, description.warnings);
+      try {
+        if (options.read_meshes) meshes.read(link, collision, description.warnings);
+      } catch (const InputError& fault) {
+        if (std::ranges::count(options.waived_links, link.name) == 0) {
+          throw InputError(std::string(fault.what()) +
+                           ". To go on without checking it, add the link to 'waived_links'");
+        }
+        description.warnings.push_back(std::string(fault.what()) + ". The link is waived, so this mesh is not checked");
+      }
     }
+    if (options.read_meshes) std::erase_if(link.collisions, [](const Geometry& collision) { return !collision.shape; });
   }
   return Robot(std::move(description));
 }

@@ -61,7 +61,8 @@ class SceneParser {
 
   std::string_view word(const char* wanted) {
     skip_space();
-    if (rest_.empty()) refuse(std::string("the file ends where it should have ") + wanted + "; is it cut short?");
+    if (rest_.empty())
+      refuse(std::string("the file ends where it should have ").append(wanted).append("; is it cut short?"));
     return take_word(rest_);
   }
 

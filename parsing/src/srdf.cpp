@@ -5,12 +5,26 @@
 
 #include "core/src/text.hpp"
 #include "model/src/normal_form.hpp"
+#include "parsing/src/free_joint.hpp"
 #include "parsing/src/warning_list.hpp"
 
 namespace clearway::detail {
 namespace {
 using Places = std::set<std::size_t>;
 using LinkPair = std::pair<std::size_t, std::size_t>;
+
+/// A value for each part of a joint. A floating joint is written as a position and a quaternion.
+std::vector<double> state_values(const XmlElement& entry, std::size_t parts) {
+  if (parts != 6) return required_numbers(entry, "value", parts);
+  const std::vector<double> v = required_numbers(entry, "value", 7);
+  const Eigen::Quaterniond turn(v[6], v[3], v[4], v[5]);
+  if (!(std::abs(turn.norm() - 1) < 1e-2)) refuse(entry, "the value must be x y z and a unit quaternion x y z w");
+  const Eigen::Matrix3d R = turn.normalized().toRotationMatrix();
+  // Roll is taken from what yaw leaves, which is right even where pitch is a quarter turn.
+  const double yaw = std::atan2(R(1, 0), R(0, 0));
+  const Eigen::Matrix3d rest = Eigen::AngleAxisd(-yaw, Eigen::Vector3d::UnitZ()) * R;
+  return {v[0], v[1], v[2], yaw, std::atan2(-rest(2, 0), rest(0, 0)), std::atan2(-rest(1, 2), rest(1, 1))};
+}
 
 class SrdfParser {
  public:
@@ -80,12 +94,21 @@ class SrdfParser {
     return index;
   }
 
-  /// A virtual joint counts as fixed, and so is nowhere to be found.
-  std::optional<std::size_t> joint(const XmlElement& element) {
+  /// The joint that an entry names, or the parts of it. A virtual joint that stays fixed has none.
+  std::vector<std::size_t> joints_of(const XmlElement& element) {
     const std::string& name = required_attribute(element, "name");
-    const std::optional<std::size_t> index = robot_.find_joint(name);
-    if (!index && !virtual_joints_.contains(name)) note(unknown_joints_, element, name);
-    return index;
+    if (const std::optional<std::size_t> index = robot_.find_joint(name)) return {*index};
+    std::vector<std::size_t> parts = find_free_joint(robot_, name);
+    if (parts.empty() && !virtual_joints_.contains(name)) note(unknown_joints_, element, name);
+    return parts;
+  }
+
+  /// The joint that carries a link, or the parts of it.
+  [[nodiscard]] std::vector<std::size_t> joints_carrying(std::size_t link) const {
+    if (link == 0) return {};
+    const std::string& name = robot_.joints()[link - 1].name;
+    const std::vector<std::size_t> parts = find_free_joint(robot_, name.substr(0, name.rfind('/')));
+    return parts.empty() ? std::vector{link - 1} : parts;
   }
 
   /// The joints between a link and the root. Joint i carries link i + 1.
@@ -114,9 +137,9 @@ class SrdfParser {
       if (entry.tag == "chain") {
         add_chain(entry, group.joints);
       } else if (entry.tag == "joint") {
-        if (const auto index = joint(entry)) group.joints.insert(*index);
+        for (const std::size_t index : joints_of(entry)) group.joints.insert(index);
       } else if (entry.tag == "link") {
-        if (const auto index = link(entry, "name"); index && *index > 0) group.joints.insert(*index - 1);
+        for (const std::size_t index : joints_carrying(link(entry, "name").value_or(0))) group.joints.insert(index);
       } else if (entry.tag == "group") {
         group.subgroups.push_back(&entry);
       } else if (entry.tag != "passive_joint") {  // Common here, but it counts only directly in <robot>.
@@ -150,7 +173,7 @@ class SrdfParser {
   std::vector<NamedGroup> groups() {
     Places passive;
     for (const XmlElement* element : all("passive_joint")) {
-      if (const auto index = joint(*element)) passive.insert(*index);
+      for (const std::size_t index : joints_of(*element)) passive.insert(index);
     }
     std::vector<NamedGroup> result;
     std::map<std::string, Group> by_name;
@@ -179,11 +202,14 @@ class SrdfParser {
         warnings_.add(entry, "<" + entry.tag + "> in <group_state> is not part of SRDF, and is ignored");
         continue;
       }
-      const std::optional<std::size_t> index = joint(entry);
-      if (!index || !is_independent(robot_.joints()[*index])) continue;
-      const std::string& name = robot_.joints()[*index].name;
-      if (!result.values.emplace(name, required_number(entry, "value")).second) {
-        refuse(entry, "state " + quote(result.name) + " gives joint " + quote(name) + " a second value");
+      const std::vector<std::size_t> parts = joints_of(entry);
+      if (parts.empty() || !is_independent(robot_.joints()[parts[0]])) continue;
+      const std::vector<double> values = state_values(entry, parts.size());
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        const std::string& name = robot_.joints()[parts[i]].name;
+        if (!result.values.emplace(name, values[i]).second) {
+          refuse(entry, "state " + quote(result.name) + " gives joint " + quote(name) + " a second value");
+        }
       }
     }
     return result;
@@ -227,6 +253,30 @@ class SrdfParser {
   WarningList warnings_;
 };
 }  // namespace
+
+void add_virtual_joints(const XmlElement& srdf, const std::map<std::string, std::pair<double, double>>& bounds,
+                        RobotDescription& description) {
+  for (const XmlElement& element : srdf.children) {
+    const std::string* type = element.tag == "virtual_joint" ? find_attribute(element, "type") : nullptr;
+    if (type == nullptr || (*type != "planar" && *type != "floating")) continue;
+    const Freedom freedom = *type == "planar" ? Freedom::kPlanar : Freedom::kFloating;
+    Joint joint{
+        .name = required_attribute(element, "name"), .axis = Eigen::Vector3d::UnitZ(), .source = where(element)};
+    if (std::ranges::none_of(free_joint_parts(joint.name, freedom),
+                             [&](const std::string& part) { return bounds.contains(part); }))
+      continue;
+    joint.child = required_attribute(element, "child_link");
+    joint.parent = required_attribute(element, "parent_frame");
+    if (std::ranges::count(description.links, joint.child, &Link::name) == 0 ||
+        std::ranges::count(description.joints, joint.child, &Joint::child) > 0) {
+      refuse(element, "virtual joint " + quote(joint.name) + " carries " + quote(joint.child) +
+                          ", which is not the robot's root link");
+    }
+    if (std::ranges::count(description.links, joint.parent, &Link::name) > 0) joint.parent = joint.name + "/frame";
+    description.links.push_back({.name = joint.parent, .source = joint.source});
+    add_free_joint(joint, freedom, description);
+  }
+}
 
 RobotDescription with_srdf(const Robot& robot, const XmlElement& srdf) { return SrdfParser(robot, srdf).parse(); }
 }  // namespace clearway::detail

@@ -6,6 +6,8 @@
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
 #include "core/src/validate.hpp"
+#include "parsing/src/free_joint.hpp"
+#include "parsing/src/urdf_equipment.hpp"
 #include "parsing/src/warning_list.hpp"
 
 namespace clearway::detail {
@@ -32,12 +34,8 @@ JointType type_of(const XmlElement& joint, const std::string& name) {
   if (type == "revolute") return JointType::kRevolute;
   if (type == "continuous") return JointType::kContinuous;
   if (type == "prismatic") return JointType::kPrismatic;
-  if (type == "planar" || type == "floating") {
-    refuse(joint, "joint " + quote(name) + " is " + type +
-                      ", which is not supported; make it fixed, or a chain of prismatic and revolute joints");
-  }
   refuse(joint, "joint " + quote(name) + " has the unknown type " + quote(type) +
-                    did_you_mean(type, {"fixed", "revolute", "continuous", "prismatic"}));
+                    did_you_mean(type, {"fixed", "revolute", "continuous", "prismatic", "planar", "floating"}));
 }
 
 class UrdfParser {
@@ -53,7 +51,7 @@ class UrdfParser {
       if (child.tag == "link") {
         description.links.push_back(link(child));
       } else if (child.tag == "joint") {
-        description.joints.push_back(joint(child));
+        add_joint(child, description);
       } else if (child.tag.starts_with("xacro:")) {
         warnings_.add(child, "<" + child.tag + "> is left over from xacro, and whatever it would add is missing");
       } else if (is_among(child.tag, {"collision", "loop_joint"})) {
@@ -62,6 +60,7 @@ class UrdfParser {
     }
     if (description.links.empty())
       refuse(robot, "the robot has no <link>; is this file only a part of one, or an SRDF?");
+    read_equipment(robot, description);
     warnings_.append_to(description.warnings);
     return description;
   }
@@ -208,6 +207,14 @@ class UrdfParser {
     return value && *value > 0 ? value : std::nullopt;
   }
 
+  static void read_rates(const XmlElement& limit, Joint& joint) {
+    joint.velocity = magnitude(limit, "velocity");
+    joint.acceleration = magnitude(limit, "acceleration");
+    if (!joint.acceleration) joint.acceleration = magnitude(limit, "drake:acceleration");
+    joint.jerk = magnitude(limit, "jerk");
+    joint.effort = magnitude(limit, "effort");
+  }
+
   void read_limits(const XmlElement& element, Joint& joint) {
     const bool bounded = joint.type != JointType::kContinuous;
     const XmlElement* limit = find_child(element, "limit");
@@ -216,11 +223,7 @@ class UrdfParser {
       refuse(element, "joint " + quote(joint.name) + " needs a <limit> with lower and upper" +
                           (joint.type == JointType::kRevolute ? ", or else the type 'continuous'" : ""));
     }
-    joint.velocity = magnitude(*limit, "velocity");
-    joint.acceleration = magnitude(*limit, "acceleration");
-    if (!joint.acceleration) joint.acceleration = magnitude(*limit, "drake:acceleration");
-    joint.jerk = magnitude(*limit, "jerk");
-    joint.effort = magnitude(*limit, "effort");
+    read_rates(*limit, joint);
     if (!bounded) return;
     const std::optional<double> lower = find_number(*limit, "lower");
     const std::optional<double> upper = find_number(*limit, "upper");
@@ -231,19 +234,46 @@ class UrdfParser {
     }
   }
 
-  Joint joint(const XmlElement& element) {
+  void add_joint(const XmlElement& element, RobotDescription& description) {
     Joint result{.name = required_attribute(element, "name"), .source = where(element)};
     expect_children(element, {"origin", "parent", "child", "axis", "limit", "dynamics", "mimic", "calibration",
                               "safety_controller", "controller_gains"});
-    result.type = type_of(element, result.name);
+    const std::string& type = required_attribute(element, "type");
+    const bool is_free = type == "planar" || type == "floating";
+    if (!is_free) result.type = type_of(element, result.name);
     result.parent = required_attribute(required_child(element, "parent"), "link");
     result.child = required_attribute(required_child(element, "child"), "link");
     result.X_PJ = origin_of(element);
-    if (result.type == JointType::kFixed) return result;
+    if (is_free) {
+      read_free_motion(element, result);
+      add_free_joint(result, type == "planar" ? Freedom::kPlanar : Freedom::kFloating, description);
+      return;
+    }
+    if (result.type != JointType::kFixed) read_motion(element, result);
+    description.joints.push_back(std::move(result));
+  }
+
+  void read_axis(const XmlElement& element, Joint& joint) {
     if (const XmlElement* axis = find_child(element, "axis")) {
       expect_attributes(*axis, {"xyz"});
-      result.axis = vector_or(*axis, "xyz", result.axis);
+      joint.axis = vector_or(*axis, "xyz", joint.axis);
     }
+  }
+
+  void read_free_motion(const XmlElement& element, Joint& joint) {
+    if (find_child(element, "mimic") != nullptr) refuse(element, "a planar or floating joint cannot mimic another");
+    // URDF's default axis is x, but MoveIt moves every planar joint in the x-y plane, and such files count on that.
+    joint.axis = Eigen::Vector3d::UnitZ();
+    read_axis(element, joint);
+    if (const XmlElement* limit = find_child(element, "limit")) {
+      read_rates(*limit, joint);
+      joint.lower = find_number(*limit, "lower").value_or(joint.lower);
+      joint.upper = find_number(*limit, "upper").value_or(joint.upper);
+    }
+  }
+
+  void read_motion(const XmlElement& element, Joint& result) {
+    read_axis(element, result);
     read_limits(element, result);
     if (const XmlElement* dynamics = find_child(element, "dynamics")) {
       result.damping = find_number(*dynamics, "damping").value_or(0);
@@ -254,7 +284,6 @@ class UrdfParser {
       result.mimic = Mimic{required_attribute(*mimic, "joint"), find_number(*mimic, "multiplier").value_or(1),
                            find_number(*mimic, "offset").value_or(0)};
     }
-    return result;
   }
 
   WarningList warnings_;

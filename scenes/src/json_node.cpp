@@ -153,6 +153,17 @@ const std::string& JsonNode::text() const {
   return value_->text;
 }
 
+bool JsonNode::boolean() const {
+  if (!is_boolean()) fail_expecting("true or false");
+  return value_->text == "true";
+}
+
+std::string JsonNode::scalar_text() const {
+  if (is_number()) return value_->whole ? std::to_string(*value_->whole) : detail::number(number(), 15);
+  if (!is_string() && !is_boolean()) fail_expecting("a string, a number, true or false");
+  return value_->text;
+}
+
 const std::string& JsonNode::name() const {
   if (text().empty()) fail("must not be empty");
   if (text().find('\0') != std::string::npos) fail("must not hold a zero character");

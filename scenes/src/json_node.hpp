@@ -21,6 +21,7 @@ class JsonNode {
   /// Fails with "must be <expected>, but is <what it is>".
   [[noreturn]] void fail_expecting(const std::string& expected) const;
 
+  [[nodiscard]] bool is_boolean() const { return value_->kind == JsonValue::Kind::kBoolean; }
   [[nodiscard]] bool is_number() const { return value_->kind == JsonValue::Kind::kNumber; }
   [[nodiscard]] bool is_string() const { return value_->kind == JsonValue::Kind::kString; }
   [[nodiscard]] bool is_list() const { return value_->kind == JsonValue::Kind::kList; }
@@ -38,7 +39,10 @@ class JsonNode {
   [[nodiscard]] double not_negative() const;
   [[nodiscard]] std::uint64_t whole_number() const;
   [[nodiscard]] Config numbers(std::size_t count) const;
+  [[nodiscard]] bool boolean() const;
   [[nodiscard]] const std::string& text() const;
+  /// A string, a number or a boolean, as text.
+  [[nodiscard]] std::string scalar_text() const;
   /// A string that is not empty and has no zero character.
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] std::vector<std::string> names() const;

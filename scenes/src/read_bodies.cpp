@@ -2,10 +2,14 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "clearway/parsing/load_mesh.hpp"
+#include "clearway/parsing/load_world.hpp"
+#include "core/src/limits.hpp"
 #include "core/src/text.hpp"
 #include "core/src/validate.hpp"
+#include "parsing/src/file_locator.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -37,15 +41,40 @@ class BodyReader {
  public:
   BodyReader(const std::filesystem::path& folder, Scene& scene) : folder_(folder), scene_(scene) {}
 
-  Obstacle obstacle(const JsonNode& node) {
-    node.allow_keys({"name", "pose", "box", "sphere", "cylinder", "capsule", "mesh"}, {"points", "world"});
-    return {.name = unique_name(node), .shape = shape(node), .X_WB = read_pose_of(node)};
+  void add_obstacle(const JsonNode& node) {
+    node.allow_keys({"name", "pose", "box", "sphere", "cylinder", "capsule", "mesh", "world"}, {"points"});
+    const std::string name = unique_name(node);
+    const JsonNode given = shape_entry(node);
+    if (given.key() == "world") {
+      add_world(given, name, read_pose_of(node));
+    } else {
+      scene_.obstacles.push_back({.name = name, .shape = shape(given), .X_WB = read_pose_of(node)});
+    }
+    if (scene_.obstacles.size() > kMostObstacles) {
+      node.fail("this makes more than the limit of " + std::to_string(kMostObstacles) +
+                " obstacles; merge some into a mesh");
+    }
+  }
+
+  /// An allowed collision that names a world stands for each of its models.
+  void expand_allowed_worlds() {
+    for (const auto side : {&NamePair::first, &NamePair::second}) {
+      std::vector<NamePair> pairs;
+      for (NamePair pair : scene_.allowed_collisions) {
+        const auto world = worlds_.find(pair.*side);
+        for (const std::string& name : world == worlds_.end() ? std::set{pair.*side} : world->second) {
+          pair.*side = name;
+          pairs.push_back(pair);
+        }
+      }
+      scene_.allowed_collisions = std::move(pairs);
+    }
   }
 
   AttachedBody attached(const JsonNode& node) {
     node.allow_keys({"name", "link", "pose", "box", "sphere", "cylinder", "capsule", "mesh", "touch_links", "mass"},
-                    {"points", "world"});
-    AttachedBody body{.name = unique_name(node), .shape = shape(node)};
+                    {"points"});
+    AttachedBody body{.name = unique_name(node), .shape = shape(shape_entry(node))};
     body.link = node.at("link").name();
     body.X_LB = read_pose_of(node);
     if (const auto links = node.find("touch_links")) body.touch_links = links->names();
@@ -64,17 +93,33 @@ class BodyReader {
     return name.name();
   }
 
-  Shape shape(const JsonNode& body) {
+  void add_world(const JsonNode& node, const std::string& name, const Pose& X_WF) {
+    node.allow_keys({"file"});
+    const std::filesystem::path file = locate(node.at("file"));
+    std::set<std::string>& models = worlds_[name];
+    for (WorldShape& one :
+         blaming(node.place(), [&] { return load_world(file, scene_.load_options, &scene_.warnings); })) {
+      scene_.obstacles.push_back({name + "/" + one.name, std::move(one.shape), X_WF * one.X_FS});
+      models.insert(scene_.obstacles.back().name);
+    }
+    if (models.empty()) scene_.warnings.push_back(node.place() + ": " + file.string() + " holds no collision geometry");
+  }
+
+  static JsonNode shape_entry(const JsonNode& body) {
     std::vector<JsonNode> given;
-    for (const char* kind : {"box", "sphere", "cylinder", "capsule", "mesh"}) {
+    for (const char* kind : {"box", "sphere", "cylinder", "capsule", "mesh", "world"}) {
       if (auto node = body.find(kind)) given.push_back(std::move(*node));
     }
     if (given.empty()) body.fail("has no shape; give one of 'box', 'sphere', 'cylinder', 'capsule' and 'mesh'");
     if (given.size() > 1) {
       body.fail("has both " + quote(given[0].key()) + " and " + quote(given[1].key()) + "; a body has one shape");
     }
-    Shape result = shape_of_kind(given[0]);
-    if (const char* fault = fault_of(result)) given[0].fail(fault);
+    return given[0];
+  }
+
+  Shape shape(const JsonNode& given) {
+    Shape result = shape_of_kind(given);
+    if (const char* fault = fault_of(result)) given.fail(fault);
     return result;
   }
 
@@ -102,16 +147,14 @@ class BodyReader {
     return read;
   }
 
-  [[nodiscard]] std::filesystem::path locate(const JsonNode& file) const {
-    constexpr std::string_view kScheme = "package://";
-    if (!file.name().starts_with(kScheme)) return folder_ / file.name();
-    const std::string rest = file.name().substr(kScheme.size());
-    const std::string package = rest.substr(0, rest.find('/'));
-    const auto root = scene_.load_options.packages.find(package);
-    if (root == scene_.load_options.packages.end()) {
-      file.fail("the package " + quote(package) + " is unknown; give its folder in robot.packages");
-    }
-    return root->second / std::filesystem::path(rest.substr(package.size())).relative_path();
+  [[nodiscard]] std::filesystem::path locate(const JsonNode& file) {
+    if (!file.name().starts_with("package://")) return folder_ / file.name();
+    if (!locator_) locator_.emplace(folder_ / "scene", scene_.load_options);
+    const FileLocator::Result found = locator_->find(file.name());
+    if (found.path.empty())
+      file.fail(quote(file.name()) + " was not found: " + FileLocator::explain_miss(file.name(), found));
+    if (!found.assumption.empty()) scene_.warnings.push_back(found.assumption);
+    return found.path;
   }
 
   using MeshKey = std::pair<std::string, std::array<double, 3>>;
@@ -119,6 +162,8 @@ class BodyReader {
   Scene& scene_;
   std::map<std::string, std::string> places_;  // Where each name was first used.
   std::map<MeshKey, Mesh> meshes_;
+  std::map<std::string, std::set<std::string>> worlds_;  // The names of the obstacles that each became.
+  std::optional<FileLocator> locator_;
 };
 }  // namespace
 
@@ -140,7 +185,8 @@ Pose read_pose_of(const JsonNode& owner) {
 void read_bodies(const JsonNode& document, const std::filesystem::path& folder, Scene& scene) {
   BodyReader reader(folder, scene);
   if (const auto list = document.find("obstacles")) {
-    for (const JsonNode& node : list->items()) scene.obstacles.push_back(reader.obstacle(node));
+    for (const JsonNode& node : list->items()) reader.add_obstacle(node);
+    reader.expand_allowed_worlds();
   }
   if (const auto list = document.find("attached")) {
     for (const JsonNode& node : list->items()) scene.attached.push_back(reader.attached(node));

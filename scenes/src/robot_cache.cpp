@@ -33,13 +33,18 @@ std::filesystem::path anchored(const std::filesystem::path& path) {
 
 LoadOptions anchored(LoadOptions options) {
   options.srdf = anchored(options.srdf);
+  options.joint_limits = anchored(options.joint_limits);
+  for (auto& folder : options.package_path) folder = anchored(folder);
   for (auto& [name, folder] : options.packages) folder = anchored(folder);
   return options;
 }
 
 bool same(const LoadOptions& a, const LoadOptions& b) {
-  return a.srdf == b.srdf && a.packages == b.packages && a.X_WR.matrix() == b.X_WR.matrix() &&
-         a.read_meshes == b.read_meshes;
+  const auto fields = [](const LoadOptions& o) {
+    return std::tie(o.srdf, o.joint_limits, o.packages, o.package_path, o.args, o.bounds, o.waived_links,
+                    o.read_meshes);
+  };
+  return fields(a) == fields(b) && a.X_WR.matrix() == b.X_WR.matrix();
 }
 
 bool same_robot(const JointGroup& a, const JointGroup& b) {

@@ -14,9 +14,21 @@ using detail::quote;
 
 void read_robot(const JsonNode& node, const std::filesystem::path& folder, Scene& scene) {
   if (!node.is_object()) node.fail_expecting(R"(an object such as {"model": "arm.urdf"})");
-  node.allow_keys({"model", "srdf", "packages", "pose"}, {"args", "joint_limits"});
+  node.allow_keys({"model", "srdf", "joint_limits", "packages", "args", "bounds", "waived_links", "pose"});
   scene.model = folder / node.at("model").name();
   if (const auto srdf = node.find("srdf")) scene.load_options.srdf = folder / srdf->name();
+  if (const auto limits = node.find("joint_limits")) scene.load_options.joint_limits = folder / limits->name();
+  if (const auto links = node.find("waived_links")) scene.load_options.waived_links = links->names();
+  if (const auto args = node.find("args")) {
+    for (const JsonNode& arg : args->members()) scene.load_options.args[arg.key()] = arg.scalar_text();
+  }
+  if (const auto bounds = node.find("bounds")) {
+    for (const JsonNode& joint : bounds->members()) {
+      const Config range = joint.numbers(2);
+      if (range[0] > range[1]) joint.fail("the lower bound must come first");
+      scene.load_options.bounds[joint.key()] = {range[0], range[1]};
+    }
+  }
   if (const auto packages = node.find("packages")) {
     for (const JsonNode& root : packages->members()) scene.load_options.packages[root.key()] = folder / root.name();
   }

@@ -272,6 +272,17 @@ TEST_F(Cli, BenchReportsBadLinesAndKeepsTheRest) {
   EXPECT_FALSE(results[1].contains("points"));
 }
 
+TEST_F(Cli, BenchReadsAWindowsFileWithComments) {
+  std::string bytes = "\xFF\xFE";
+  for (const char letter : "// One\n/* two\nthree */\n" + problems() + "  # More\n{oops\n// The end") {
+    if (letter != '\r') bytes += letter == '\n' ? std::string("\r\0\n\0", 4) : std::string{letter, '\0'};
+  }
+  const Ended ended = run({"bench", write("p.jsonl", bytes), "--path-only"});
+  EXPECT_THAT(ended.err, AllOf(HasSubstr("p.jsonl:17: not valid JSON"), HasSubstr("bad input in 1 of 13")));
+  EXPECT_EQ(json_lines(ended.out).at(0).at("path").back(), Json({0.8, 0}));
+  EXPECT_THAT(run({"bench", write("list.jsonl", "[\n" + problems() + "]")}).err, HasSubstr("a JSON list"));
+}
+
 TEST_F(Cli, BenchDrawsProgressOnATerminal) {
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
   if (terminal < 0 || grantpt(terminal) != 0 || unlockpt(terminal) != 0) GTEST_SKIP() << "no pseudo-terminal";

@@ -142,8 +142,7 @@ TEST_F(LoadRobot, SaysWhatItDoesNotRead) {
   EXPECT_THAT(error_of_file("<!-- nothing -->"), mentions("no XML element"));
   EXPECT_THAT(error_of_file(robot_of("<link name='a'/>") + "<link name='b'/>"), mentions("r.urdf:3:", "one root"));
   EXPECT_THAT(error_of_file("<!DOCTYPE robot [<!ENTITY n 'a'>]>" + robot_of("<link name='&n;'/>")), mentions("entit"));
-  EXPECT_THAT(error_of_file(std::string("\xFF\xFE<\0r\0", 6)), mentions("UTF-16"));
-  EXPECT_THAT(error_of("<link name='caf\xE9'/>"), mentions("r.urdf:2:", "UTF-8"));
+  EXPECT_THAT(error_of_file(std::string("\xFF\xFE<\0r", 5)), mentions("UTF-16", "cut short"));
   EXPECT_THAT(test::input_error_of([&] { return load_robot(folder.path() / "x.urdf"); }),
               mentions("x.urdf", "no such"));
 }

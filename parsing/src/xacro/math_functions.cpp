@@ -36,8 +36,11 @@ Value to_whole(Call& call) {
 }
 
 Value logarithm(Call& call) {
-  const Value natural = checked(call, std::log(as_float(call[0])));
-  return call.args.size() == 1 ? natural : binary(call.heap, "/", natural, checked(call, std::log(as_float(call[1]))));
+  if (std::ranges::any_of(call.args, [](Value v) { return as_float(v) <= 0; })) {
+    fail("log() is given a number that is not positive");
+  }
+  const Value natural = real(std::log(as_float(call[0])));
+  return call.args.size() == 1 ? natural : binary(call.heap, "/", natural, real(std::log(as_float(call[1]))));
 }
 
 /// The squares are summed with their rounding errors, so that the root is correctly rounded, as Python's is.

@@ -105,10 +105,21 @@ Value take_substitution(Context& context, std::string_view& text, Scope& scope) 
   return is_expression ? evaluate(context, inside, &scope) : run_substitution(context, inside);
 }
 
+/// As text, the value of the substitution that `source` starts with.
+std::string written(Context& context, Value value, std::string_view source) {
+  try {
+    return to_text(context.heap, value);
+  } catch (const Failure& failure) {
+    fail(failure.what() + ("\n  in the text " + excerpt(source)));
+  }
+}
+
 /// Adds the rest of the text to what is `done`.
 std::string finish(Context& context, std::string done, std::string_view text, Scope& scope) {
   for (done += take_plain(text); !text.empty(); done += take_plain(text)) {
-    check_length((done += to_text(context.heap, take_substitution(context, text, scope))).size());
+    const std::string_view source = text;
+    done += written(context, take_substitution(context, text, scope), source);
+    check_length(done.size());
   }
   return done;
 }
@@ -118,9 +129,10 @@ Value substitute(Context& context, std::string_view text, Scope& scope) {
   context.heap.scan(text.size());
   std::string done;
   if (text.starts_with("${")) {
+    const std::string_view source = text;
     const Value first = take_substitution(context, text, scope);
     if (text.empty()) return first;
-    done = to_text(context.heap, first);
+    done = written(context, first, source);
   }
   return context.heap.string(finish(context, std::move(done), text, scope));
 }

@@ -181,7 +181,7 @@ class Builder : public YAML::EventHandler {
 
   void open(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor, bool is_map) {
     line = mark.line;
-    if (tag.size() > 1 && tag != std::string(kStandardTag) + (is_map ? "map" : "seq")) fail_tag(tag);
+    if (tag.size() > 1 && tag != std::string(kStandardTag).append(is_map ? "map" : "seq")) fail_tag(tag);
     if (open_.size() == kMaxNesting) fail_limit("YAML is nested deeper than", kMaxNesting, "levels");
     open_.push_back({is_map, anchor});
   }

@@ -88,6 +88,21 @@ struct NamedState {
   JointValues values{};
 };
 
+/// Read for `inspect` alone: planning takes no account of it.
+struct Transmission {
+  std::string name{};
+  std::string type{};
+  std::vector<std::string> joints{};
+  std::vector<std::string> actuators{};
+};
+
+/// Read for `inspect` alone.
+struct Sensor {
+  std::string name{};
+  std::string type{};
+  std::string mount{};  ///< The link or joint that it is on.
+};
+
 using NamePair = std::pair<std::string, std::string>;
 
 struct RobotDescription {
@@ -99,6 +114,8 @@ struct RobotDescription {
   /// Pairs of links that are never checked, as from an SRDF. With no list at all, they are worked out.
   std::optional<std::vector<NamePair>> disabled_pairs{};
   Pose X_WR = Pose::Identity();
+  std::vector<Transmission> transmissions{};
+  std::vector<Sensor> sensors{};
   std::vector<std::string> warnings{};  ///< What a parser had to assume.
 };
 }  // namespace clearway

@@ -1,0 +1,1 @@
+clearway_test(shipped clearway::clearway)
