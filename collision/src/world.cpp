@@ -58,6 +58,10 @@ void World::add(Obstacle obstacle) {
 
 void World::attach(AttachedBody body) {
   require_valid("attached body", body, body.X_LB);
+  if (std::holds_alternative<PointCloud>(body.shape)) {
+    throw InputError("attached body " + detail::quote(body.name) +
+                     " is a point cloud, which only an obstacle can be; attach a mesh or a primitive around it");
+  }
   attached_solids_.push_back(detail::prepare_moving(body.shape));
   attached_.push_back(std::move(body));
 }

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "clearway/core/error.hpp"
+#include "core/src/limits.hpp"
+#include "core/src/text.hpp"
 
 namespace clearway {
 namespace {
@@ -15,6 +17,18 @@ std::uint64_t hash_of(const Eigen::Vector3d& vertex) {
     hash ^= hash >> 32U;
   }
   return hash * 0x9e3779b97f4a7c15U >> 32U;
+}
+
+void require_points(const std::vector<Eigen::Vector3d>& points) {
+  if (points.size() > detail::kMostCloudPoints) {
+    throw InputError("the cloud has " + std::to_string(points.size()) + " points, but the limit is " +
+                     std::to_string(detail::kMostCloudPoints) + "; crop it or thin it out");
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!(points[i].array().abs() <= 1e7).all()) {
+      throw InputError("point " + std::to_string(i) + " of the cloud is not finite, or over 1e7 m away");
+    }
+  }
 }
 }  // namespace
 
@@ -44,5 +58,33 @@ Mesh::Mesh(const std::vector<Eigen::Vector3d>& vertices, std::vector<Triangle> t
   }
   data.triangles = std::move(triangles);
   data_ = std::make_shared<const Data>(std::move(data));
+}
+
+PointCloud::PointCloud(std::vector<Eigen::Vector3d> points, double radius) {
+  require_points(points);
+  if (!(radius > 0 && radius <= 1e7)) {
+    throw InputError("the radius of a cloud's points is " + detail::number(radius) +
+                     ", but must be above 0 and at most 1e7 m");
+  }
+  data_ = std::make_shared<const Data>(Data{std::move(points), {}, radius});
+}
+
+PointCloud::PointCloud(std::vector<Eigen::Vector3d> points, std::vector<double> sides, double radius) {
+  require_points(points);
+  if (sides.size() != points.size()) {
+    throw InputError("the cloud has " + std::to_string(points.size()) + " points but " + std::to_string(sides.size()) +
+                     " side lengths; give one for each point");
+  }
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if (!(sides[i] > 0 && sides[i] <= 1e7)) {
+      throw InputError("cube " + std::to_string(i) + " of the cloud has a side of " + detail::number(sides[i]) +
+                       ", which must be above 0 and at most 1e7 m");
+    }
+  }
+  if (!(radius >= 0 && radius <= 1e7)) {
+    throw InputError("the radius around a cloud's cubes is " + detail::number(radius) +
+                     ", but must be from 0 to 1e7 m");
+  }
+  data_ = std::make_shared<const Data>(Data{std::move(points), std::move(sides), radius});
 }
 }  // namespace clearway

@@ -16,6 +16,7 @@ bool has_valid_size(const Sphere& sphere) { return is_length(sphere.radius); }
 bool has_valid_size(const Cylinder& cylinder) { return is_length(cylinder.radius) && is_length(cylinder.length); }
 bool has_valid_size(const Capsule& capsule) { return is_length(capsule.radius) && is_length(capsule.length); }
 bool has_valid_size(const Mesh& /*checked when it was made*/) { return true; }
+bool has_valid_size(const PointCloud& /*checked when it was made*/) { return true; }
 }  // namespace
 
 const char* fault_of(const Pose& pose) {

@@ -16,6 +16,9 @@ constexpr auto kNone = std::numeric_limits<std::size_t>::max();
 void check_geometry(const Link& link, const Geometry& geometry, const char* kind) {
   const char* fault = fault_of(geometry.X_LG);
   if (fault == nullptr && geometry.shape) fault = fault_of(*geometry.shape);
+  if (geometry.shape && std::holds_alternative<PointCloud>(*geometry.shape)) {
+    fault = "is a point cloud, which only an obstacle can be; use a mesh or a primitive";
+  }
   if (!geometry.shape && !geometry.file) fault = "has neither a shape nor a mesh file";
   if (fault != nullptr) {
     throw InputError(link.source, std::string("a ") + kind + " element of link " + quote(link.name) + " " + fault);

@@ -57,6 +57,7 @@ Survey survey_of(const Box& box) { return centred(box.size / 2); }
 Survey survey_of(const Sphere& ball) { return centred({ball.radius, ball.radius, ball.radius}); }
 Survey survey_of(const Cylinder& rod) { return centred({rod.radius, rod.radius, rod.length / 2}); }
 Survey survey_of(const Capsule& rod) { return centred({rod.radius, rod.radius, rod.length / 2 + rod.radius}); }
+Survey survey_of(const PointCloud& /*which no link can have*/) { return {}; }
 Survey survey_of(const Mesh& mesh) {
   Survey survey{.is_mesh = true, .free_edges = count_free_edges(mesh)};
   for (const Eigen::Vector3d& vertex : mesh.vertices()) survey.bounds.extend(vertex);

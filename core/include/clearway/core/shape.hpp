@@ -45,5 +45,30 @@ class Mesh {
   std::shared_ptr<const Data> data_;
 };
 
-using Shape = std::variant<Box, Sphere, Cylinder, Capsule, Mesh>;
+/// What a sensor saw, as immutable balls or cubes. Copies share them. The space between them is free.
+/// Only an obstacle can have this shape: a link or an attached body cannot.
+class PointCloud {
+ public:
+  /// A ball of `radius` around each point. There may be no points.
+  /// @throws InputError if a point is not finite, or the radius is not above 0.
+  PointCloud(std::vector<Eigen::Vector3d> points, double radius);
+  /// A cube along the frame's axes around each point, with its own side length, and grown by `radius` all round.
+  /// @throws InputError unless each point is finite and has a side above 0, and the radius is 0 or more.
+  PointCloud(std::vector<Eigen::Vector3d> points, std::vector<double> sides, double radius);
+
+  [[nodiscard]] const std::vector<Eigen::Vector3d>& points() const { return data_->points; }
+  /// One for each point, or none if they are balls.
+  [[nodiscard]] const std::vector<double>& sides() const { return data_->sides; }
+  [[nodiscard]] double radius() const { return data_->radius; }
+
+ private:
+  struct Data {
+    std::vector<Eigen::Vector3d> points;
+    std::vector<double> sides;
+    double radius;
+  };
+  std::shared_ptr<const Data> data_;
+};
+
+using Shape = std::variant<Box, Sphere, Cylinder, Capsule, Mesh, PointCloud>;
 }  // namespace clearway
