@@ -19,8 +19,14 @@ clearway_fuzz_library(fuzzed_text core/src/*.cpp fuzz/stand_ins.cpp parsing/src/
 target_link_libraries(fuzzed_text PUBLIC tinyxml2::tinyxml2)
 clearway_fuzz_library(fuzzed_robot model/src/robot.cpp model/src/normal_form.cpp model/src/joint_drive.cpp
   parsing/src/free_joint.cpp parsing/src/srdf*.cpp parsing/src/urdf*.cpp)
-clearway_fuzz_library(fuzzed_xacro parsing/src/xacro/*.cpp fuzz/xacro.cpp)
+clearway_fuzz_library(fuzzed_xacro parsing/src/xacro/*.cpp)
 target_link_libraries(fuzzed_xacro PUBLIC yaml-cpp)
+# std::filesystem's status() and directory_iterator(), which xacro.cpp keeps to the working folder.
+set(status _ZNSt10filesystem6statusERKNS_7__cxx114pathERSt10error_code)
+set(listing _ZNSt10filesystem7__cxx1118directory_iteratorC1ERKNS0_4pathENS_17directory_optionsEPSt10error_code)
+set_source_files_properties(xacro.cpp PROPERTIES
+  COMPILE_DEFINITIONS "CLEARWAY_STATUS=\"${status}\";CLEARWAY_LISTING=\"${listing}\"")
+target_link_options(fuzzed_xacro PUBLIC "LINKER:--wrap=${status},--wrap=${listing}")
 clearway_fuzz_library(fuzzed_json scenes/src/json.cpp scenes/src/json_node.cpp scenes/src/tidy_json.cpp
   scenes/src/scene.cpp scenes/src/read_*.cpp trajectory/src/trajectory.cpp)
 target_link_libraries(fuzzed_json PUBLIC nlohmann_json::nlohmann_json)
