@@ -90,12 +90,14 @@ std::string from_encoding(const std::string& encoding, std::string_view bytes, c
 }
 
 /// Reads each line that is not UTF-8 as Windows-1252. Going by lines saves a UTF-8 file with one stray comment.
-std::string from_western(std::string_view bytes, const std::string& file) {
+/// A file that is `marked` as UTF-8 is taken at its word, so only the stray letters themselves are read that way.
+std::string from_western(std::string_view bytes, bool marked, const std::string& file) {
+  const auto ends_piece = [&](char byte) { return marked ? static_cast<unsigned char>(byte) < 0x80 : byte == '\n'; };
   Converter windows("WINDOWS-1252", file);
   std::string text;
   text.reserve(bytes.size());
   while (!bytes.empty()) {
-    std::string_view line = bytes.substr(0, std::min(bytes.find('\n'), bytes.size() - 1) + 1);
+    std::string_view line = bytes.substr(0, std::ranges::find_if(bytes, ends_piece) - bytes.begin() + 1);
     bytes.remove_prefix(line.size());
     if (is_utf8(line)) {
       text += line;
@@ -144,7 +146,7 @@ std::string decode_text(std::string bytes, const std::string& file) {
   // Editors save as UTF-8 without touching the declaration, and other text is almost never valid UTF-8 by chance.
   if (is_utf8(text)) return text;
   const std::string declared = declared_encoding_of(text);
-  return declared.empty() ? from_western(text, file) : from_encoding(declared, text, file);
+  return declared.empty() ? from_western(text, start > 0, file) : from_encoding(declared, text, file);
 }
 
 std::string larger_than(std::size_t most_bytes) {

@@ -207,7 +207,8 @@ std::size_t json_filler_at(std::string_view text) {
 void refuse_json(std::string_view text, std::size_t offset, const std::string& source, std::size_t line,
                  const std::string& cause) {
   const std::string_view before = text.substr(0, offset);
-  const std::size_t column = before.size() - (before.rfind('\n') + 1) + 1;
+  const auto begins_letter = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
+  const auto column = std::ranges::count_if(before.substr(before.rfind('\n') + 1), begins_letter) + 1;
   throw InputError(place_of(text, offset, source, line),
                    "not valid JSON at column " + std::to_string(column) + ": " + cause);
 }
