@@ -32,6 +32,7 @@ TEST_P(Example, IsPlannedWithNoWarningAndIsFreeByBruteForce) {
   World world;
   for (const Obstacle& obstacle : scene.obstacles) world.add(obstacle);
   for (const AttachedBody& body : scene.attached) world.attach(body);
+  for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);
   const ReferenceScene reference(JointGroup(load_robot(scene.model, scene.load_options), result.joint_names), world);
   const Config& start = trajectory.points().front().positions;

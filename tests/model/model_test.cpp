@@ -79,7 +79,7 @@ TEST(Robot, OrdersAnyTreeDepthFirst) {
 }
 
 TEST(Robot, TakesAVeryDeepChainOfMimics) {
-  constexpr int kDepth = 50'000;
+  constexpr int kDepth = 9'999;  // With the root, the most links that a robot may have.
   RobotDescription description{.links = {{.name = "0_link"}}};
   for (int i = 1; i <= kDepth; ++i) {
     Joint& joint = add(description, std::to_string(i), std::to_string(i - 1));

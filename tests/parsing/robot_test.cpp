@@ -129,14 +129,11 @@ TEST_F(LoadRobot, ErrorsGiveFileLineAndCause) {
 }
 
 TEST_F(LoadRobot, SaysWhatItDoesNotRead) {
-  for (const std::string type : {"planar", "floating"}) {
-    EXPECT_THAT(error_of("<link name='a'/><link name='b'/>" + joint_of("a", "b", type)),
-                mentions(type, "not supported"));
-  }
-  EXPECT_THAT(error_of("<link name='a'/><xacro:include filename='b'/>"), mentions("r.urdf:2:", "xacro"));
-  EXPECT_THAT(error_of("<link name='a'/><xacro:arm/>", "r.xacro"), mentions("r.xacro:2:", "not supported"));
+  EXPECT_THAT(error_of("<link name='a'/><link name='b'/>" + joint_of("a", "b", "spherical")), mentions("spherical"));
+  EXPECT_THAT(error_of("<link name='a'/><xacro:include filename='b'/>"), mentions("r.urdf:2:", "no file", "/b"));
+  EXPECT_THAT(error_of("<link name='a'/><xacro:arm/>", "r.xacro"), mentions("r.xacro:2:", "'arm' is not defined"));
   EXPECT_THAT(error_of(link_of("a", "<sphere radius='${r}'/>")), mentions("xacro"));
-  EXPECT_THAT(error_of_file("<sdf><model/></sdf>"), mentions("SDF"));
+  EXPECT_THAT(error_of_file("<sdf><model/></sdf>"), mentions("r.urdf:1:", "<sdf>", "'version'"));
   EXPECT_THAT(error_of_file("<mujoco/>"), mentions("<mujoco>", "<robot>"));
   EXPECT_THAT(error_of_file(""), mentions("r.urdf", "empty"));
   EXPECT_THAT(error_of_file("<!-- nothing -->"), mentions("no XML element"));

@@ -134,7 +134,7 @@ TEST(ReadScene, ErrorsGiveTheKeyAndTheCause) {
       {"obstacles", body(R"("box": {"size": [1, "1", 1]})"), "box.size[1]: must be a number"},
       {"obstacles", body(R"("box": {"size": [1, -1, 1]})"), "box.size: every side must be above 0"},
       {"obstacles", body(R"("mesh": {"file": "block.stl", "scale": 0})"), "mesh.scale: must not be 0"},
-      {"obstacles", body(R"("mesh": {"file": "package://p/a.stl"})"), "mesh.file: the package 'p' is unknown"},
+      {"obstacles", body(R"("mesh": {"file": "package://p/a.stl"})"), "mesh.file: 'package://p/a.stl' was not found"},
       {"obstacles", body(ball + R"(, "pose": {"rpy": [0, 0, 0], "quat_xyzw": [0, 0, 0, 1]})"), "pose: has both"},
       {"obstacles", body(ball + R"(, "pose": {"quat_xyzw": [0, 0, 0, 0]})"), "quat_xyzw: must be a unit quaternion"},
       {"obstacles", body(ball + R"(, "pose": {"quat_xyzw": [0, 0, 1, 1]})"), "its length is 1.41421"},
@@ -163,10 +163,10 @@ TEST(ReadScene, ErrorsGiveTheKeyAndTheCause) {
       {"constraints", "[]", "'constraints' is not supported"},
       {"start_velocity", "{}", "'start_velocity' is not supported"},
       {"limits", R"({"torque": true})", "'torque' is not supported"},
-      {"robot", R"({"model": "a", "args": {}})", "'args' is not supported"},
-      {"robot", R"({"model": "a", "joint_limits": "b"})", "'joint_limits' is not supported"},
+      {"robot", R"({"model": "gantry.urdf", "args": {"n": []}})", "robot.args.n"},
+      {"robot", R"({"model": "gantry.urdf", "joint_limits": 1})", "robot.joint_limits"},
       {"obstacles", body(R"("points": {})"), "'points' is not supported"},
-      {"obstacles", body(R"("world": {})"), "'world' is not supported"},
+      {"obstacles", body(R"("world": {})"), "world: the key 'file' is missing"},
       {"goal", R"({"link": "tool", "pose": {}, "free_axis": [0, 0, 1]})", "'free_axis' is not supported"},
       {"goal", R"({"link": "tool", "pose": {}, "linear": {}})", "'linear' is not supported"}};
   const SceneRunner runner;
