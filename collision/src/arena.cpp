@@ -87,19 +87,21 @@ Arena::Arena(std::shared_ptr<const PreparedRobot> prepared, const World& world)
   for (std::size_t i = 0; i < world.obstacles().size(); ++i) {
     const Obstacle& obstacle = world.obstacles()[i];
     const Rigid X_RS = relative(X_WR, to_rigid(obstacle.X_WB));
-    const auto add = [&](std::vector<Body>& list, const Piece& piece, const MeshTree* tree) {
-      Body& body = list.emplace_back(place(piece, tree, X_RS));
+    const auto add = [&](std::vector<Body>& list, const Body& placed) {
+      Body& body = list.emplace_back(placed);
       body.owner = link_count(*this) + static_cast<int>(names.size());
       body.obstacle = true;
     };
     const auto& solid = WorldAccess::obstacle_solids(world)[i];
-    if (solid && solid->tree) {
-      for (const Piece& piece : solid->pieces) add(obstacles, piece, &*solid->tree);
-      add(meshes, {}, &*solid->tree);
-      solids.push_back(solid);
-    } else {
-      add(obstacles, primitive_piece(obstacle.shape), nullptr);
+    if (!solid) {
+      add(obstacles, place(primitive_piece(obstacle.shape), nullptr, X_RS));
+    } else if (solid->tree) {
+      for (const Piece& piece : solid->pieces) add(obstacles, place(piece, &*solid->tree, X_RS));
+      add(meshes, place({}, &*solid->tree, X_RS));
+    } else if (solid->cloud) {
+      add(obstacles, place(*solid->cloud, X_RS));
     }
+    if (solid) solids.push_back(solid);
     names.push_back(obstacle.name);
   }
   boxes = BoxTree(obstacles);

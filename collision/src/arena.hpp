@@ -26,7 +26,7 @@ struct Arena {
 
   std::shared_ptr<const PreparedRobot> robot;
   std::shared_ptr<const Layout> layout;
-  std::vector<Body> obstacles;  ///< A mesh may be several.
+  std::vector<Body> obstacles;  ///< A mesh may be several. A cloud is one.
   std::vector<Body> meshes;     ///< Each mesh obstacle once more, whole.
   BoxTree boxes;
   double margin = 0;

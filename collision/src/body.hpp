@@ -5,6 +5,8 @@
 #include "collision/src/mesh_tree.hpp"
 
 namespace clearway::detail {
+struct CloudTree;
+
 /// One of the balls that stand in for a body in the filter.
 struct Ball {
   std::array<float, 3> centre;
@@ -34,7 +36,8 @@ struct Body {
   int owner = 0;  ///< Numbers the links, then the attached bodies, then the obstacles.
   bool obstacle = false;
   int node = 0;
-  const MeshTree* tree = nullptr;  ///< Null for a primitive.
+  const MeshTree* tree = nullptr;  ///< Null unless it is a mesh.
+  const CloudTree* cloud = nullptr;  ///< If set, S and P are the tree's frame, and `primitive` is a box around it.
   Convex primitive;
   Rigid X_FS = Rigid::identity();
 

@@ -100,6 +100,12 @@ inline Vec3 farthest(const Convex& shape, const Vec3& d, SupportKernel kernel) {
       const double scale = across > 1e-200 ? v.x / std::sqrt(across) : 0;
       return {scale * d.x, scale * d.y, std::copysign(v.z, d.z)};
     }
+    case Convex::Kind::kShiftedBox:
+      return shape.v[1] + Vec3{std::copysign(v.x, d.x), std::copysign(v.y, d.y), std::copysign(v.z, d.z)};
+    case Convex::Kind::kTurnedBox: {
+      const auto outward = [&](int k) { return std::copysign(1.0, dot(shape.v[k], d)) * shape.v[k]; };
+      return Vec3{shape.points[0], shape.points[1], shape.points[2]} + outward(0) + outward(1) + outward(2);
+    }
     case Convex::Kind::kTriangle:
       break;
   }

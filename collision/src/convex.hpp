@@ -13,13 +13,14 @@ constexpr int kMostPoints = 64;
 
 /// A convex core grown by `radius`. A sphere and a capsule are boxes of no width.
 struct Convex {
-  enum class Kind : std::uint8_t { kBox, kCylinder, kPoints, kTriangle };
+  enum class Kind : std::uint8_t { kBox, kCylinder, kPoints, kTriangle, kShiftedBox, kTurnedBox };
 
   Kind kind = Kind::kBox;
   int blocks = 0;
   const float* points = nullptr;
   double radius = 0;
   /// Box: half its sides. Cylinder: radius, radius, half its length. Points: their origin. Triangle: its corners.
+  /// Shifted box: half its sides, then its centre. Turned box: from its centre, which is `points`, to three faces.
   std::array<Vec3, 3> v{};
 };
 

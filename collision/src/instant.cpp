@@ -84,12 +84,18 @@ Vec3 escape_shift(const PairTest& pair, const Rigid& X_BA, double gap) {
     return pair.apart({{moved}, 1}, gap, Effort::kExact, direction) && !pair.nested(moved);
   };
   double best = 2 * (ball_around(pair.a).second + ball_around(pair.b).second) + gap;
-  Vec3 way{0, 0, 1};
+  std::vector<Vec3> units;
   for (int i = 0; i < 2 * 27; ++i) {
     const std::array steps{i % 3 - 1, i / 3 % 3 - 1, i / 9 % 3 - 1};
     const Vec3 grid{static_cast<double>(steps[0]), static_cast<double>(steps[1]), static_cast<double>(steps[2])};
-    if (dot(grid, grid) == 0) continue;
-    const Vec3 unit = (1 / norm(grid)) * (i < 27 ? grid : X_BA.rotate(grid));
+    if (dot(grid, grid) > 0) units.push_back((1 / norm(grid)) * (i < 27 ? grid : X_BA.rotate(grid)));
+  }
+  // A cloud is a whole scene, so bisecting from outside it would pass over the nearest free space.
+  for (double reach = 1e-3; pair.b.cloud != nullptr && reach < best; reach *= 2) {
+    if (std::ranges::any_of(units, [&](const Vec3& unit) { return free_after(0.999 * reach * unit); })) best = reach;
+  }
+  Vec3 way{0, 0, 1};
+  for (const Vec3& unit : units) {
     if (!free_after(0.999 * best * unit)) continue;
     way = unit;
     for (double stuck = 0; best - stuck > 1e-3 * best + 1e-7;) {
@@ -141,7 +147,7 @@ void find_contacts(const Arena& arena, const double* q, const Demand& demand, st
   filter_instant(arena, q, demand, true, scratch);
   const Rigid* X_RF = forward(layout, q, scratch);
   for (const Suspect& suspect : scratch.suspects) {
-    const PairTest pair{*suspect.a, *suspect.b, simd.support};
+    const PairTest pair{*suspect.a, *suspect.b, simd.support, suspect.patch};
     const Rigid X_BA = pair.pose(X_RF[pair.a.frame], X_RF[pair.b.frame]);
     Vec3 direction = pair.guess_direction(X_BA);
     if (pair.apart({{X_BA}, 1}, demand.from(pair.b) + kContact, Effort::kExact, direction)) continue;

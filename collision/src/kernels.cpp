@@ -1,6 +1,9 @@
 #include "collision/src/kernels.hpp"
 
 #include <bit>
+#include <utility>
+
+#include "collision/src/cloud_tree.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "collision/src/kernels.cpp"
@@ -11,6 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace clearway::detail::HWY_NAMESPACE {
 namespace {
+constexpr float kBallsBelow = 2;
+
 int support_index(const float* points, int blocks, float x, float y, float z) {
   // The index rides in the six lowest bits of the dot product, so that one maximum finds both.
   const hn::RebindToSigned<Tag> ints;
@@ -75,6 +80,31 @@ HWY_INLINE Floats squared_distance(const Proxy& proxy, const LaneVec& p) {
     return hn::MulAdd(out, out, hn::Mul(z, z));
   }
   return squared({beyond(hn::Abs(p.x), proxy.half[0]), beyond(hn::Abs(p.y), proxy.half[1]), z});
+}
+
+HWY_INLINE Floats squared_distance(const CloudTree::Node& node, const LaneVec& point) {
+  const LaneVec p = sub(point, splat3(node.centre.data()));
+  const auto out = [&](std::size_t k) HWY_ATTR { return beyond(hn::Abs(lane_dot(p, splat3(&node.axes[3 * k]))), node.half[k]); };
+  return squared({out(0), out(1), out(2)});
+}
+
+/// Whether an element under a node, less the cloud's radius, is nearer than the root of `limit` to any of the points.
+bool reaches_element(const CloudTree& cloud, const CloudTree::Node& node, const LaneVec& point, float limit) {
+  if (node.left != 0) {
+    for (const int index : {node.left, node.left + 1}) {
+      const CloudTree::Node& child = cloud.nodes[index];
+      if (any(hn::Lt(squared_distance(child, point), splat(limit))) && reaches_element(cloud, child, point, limit))
+        return true;
+    }
+    return false;
+  }
+  Floats least = splat(limit);
+  for (int i = node.first; i < node.first + node.count; ++i) {
+    const LaneVec p = sub(point, splat3(cloud.elements[i].centre.data()));
+    const auto half = static_cast<float>(cloud.half_side(cloud.elements[i]));
+    least = hn::Min(least, squared({beyond(hn::Abs(p.x), half), beyond(hn::Abs(p.y), half), beyond(hn::Abs(p.z), half)}));
+  }
+  return any(hn::Lt(least, splat(limit)));
 }
 
 /// Filters one vector's worth of a batch. A test passes over a pair only if it clears every lane, so both ends of an
@@ -176,9 +206,78 @@ class Filter {
       const Floats distance = squared_distance(proxy, apply(splat_pose(proxy.X_PF.data()), query.centre));
       if (!any(query.growth.near(distance, frame.bound.outer + proxy.radius))) continue;
       const LanePose X_PA = compose(splat_pose(proxy.X_PF.data()), pose_of(query.frame));
-      if (!against_body(frame.bodies, obstacle, X_PA, query.growth)) return false;
+      if (obstacle.cloud != nullptr ? !against_cloud(frame.bodies, obstacle, X_PA, query.growth)
+                                    : !against_body(frame.bodies, obstacle, X_PA, query.growth))
+        return false;
     }
     return true;
+  }
+
+  /// Up to 32 balls of one body on their way through a cloud's tree.
+  struct CloudQuery {
+    static constexpr std::size_t kMostBalls = 32;
+    const Body* body;
+    const Body* cloud;
+    const Growth* growth;
+    const LanePose* X_PA;
+    std::span<const Ball> balls;
+    LaneVec bound;
+    bool placed;  ///< Whether `centres` is filled in.
+    std::array<LaneVec, kMostBalls> centres;
+  };
+
+  HWY_NOINLINE bool against_cloud(const std::vector<const Body*>& bodies, const Body& cloud, const LanePose& X_PA,
+                                  const Growth& growth) {
+    CloudQuery query;  // NOLINT(*-member-init): the centres are written before they are read.
+    query.cloud = &cloud;
+    query.growth = &growth;
+    query.X_PA = &X_PA;
+    for (const Body* body : bodies) {
+      if (job_.arena.excused(*body, cloud)) continue;
+      query.body = body;
+      query.bound = apply(X_PA, splat3(body->bound.centre.data()));
+      for (std::size_t first = 0; first < body->balls.size(); first += CloudQuery::kMostBalls) {
+        query.balls = body->balls.subspan(first, std::min(CloudQuery::kMostBalls, body->balls.size() - first));
+        query.placed = false;
+        if (!against_cloud_node(query, 0, ~0U >> (CloudQuery::kMostBalls - query.balls.size()))) return false;
+      }
+    }
+    return true;
+  }
+
+  /// @param balls  A bit for each ball that no box above has cleared.
+  bool against_cloud_node(CloudQuery& query, int index, std::uint32_t balls) {
+    const CloudTree& tree = *query.cloud->cloud;
+    const CloudTree::Node& node = tree.nodes[index];
+    const Growth& growth = *query.growth;
+    const float radius = query.cloud->proxy.radius;
+    if (!any(growth.near(squared_distance(node, query.bound), query.body->bound.outer + radius))) return true;
+    // A box that is much larger than the body seldom clears a ball that it does not clear with the rest.
+    if (node.patch || node.radius < kBallsBelow * query.body->bound.outer) {
+      for (std::size_t i = 0; !query.placed && i < query.balls.size(); ++i) {
+        query.centres[i] = apply(*query.X_PA, splat3(query.balls[i].centre.data()));
+      }
+      query.placed = true;
+      unsigned lanes = 0;
+      for (std::uint32_t left = std::exchange(balls, 0); left != 0; left &= left - 1) {
+        const int i = std::countr_zero(left);
+        const Floats distance = squared_distance(node, query.centres[i]);
+        const unsigned near = bits_of(growth.near(distance, query.balls[i].outer + radius));
+        lanes |= near;
+        balls |= static_cast<std::uint32_t>(near != 0) << i;
+        if (!kGlance || !node.patch || !job_.simplified) continue;
+        const float inner = query.balls[i].inner + radius + growth.reach;
+        if (inner > 0 && any(hn::Lt(distance, splat(inner * inner))) &&
+            reaches_element(tree, node, query.centres[i], inner * inner))
+          return false;
+      }
+      if (lanes == 0) return true;
+      if (node.patch) {
+        job_.suspects.push_back({query.body, query.cloud, job_.batch, suspects_of(lanes) << lane_, growth.motion, false, index});
+        return true;
+      }
+    }
+    return against_cloud_node(query, node.left, balls) && against_cloud_node(query, node.left + 1, balls);
   }
 
   HWY_INLINE bool against_itself(const Layout::FramePair& pair) {

@@ -2,18 +2,21 @@
 
 #include <algorithm>
 
+#include "collision/src/cloud_tree.hpp"
 #include "collision/src/fcl_triangles.hpp"
 
 namespace clearway::detail {
 namespace {
-/// A primitive, a node of a mesh's tree, or one of its triangles.
+/// A primitive, a node of a mesh's tree, one of its triangles, a node of a cloud's tree, or one of its balls or cubes.
 struct Element {
   const Convex* shape;
-  const MeshTree::Node* node;  ///< Null unless it is a node.
+  const MeshTree::Node* node;  ///< Null unless it is a node of a mesh's tree.
 
+  [[nodiscard]] bool is_cloud_node() const { return shape->kind == Convex::Kind::kTurnedBox; }
+  [[nodiscard]] bool exact() const { return node == nullptr && !is_cloud_node(); }
   [[nodiscard]] double pad() const { return node == nullptr ? 0 : node->pad; }
   [[nodiscard]] double size() const { return node == nullptr ? -1 : node->radius; }
-  [[nodiscard]] bool convex() const { return node == nullptr || node->near_convex; }
+  [[nodiscard]] bool convex() const { return node == nullptr ? !is_cloud_node() : node->near_convex; }
 };
 
 /// Walks two bodies' trees together, always opening the larger node. `Rule::settle` says of two elements whether to
@@ -28,6 +31,7 @@ class Walk {
   /// False if it was stopped.
   bool run(Vec3& direction) {
     Convex hull_a;
+    if (pair_.b.cloud != nullptr) return visit_cloud(root(pair_.a, hull_a), pair_.patch, direction);
     Convex hull_b;
     return visit(root(pair_.a, hull_a), root(pair_.b, hull_b), direction);
   }
@@ -63,6 +67,35 @@ class Walk {
     return visit_child(tree.hull(*first), first) && visit_child(tree.hull(*second), second);
   }
 
+  bool visit_cloud(const Element& a, int index, Vec3& direction) {
+    const CloudTree& cloud = *pair_.b.cloud;
+    const CloudTree::Node& node = cloud.nodes[index];
+    const Convex box = cloud.box(node);
+    const Step step = rule_.settle(a, {&box, nullptr}, direction);
+    if (step != Step::kOpen) return step == Step::kPass;
+    if (a.size() > node.radius && a.node->left != 0 && !rule_.keeps_whole(a)) {
+      for (const int child : {a.node->left, a.node->left + 1}) {
+        const Convex hull = pair_.a.tree->hull(pair_.a.tree->nodes[child]);
+        Vec3 guess = direction;
+        if (!visit_cloud({&hull, &pair_.a.tree->nodes[child]}, index, guess)) return false;
+      }
+      return true;
+    }
+    if (node.left == 0) {
+      Vec3 guess = direction;
+      for (int i = node.first; i < node.first + node.count; ++i) {
+        const Convex element = cloud.exact(cloud.elements[i]);
+        if (!visit(a, {&element, nullptr}, guess)) return false;
+      }
+      return true;
+    }
+    const Vec3 centre = sweep_.X_BA[0].apply(a.node == nullptr ? Vec3{0, 0, 0} : a.node->centre);
+    std::array away{CloudTree::away_from(cloud.nodes[node.left], centre),
+                    CloudTree::away_from(cloud.nodes[node.left + 1], centre)};
+    const int nearer = dot(away[1], away[1]) < dot(away[0], away[0]) ? 1 : 0;
+    return visit_cloud(a, node.left + nearer, away[nearer]) && visit_cloud(a, node.left + 1 - nearer, away[1 - nearer]);
+  }
+
   const PairTest& pair_;
   const Sweep& sweep_;
   Rule& rule_;
@@ -81,8 +114,10 @@ struct ApartRule {
   Effort effort;
   SupportKernel kernel;
 
+  [[nodiscard]] bool keeps_whole(const Element& a) const { return effort != Effort::kExact && a.convex(); }
+
   Step settle(const Element& a, const Element& b, Vec3& direction) const {
-    const bool exact = a.node == nullptr && b.node == nullptr;
+    const bool exact = a.exact() && b.exact();
     // FCL settles the close calls between meshes. If it finds them apart, its direction is then checked like any other.
     if (const auto shortest = exact ? gap_by_fcl(*a.shape, sweep, *b.shape) : std::nullopt) {
       if (norm(*shortest) <= gap) return Step::kStop;
@@ -102,10 +137,12 @@ struct DistanceRule {
   double least;
   SupportKernel kernel;
 
+  [[nodiscard]] static bool keeps_whole(const Element& /*a*/) { return false; }
+
   Step settle(const Element& a, const Element& b, Vec3& direction) {
     const double grown = a.shape->radius + b.shape->radius + a.pad() + b.pad();
     const double need = least + grown;
-    if (a.node != nullptr || b.node != nullptr) {
+    if (!a.exact() || !b.exact()) {
       const Bounds bounds = core_distance(*a.shape, sweep, *b.shape, {need, need, 2e-5}, direction, kernel);
       return bounds.lower > need ? Step::kPass : Step::kOpen;
     }
@@ -114,6 +151,22 @@ struct DistanceRule {
     const Bounds bounds = core_distance(*a.shape, sweep, *b.shape, {need, grown, 1e-10}, direction, kernel);
     if (bounds.lower <= need) least = std::clamp(bounds.upper - grown, 0.0, least);
     return least > 0 ? Step::kPass : Step::kStop;
+  }
+};
+
+/// Stops at an element of a cloud (B) that is inside a closed mesh (A).
+struct InsideRule {
+  const Sweep& sweep;
+  const MeshTree& mesh;
+  SupportKernel kernel;
+
+  [[nodiscard]] static bool keeps_whole(const Element& /*a*/) { return true; }
+
+  Step settle(const Element& a, const Element& b, Vec3& direction) const {
+    if (core_distance(*a.shape, sweep, *b.shape, {a.pad(), a.pad(), 2e-5}, direction, kernel).lower > a.pad())
+      return Step::kPass;
+    if (!b.exact()) return Step::kOpen;
+    return mesh.contains(sweep.X_BA[0].unapply(b.shape->v[1])) ? Step::kStop : Step::kPass;
   }
 };
 
@@ -129,6 +182,7 @@ Vec3 middle_of(const Body& body) { return body.tree == nullptr ? Vec3{0, 0, 0} :
 }  // namespace
 
 Vec3 PairTest::guess_direction(const Rigid& X_BA) const {
+  if (b.cloud != nullptr) return CloudTree::away_from(b.cloud->nodes[patch], X_BA.apply(middle_of(a)));
   const Vec3 p = X_BA.apply(middle_of(a)) - middle_of(b);
   if (b.tree != nullptr) return p;
   const Vec3& half = b.primitive.v[0];
@@ -149,6 +203,13 @@ double PairTest::distance(const Rigid& X_BA, double most) const {
 }
 
 bool PairTest::nested(const Rigid& X_BA) const {
+  if (b.cloud != nullptr) {
+    if (a.tree == nullptr || !a.tree->has_inside) return false;
+    const Sweep sweep{{X_BA}, 1};
+    InsideRule rule{sweep, *a.tree, kernel};
+    Vec3 direction = guess_direction(X_BA);
+    return !Walk(*this, sweep, rule).run(direction);
+  }
   return holds(b, a, X_BA) || holds(a, b, relative(X_BA, Rigid::identity()));
 }
 }  // namespace clearway::detail

@@ -2,7 +2,7 @@
 #include "collision/src/body.hpp"
 
 // Questions about two bodies, A and B, on their own geometry. A `Sweep` gives the poses of A's shape in B's.
-// A primitive is taken as a solid and a mesh as its surface, except by `nested`.
+// Only B may be a cloud. A primitive or an element of a cloud is taken as a solid and a mesh as its surface, except by `nested`.
 namespace clearway::detail {
 /// The gap that stands for rounding in double precision. Bodies that are no farther apart count as touching.
 constexpr double kContact = 1e-8;
@@ -18,6 +18,7 @@ struct PairTest {
   const Body& a;
   const Body& b;
   SupportKernel kernel;
+  int patch = 0;  ///< If B is a cloud, `apart` and `distance` ask only about this node of its tree.
 
   /// The pose of A's shape in B's, from the poses of their frames.
   [[nodiscard]] Rigid pose(const Rigid& X_RA, const Rigid& X_RB) const {

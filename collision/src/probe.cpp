@@ -104,7 +104,7 @@ bool Probe::settle_suspects() {
   const SupportKernel support = kernels().support;
   for (const Suspect& suspect : scratch_->suspects) {
     if (suspect.neighbours && simplified_ && !is_watched(suspect.a, suspect.b)) continue;
-    const PairTest pair{*suspect.a, *suspect.b, support};
+    const PairTest pair{*suspect.a, *suspect.b, support, suspect.patch};
     const double gap = pair.b.obstacle ? arena_->margin : 0;
     Vec3 direction{};
     for (unsigned lanes = suspect.lanes; lanes != 0;) {

@@ -115,7 +115,7 @@ class Prover {
     std::vector<OpenPair>& open = scratch_.open;
     open.clear();
     for (const Suspect& suspect : scratch_.suspects) {
-      const PairTest pair{*suspect.a, *suspect.b, simd_.support};
+      const PairTest pair{*suspect.a, *suspect.b, simd_.support, suspect.patch};
       const auto pose = [&](int lane) {
         return pair.pose(batch[pair.a.frame].pose(lane), batch[pair.b.frame].pose(lane));
       };
@@ -130,7 +130,7 @@ class Prover {
         if (last < 0) direction = pair.guess_direction(sweep.X_BA[0]);
         last = lane;
         if (!pair.apart(sweep, gap, Effort::kHulls, direction))
-          open.push_back({&pair.a, &pair.b, suspect.motion, direction, lane});
+          open.push_back({&pair.a, &pair.b, suspect.motion, direction, lane, pair.patch});
       }
     }
     // Each interval's pairs in turn go on top of the stack.
@@ -160,7 +160,7 @@ class Prover {
 
   /// Whether a pair is apart at one moment, or throughout the interval between two.
   bool apart(OpenPair& open, const Moment& from, const Moment* to) const {
-    const PairTest pair{*open.a, *open.b, simd_.support};
+    const PairTest pair{*open.a, *open.b, simd_.support, open.patch};
     const auto pose = [&](const Moment& moment) {
       return pair.pose(scratch_.poses[moment.first + pair.a.frame], scratch_.poses[moment.first + pair.b.frame]);
     };

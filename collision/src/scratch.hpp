@@ -13,6 +13,7 @@ struct OpenPair {
   PointMotion motion;
   Vec3 direction;
   int interval;
+  int patch;
 };
 
 /// One thread's memory for queries. Nothing in it outlasts a query but its capacity.

@@ -125,6 +125,11 @@ std::shared_ptr<const Solid> prepare_moving(const Shape& shape) {
 }
 
 std::shared_ptr<const Solid> prepare_fixed(const Shape& shape) {
+  if (const auto* cloud = std::get_if<PointCloud>(&shape)) {
+    auto solid = std::make_shared<Solid>();
+    if (!cloud->points().empty()) solid->cloud.emplace(*cloud);
+    return solid;
+  }
   const auto* mesh = std::get_if<Mesh>(&shape);
   if (mesh == nullptr) return nullptr;
   auto solid = std::make_shared<Solid>();
@@ -145,6 +150,16 @@ Body place(const Piece& piece, const MeshTree* tree, const Rigid& X_FS) {
   body.proxy.radius = static_cast<float>(piece.around.radius + rounding);
   body.proxy.cylinder = piece.around.kind == Convex::Kind::kCylinder;
   body.proxy.tight = piece.tight;
+  return body;
+}
+
+Body place(const CloudTree& cloud, const Rigid& X_FS) {
+  // Each box allows for the rounding that its own size brings, so that one stray point does not blur the rest.
+  Body body = place({.around = {.radius = cloud.source.radius()}}, nullptr, {X_FS.x, X_FS.y, X_FS.z, X_FS.apply(cloud.origin)});
+  const double rounding = 4e-6 * (cloud.extent.x + cloud.extent.y + cloud.extent.z);
+  body.primitive.v[0] = cloud.extent + Vec3{rounding, rounding, rounding};
+  body.proxy.half = to_floats(body.primitive.v[0]);
+  body.cloud = &cloud;
   return body;
 }
 }  // namespace clearway::detail

@@ -5,6 +5,7 @@
 
 #include "clearway/core/shape.hpp"
 #include "collision/src/body.hpp"
+#include "collision/src/cloud_tree.hpp"
 
 namespace clearway::detail {
 /// A part of a shape (S) that the filter takes as one, with a box or cylinder (P) around it.
@@ -17,13 +18,14 @@ struct Piece {
 
 /// A shape, prepared.
 struct Solid {
-  std::optional<MeshTree> tree;  ///< Absent for a primitive.
+  std::optional<MeshTree> tree;  ///< Of a mesh.
+  std::optional<CloudTree> cloud;  ///< Of a cloud that has points. It has no pieces.
   std::vector<Piece> pieces;     ///< Just one, unless it is an obstacle.
   std::vector<Ball> balls;       ///< In P. They cover the surface. None for an obstacle.
   Ball bound{};                  ///< In P. It covers the whole. Unset for an obstacle.
 };
 
-/// A primitive as one piece. `shape` must not be a mesh.
+/// A primitive as one piece. `shape` must not be a mesh or a cloud.
 [[nodiscard]] Piece primitive_piece(const Shape& shape);
 /// Prepares a link's shape or an attached one.
 [[nodiscard]] std::shared_ptr<const Solid> prepare_moving(const Shape& shape);
@@ -32,4 +34,6 @@ struct Solid {
 
 /// A piece of a shape, fixed in a frame (F).
 [[nodiscard]] Body place(const Piece& piece, const MeshTree* tree, const Rigid& X_FS);
+/// A whole cloud, whose own frame is S.
+[[nodiscard]] Body place(const CloudTree& cloud, const Rigid& X_FS);
 }  // namespace clearway::detail

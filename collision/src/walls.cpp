@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "collision/src/cloud_tree.hpp"
 #include "collision/src/instant.hpp"
 
 namespace clearway::detail {
@@ -19,8 +20,12 @@ struct Approach {
   Vec3 away;
 };
 
-Approach approach(const Vec3& p, double radius, const Body& other) {
+Approach approach(const Vec3& p, double radius, const Body& other, int patch) {
   const Proxy& proxy = other.proxy;
+  if (other.cloud != nullptr) {
+    const Vec3 away = CloudTree::away_from(other.cloud->nodes[patch], p);
+    return {norm(away) - radius - proxy.radius, p, away};
+  }
   const auto beyond = [](double value, double half) { return value - std::clamp(value, -half, half); };
   Vec3 away{beyond(p.x, proxy.half[0]), beyond(p.y, proxy.half[1]), beyond(p.z, proxy.half[2])};
   if (proxy.cylinder) {
@@ -45,11 +50,11 @@ void add_gradient(const FrameTree& tree, const Rigid* X_RF, int frame, const Vec
 }
 
 /// The nearest few balls of A. `gap` is infinite in the places left over.
-std::array<Approach, kPerPair> nearest_balls(const Body& a, const Body& b, const Rigid& X_PA, double margin) {
+std::array<Approach, kPerPair> nearest_balls(const Suspect& pair, const Rigid& X_PA, double margin) {
   std::array<Approach, kPerPair> nearest{};
   for (Approach& place : nearest) place.gap = std::numeric_limits<double>::infinity();
-  for (const Ball& ball : a.balls) {
-    Approach one = approach(X_PA.apply(centre_of(ball)), ball.outer + margin, b);
+  for (const Ball& ball : pair.a->balls) {
+    Approach one = approach(X_PA.apply(centre_of(ball)), ball.outer + margin, *pair.b, pair.patch);
     if (one.gap >= nearest.back().gap || dot(one.away, one.away) == 0) continue;
     for (Approach& place : nearest) {
       if (one.gap < place.gap) std::swap(one, place);
@@ -73,7 +78,7 @@ int find_walls(const Arena& arena, const double* q, double horizon, Scratch& scr
     const std::array<float, 12>& m = b.proxy.X_PF;
     const Rigid X_PB{{m[0], m[1], m[2]}, {m[3], m[4], m[5]}, {m[6], m[7], m[8]}, {m[9], m[10], m[11]}};
     const Rigid X_PR = b.frame == 0 ? X_PB : X_PB * relative(X_RF[b.frame], Rigid::identity());
-    for (const Approach& one : nearest_balls(a, b, X_PR * X_RF[a.frame], b.obstacle ? arena.margin : 0)) {
+    for (const Approach& one : nearest_balls(suspect, X_PR * X_RF[a.frame], b.obstacle ? arena.margin : 0)) {
       if (one.gap >= horizon) break;
       if (walls % 8 == 0) blocks.resize(blocks.size() + block);
       float* wall = &blocks[blocks.size() - block + walls++ % 8];

@@ -130,6 +130,8 @@ ReferenceShape::ReferenceShape(const Shape& shape) {
     add_pieces(*mesh);
   } else if (const auto* box = std::get_if<Box>(&shape)) {
     add_pieces(box_mesh(box->size.cwiseMax(1e-12)));
+  } else if (const auto* cloud = std::get_if<PointCloud>(&shape)) {
+    add_elements(*cloud);
   } else {
     point_of_each_piece_ = {Point::Zero()};
     if (const auto* sphere = std::get_if<Sphere>(&shape)) {
@@ -145,6 +147,23 @@ ReferenceShape::ReferenceShape(const Shape& shape) {
   }
   add_node(0, triangles_.size());
   if (cylinder_) nodes_[0].half.head<2>().setConstant(cylinder_->radius);
+}
+
+void ReferenceShape::add_elements(const PointCloud& cloud) {
+  radius_ = cloud.radius();
+  point_of_each_piece_ = cloud.points();
+  for (std::size_t i = 0; i < cloud.points().size(); ++i) {
+    const Point& centre = cloud.points()[i];
+    if (cloud.sides().empty()) {
+      triangles_.push_back({centre, centre, centre});
+      continue;
+    }
+    const Mesh cube = box_mesh(Point::Constant(cloud.sides()[i]), centre);
+    std::vector<Corners>& faces = closed_pieces_.emplace_back().triangles;
+    for (const auto& [a, b, c] : cube.triangles())
+      faces.push_back({cube.vertices()[a], cube.vertices()[b], cube.vertices()[c]});
+    triangles_.insert(triangles_.end(), faces.begin(), faces.end());
+  }
 }
 
 // A piece is the triangles that edges join. It is closed if each of its edges has an even number of them.

@@ -34,6 +34,7 @@ class ReferenceShape {
   struct Search;
 
   void add_pieces(const Mesh& mesh);
+  void add_elements(const PointCloud& cloud);  ///< It must have some.
   void mark_cavities();
   std::size_t add_node(std::size_t begin, std::size_t end);
   [[nodiscard]] bool holds_part_of(const ReferenceShape& b, const Pose& X_AB) const;

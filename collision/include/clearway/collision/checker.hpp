@@ -71,6 +71,11 @@ class CollisionChecker {
   [[nodiscard]] std::optional<TimedProximity> clearance(const Trajectory& trajectory,
                                                         CollisionWorkspace& workspace) const;
 
+  /// A cloud (C) without the balls or cubes that are inside the robot at `q`, or within `padding` metres of it. Every
+  /// link and attached body counts, whatever it may touch. A large cube is first divided down to the cloud's smallest.
+  /// This checker's obstacles and margin play no part. @throws InputError also if the pose or padding is not valid.
+  [[nodiscard]] PointCloud without_robot(const PointCloud& cloud, const Pose& X_WC, ConfigView q, double padding) const;
+
  private:
   friend class detail::Probe;
   std::shared_ptr<const detail::Arena> arena_;

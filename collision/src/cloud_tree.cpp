@@ -1,0 +1,224 @@
+#include "collision/src/cloud_tree.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <limits>
+#include <span>
+
+#include "collision/src/box_fit.hpp"
+
+namespace clearway::detail {
+namespace {
+using Element = CloudTree::Element;
+using Node = CloudTree::Node;
+
+constexpr int kLeafElements = 16;
+constexpr int kDeepestFreeCut = 40;  // Below this every cut is at the median, which bounds the depth.
+/// Of a box's distance from the origin plus its size. It covers rounding the points, the box and a ball tested on it.
+constexpr float kRounding = 4e-6F;
+constexpr int kFewestFitted = 32;  // A box with fewer elements, or a smaller radius, keeps its parent's axes.
+constexpr float kLeastFitted = 0.06F;
+constexpr float kSmallPatch = 0.035F;  // A radius, in metres.
+constexpr float kPatchCell = 0.05F;    // A larger patch has an element in every cell of about this size.
+
+/// A box's axes, arranged to give a point's three coordinates in one vector.
+struct Projection {
+  explicit Projection(const Eigen::Matrix3f& axes) {
+    for (int k = 0; k < 3; ++k) rows[k] = {axes(k, 0), axes(k, 1), axes(k, 2), 0};
+  }
+  [[nodiscard]] Eigen::Array4f operator()(const Element& element) const {
+    return rows[0] * element.centre[0] + rows[1] * element.centre[1] + rows[2] * element.centre[2];
+  }
+  std::array<Eigen::Array4f, 3> rows;
+};
+
+PointSample sample_of(std::span<const Element> elements) {
+  PointSample sample;
+  std::uint32_t phase = 0;  // Steps of the golden ratio fall in with no pattern of rows in a sensor's image.
+  for (int i = 0; i < sample.rows(); ++i, phase += 0x9e3779b9U) {
+    const Element& element = elements[phase * std::uint64_t{elements.size()} >> 32U];
+    for (int k = 0; k < 3; ++k) sample(i, k) = element.centre[k];
+  }
+  return sample;
+}
+
+/// Moves the elements below a plane to the front, and returns how many they are.
+int part(std::span<Element> elements, const Eigen::Vector3f& normal, float at) {
+  // A block is judged before any of it moves. Otherwise each load would wait to learn where the last store went.
+  constexpr std::size_t kBlock = 256;
+  const std::array n{normal[0], normal[1], normal[2]};
+  std::array<int, kBlock> is_below;  // NOLINT(*-member-init): written before it is read.
+  int below = 0;
+  for (std::size_t first = 0; first < elements.size(); first += kBlock) {
+    const auto block = elements.subspan(first, std::min(kBlock, elements.size() - first));
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const std::array<float, 3>& p = block[i].centre;
+      is_below[i] = static_cast<int>(n[0] * p[0] + n[1] * p[1] + n[2] * p[2] < at);
+    }
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const Element moved = block[i];
+      block[i] = elements[below];
+      elements[below] = moved;
+      below += is_below[i];
+    }
+  }
+  return below;
+}
+
+float bulk(const Node& node) {
+  constexpr float kThickening = 0.01F;
+  return (node.half[0] + kThickening) * (node.half[1] + kThickening) * (node.half[2] + kThickening);
+}
+
+class Builder {
+ public:
+  explicit Builder(CloudTree& tree) : tree_(tree) {}
+
+  /// Fills in a node whose elements are set, and all below it.
+  /// @param settled  A node above is so well filled that its axes will do.
+  void build(int index, Eigen::Matrix3f axes, bool settled, int depth) {
+    Node node = tree_.nodes[index];
+    const auto elements = std::span(tree_.elements).subspan(node.first, node.count);
+    const bool leaf = node.count <= kLeafElements;
+    Eigen::Array3f middle = enclose(elements, axes, node);
+    const auto is_filled = [&] { return node.radius <= kSmallPatch || fills_cells(elements, axes, middle, node); };
+    bool filled = settled || (!leaf && is_filled());
+    const bool search =
+        !settled && !(filled && is_thin(node)) && node.radius > kLeastFitted && node.count > kFewestFitted;
+    PointSample sample;
+    if (search) {
+      sample = sample_of(elements);
+      // A cube's centre says little of its box, and cubes fit their own axes best.
+      if (tree_.source.sides().empty() && improve_axes(sample, axes)) {
+        middle = enclose(elements, axes, node);
+        filled = is_filled();
+      }
+    }
+    const bool small = node.radius <= kSmallPatch;
+    node.patch = leaf || small;
+    if (!leaf) {
+      const auto longest = static_cast<int>(std::ranges::max_element(node.half) - node.half.begin());
+      const Cut cut = search && !filled ? choose_cut(sample, axes) : Cut{longest, middle[longest]};
+      int below = depth < kDeepestFreeCut ? part(elements, axes.col(cut.axis), cut.at) : 0;
+      if (below == 0 || below == node.count) below = halve(elements, axes, longest);
+      node.left = static_cast<int>(tree_.nodes.size());
+      tree_.nodes.resize(tree_.nodes.size() + 2);
+      for (const int side : {0, 1}) {
+        tree_.nodes[node.left + side].first = node.first + side * below;
+        tree_.nodes[node.left + side].count = side == 0 ? below : node.count - below;
+        build(node.left + side, axes, settled || small || (filled && is_thin(node)), depth + 1);
+      }
+      const float parts = bulk(tree_.nodes[node.left]) + bulk(tree_.nodes[node.left + 1]);
+      node.patch = node.patch || (filled && parts > 0.8F * bulk(node));
+    }
+    tree_.nodes[index] = node;
+  }
+
+ private:
+  static bool is_thin(const Node& node) { return std::ranges::min(node.half) < 0.05F * std::ranges::max(node.half); }
+
+  /// Sets a node's box, and returns the coordinates of its centre along its axes.
+  Eigen::Array3f enclose(std::span<const Element> elements, const Eigen::Matrix3f& axes, Node& node) const {
+    const Projection project(axes);
+    Eigen::Array4f low = Eigen::Array4f::Constant(std::numeric_limits<float>::max());
+    Eigen::Array4f high = -low;
+    if (tree_.source.sides().empty()) {
+      for (const Element& element : elements) {
+        const Eigen::Array4f p = project(element);
+        low = low.min(p);
+        high = high.max(p);
+      }
+    } else {
+      const Eigen::Array4f corner = project.rows[0].abs() + project.rows[1].abs() + project.rows[2].abs();
+      for (const Element& element : elements) {
+        const Eigen::Array4f p = project(element);
+        const Eigen::Array4f reach = corner * static_cast<float>(tree_.half_side(element));
+        low = low.min(p - reach);
+        high = high.max(p + reach);
+      }
+    }
+    Eigen::Array3f middle = (low + high).head<3>() / 2;
+    Eigen::Array3f half = (high - low).head<3>() / 2;
+    half += kRounding * (middle.abs().sum() + half.sum());
+    Eigen::Vector3f::Map(node.centre.data()) = axes * middle.matrix();
+    Eigen::Matrix3f::Map(node.axes.data()) = axes;
+    Eigen::Array3f::Map(node.half.data()) = half;
+    node.radius = half.matrix().norm();
+    return middle;
+  }
+
+  /// Whether each cell of a coarse grid in a node's box holds the centre of an element.
+  static bool fills_cells(std::span<const Element> elements, const Eigen::Matrix3f& axes, const Eigen::Array3f& middle,
+                          const Node& node) {
+    constexpr int kMostCells = 1024;
+    const Eigen::Array3f half = Eigen::Array3f::Map(node.half.data()) + 1e-4F;
+    const Eigen::Array3f along = (half * (2 / kPatchCell)).ceil();
+    if (along.prod() > static_cast<float>(std::min(kMostCells, node.count))) return false;
+    const Eigen::Array3i cells = along.cast<int>();
+    Eigen::Array4f low = Eigen::Array4f::Zero();
+    Eigen::Array4f scale = Eigen::Array4f::Zero();
+    low.head<3>() = middle - half;
+    scale.head<3>() = along / (2 * half);
+    const Projection project(axes);
+    std::bitset<kMostCells> seen;
+    int empty = cells.prod();
+    for (const Element& element : elements) {
+      const Eigen::Array4i at = ((project(element) - low) * scale).cast<int>();
+      const auto cell = static_cast<unsigned>((at[0] * cells[1] + at[1]) * cells[2] + at[2]) % kMostCells;
+      empty -= static_cast<int>(!seen[cell]);
+      seen[cell] = true;
+      if (empty == 0) return true;
+    }
+    return false;
+  }
+
+  static int halve(std::span<Element> elements, const Eigen::Matrix3f& axes, int axis) {
+    const auto half = static_cast<int>(elements.size() / 2);
+    const Projection project(axes);
+    std::ranges::nth_element(elements, elements.begin() + half, {},
+                             [&](const Element& element) { return project(element)[axis]; });
+    return half;
+  }
+
+  CloudTree& tree_;
+};
+
+/// The median of a few points along each axis, which a stray point does not move.
+Vec3 middle_of(const std::vector<Eigen::Vector3d>& points) {
+  std::array<double, 3> middle{};
+  std::array<double, 31> values{};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = points[i * points.size() / values.size()][axis];
+    std::ranges::sort(values);
+    middle[axis] = values[values.size() / 2];
+  }
+  return {middle[0], middle[1], middle[2]};
+}
+}  // namespace
+
+CloudTree::CloudTree(PointCloud cloud) : source(std::move(cloud)), origin(middle_of(source.points())) {
+  const std::vector<Eigen::Vector3d>& points = source.points();
+  elements.resize(points.size());
+  for (std::uint32_t i = 0; i < points.size(); ++i) {
+    const Vec3 p = to_vec3(points[i]) - origin;
+    elements[i] = {{static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)}, i};
+    const double half = half_side(elements[i]);
+    extent = {std::max(extent.x, std::abs(p.x) + half), std::max(extent.y, std::abs(p.y) + half),
+              std::max(extent.z, std::abs(p.z) + half)};
+  }
+  nodes.reserve(points.size() / 4 + 1);
+  nodes.emplace_back().count = static_cast<int>(points.size());
+  Builder(*this).build(0, Eigen::Matrix3f::Identity(), false, 0);
+}
+
+Vec3 CloudTree::away_from(const Node& node, const Vec3& point) {
+  const Vec3 offset = point - Vec3{node.centre[0], node.centre[1], node.centre[2]};
+  Vec3 away{0, 0, 0};
+  for (std::size_t k = 0; k < 3; ++k) {
+    const Vec3 axis{node.axes[3 * k], node.axes[3 * k + 1], node.axes[3 * k + 2]};
+    const double along = dot(offset, axis);
+    away = away + (along - std::clamp<double>(along, -node.half[k], node.half[k])) * axis;
+  }
+  return away;
+}
+}  // namespace clearway::detail
