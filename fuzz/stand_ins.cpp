@@ -4,6 +4,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/parsing/load_mesh.hpp"
+#include "clearway/parsing/load_point_cloud.hpp"
 #include "clearway/parsing/load_world.hpp"
 #include "clearway/planning/request.hpp"
 #include "parsing/src/file_locator.hpp"
@@ -15,6 +16,11 @@ std::vector<std::string> planner_names() { return {"rrt-connect", "ompl:RRTConne
 Mesh load_mesh(const std::filesystem::path& /*file*/, const Eigen::Vector3d& scale,
                std::vector<std::string>* /*warnings*/) {
   return {{{scale.x(), 0, 0}, {0, scale.y(), 0}, {0, 0, scale.z()}}, {{0, 1, 2}}};
+}
+
+PointCloud load_point_cloud(const std::filesystem::path& /*file*/, const PointCloudOptions& options,
+                            std::vector<std::string>* /*warnings*/) {
+  return {{{options.scale, 0, 0}}, options.radius.value_or(1)};
 }
 
 std::vector<WorldShape> load_world(const std::filesystem::path& /*file*/, const LoadOptions& /*options*/,

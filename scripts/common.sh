@@ -6,8 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Debian's names for everything that the program needs to build.
 packages=(
   cmake g++ ninja-build
-  libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libhwy-dev libompl-dev libsdformat-dev libtinyxml2-dev
-  libyaml-cpp-dev nlohmann-json3-dev
+  libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libhwy-dev liblzf-dev liboctomap-dev libompl-dev
+  libsdformat-dev libtinyxml2-dev libyaml-cpp-dev nlohmann-json3-dev
 )
 benchmark_packages=(libbenchmark-dev)
 build_folder=build

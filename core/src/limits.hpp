@@ -12,8 +12,9 @@ inline constexpr int kLongestPipeSeconds = 120;
 
 /// In one mesh file, with each placed copy of a part counted.
 inline constexpr std::size_t kMostTriangles = 10'000'000;
-inline constexpr std::size_t kMostCloudPoints = 20'000'000;  ///< Or cubes, in one cloud.
-inline constexpr std::size_t kMostOctreeNodes = 50'000'000;  ///< Free ones too.
+inline constexpr std::size_t kMostCloudPoints = 20'000'000;              ///< Or cubes, in one cloud.
+inline constexpr std::size_t kMostOctreeNodes = 50'000'000;              ///< Free ones too.
+inline constexpr std::size_t kLongestCloudLine = std::size_t{1} << 20U;  ///< Bytes.
 inline constexpr std::size_t kMostLinks = 10'000;
 inline constexpr std::size_t kMostObstacles = 200'000;
 inline constexpr std::size_t kMostTrajectoryPoints = 500'000;  ///< No JSON list or object may be longer.

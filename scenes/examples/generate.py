@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the example arm's URDF and meshes, and the bin, beside this file.
+"""Writes the example arm's URDF and meshes, the bin and a point cloud beside this file.
 
 The Wren is a made-up six-joint collaborative arm with a two-finger gripper. With every joint at zero it points
 straight up, every link's axes are the world's, and the gripper is open. Units are metres, kilograms and radians.
@@ -7,6 +7,7 @@ straight up, every link's axes are the world's, and the gripper is open. Units a
 
 import itertools
 import math
+import random
 import struct
 import xml.etree.ElementTree as ET
 from collections.abc import Iterable
@@ -20,6 +21,7 @@ Station = tuple[float, float, float, float]  # On a tube's centre line: y, z, he
 FOLDER = Path(__file__).resolve().parent
 SIDES = 20
 SEAM = 0.001  # Between the housings on either side of a joint.
+SPACING, NOISE = 0.02, 0.002  # Of the points in the cloud.
 UP, LEFT, RIGHT = 0.0, math.pi / 2, -math.pi / 2
 COLOURS = {"shell": (0.93, 0.93, 0.91, 1), "graphite": (0.17, 0.18, 0.2, 1), "teal": (0.05, 0.55, 0.58, 1)}
 
@@ -212,6 +214,35 @@ def add_joints(robot: ET.Element) -> None:
             add(joint, "mimic", joint="grip")
 
 
+def cells(low: float, high: float) -> list[float]:
+    count = round((high - low) / SPACING)
+    return [low + (high - low) * (i + 0.5) / count for i in range(count)]
+
+
+def seen_points() -> list[Point]:
+    """What cameras see of a table, a carton, a ball, and the arm's own shoulder."""
+    points = [(x, y, 0.0) for x in cells(0.15, 0.75) for y in cells(-0.6, 0.6) if abs(x - 0.5) > 0.15 or abs(y) > 0.1]
+    xs, ys, zs = cells(0.35, 0.65), cells(-0.1, 0.1), cells(0, 0.5)
+    for face in ((xs, ys, [0.5]), (xs, [-0.1, 0.1], zs), ([0.35, 0.65], ys, zs)):
+        points += itertools.product(*face)
+    for i in range(150):
+        z, turn = 1 - (i + 0.5) / 75, i * math.pi * (3 - math.sqrt(5))
+        out = 0.07 * math.sqrt(1 - z * z)
+        points.append((0.5 + out * math.cos(turn), out * math.sin(turn), 0.57 + 0.07 * z))
+    points += [(0.064 * math.cos(i / 3.2), 0.064 * math.sin(i / 3.2), z) for i in range(20) for z in cells(0.04, 0.14)]
+    noise = random.Random(1)
+    return [
+        (x + noise.uniform(-NOISE, NOISE), y + noise.uniform(-NOISE, NOISE), z + noise.uniform(-NOISE, NOISE))
+        for x, y, z in points
+    ]
+
+
+def write_ply(path: Path, points: list[Point]) -> None:
+    properties = "".join(f"property float {axis}\n" for axis in "xyz")
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(points)}\n{properties}end_header\n"
+    path.write_bytes(header.encode() + b"".join(struct.pack("<3f", *(round(v, 4) + 0.0 for v in p)) for p in points))
+
+
 def main() -> None:
     robot = ET.Element("robot", name="wren")
     robot.append(ET.Comment(" Written by ../generate.py: make changes there. "))
@@ -225,6 +256,7 @@ def main() -> None:
     # Up the outside, over the rim and down the inside: one closed, concave solid.
     walls = ((0.27, 0.37, 0, 0.03), (0.3, 0.4, 0.2, 0.03), (0.288, 0.388, 0.2, 0.024), (0.259, 0.359, 0.006, 0.024))
     write_stl(FOLDER / "bin.stl", loft([rounded(*ring) for ring in walls]))
+    write_ply(FOLDER / "sensed.ply", seen_points())
 
 
 if __name__ == "__main__":

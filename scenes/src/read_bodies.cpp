@@ -5,6 +5,7 @@
 #include <set>
 
 #include "clearway/parsing/load_mesh.hpp"
+#include "clearway/parsing/load_point_cloud.hpp"
 #include "clearway/parsing/load_world.hpp"
 #include "core/src/limits.hpp"
 #include "core/src/text.hpp"
@@ -42,11 +43,13 @@ class BodyReader {
   BodyReader(const std::filesystem::path& folder, Scene& scene) : folder_(folder), scene_(scene) {}
 
   void add_obstacle(const JsonNode& node) {
-    node.allow_keys({"name", "pose", "box", "sphere", "cylinder", "capsule", "mesh", "world"}, {"points"});
+    node.allow_keys({"name", "pose", "box", "sphere", "cylinder", "capsule", "mesh", "points", "world"});
     const std::string name = unique_name(node);
     const JsonNode given = shape_entry(node);
     if (given.key() == "world") {
       add_world(given, name, read_pose_of(node));
+    } else if (given.key() == "points") {
+      add_cloud(given, name, read_pose_of(node));
     } else {
       scene_.obstacles.push_back({.name = name, .shape = shape(given), .X_WB = read_pose_of(node)});
     }
@@ -72,8 +75,10 @@ class BodyReader {
   }
 
   AttachedBody attached(const JsonNode& node) {
-    node.allow_keys({"name", "link", "pose", "box", "sphere", "cylinder", "capsule", "mesh", "touch_links", "mass"},
-                    {"points"});
+    if (const auto points = node.find("points")) {
+      points->fail("only an obstacle can be a point cloud; attach a mesh or a primitive around it");
+    }
+    node.allow_keys({"name", "link", "pose", "box", "sphere", "cylinder", "capsule", "mesh", "touch_links", "mass"});
     AttachedBody body{.name = unique_name(node), .shape = shape(shape_entry(node))};
     body.link = node.at("link").name();
     body.X_LB = read_pose_of(node);
@@ -105,9 +110,25 @@ class BodyReader {
     if (models.empty()) scene_.warnings.push_back(node.place() + ": " + file.string() + " holds no collision geometry");
   }
 
+  void add_cloud(const JsonNode& node, const std::string& name, const Pose& X_WB) {
+    constexpr double kUsualPadding = 0.02;  // The noise of a depth camera and the error of its pose, at arm's length.
+    node.allow_keys({"file", "radius", "scale", "remove_robot"});
+    PointCloudOptions options;
+    if (const auto radius = node.find("radius")) options.radius = radius->not_negative();
+    if (const auto scale = node.find("scale")) options.scale = scale->positive();
+    if (const auto remove = node.find("remove_robot")) {
+      if (!remove->is_boolean() && !remove->is_number()) remove->fail_expecting("true, false or a padding in metres");
+      if (remove->is_number()) scene_.remove_robot[name] = remove->not_negative();
+      if (remove->is_boolean() && remove->boolean()) scene_.remove_robot[name] = kUsualPadding;
+    }
+    const std::filesystem::path file = locate(node.at("file"));
+    PointCloud cloud = blaming(node.place(), [&] { return load_point_cloud(file, options, &scene_.warnings); });
+    scene_.obstacles.push_back({.name = name, .shape = std::move(cloud), .X_WB = X_WB});
+  }
+
   static JsonNode shape_entry(const JsonNode& body) {
     std::vector<JsonNode> given;
-    for (const char* kind : {"box", "sphere", "cylinder", "capsule", "mesh", "world"}) {
+    for (const char* kind : {"box", "sphere", "cylinder", "capsule", "mesh", "points", "world"}) {
       if (auto node = body.find(kind)) given.push_back(std::move(*node));
     }
     if (given.empty()) body.fail("has no shape; give one of 'box', 'sphere', 'cylinder', 'capsule' and 'mesh'");

@@ -6,6 +6,7 @@
 #include "core/src/text.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/robot_cache.hpp"
+#include "scenes/src/sensed_obstacles.hpp"
 #include "scenes/src/stopwatch.hpp"
 
 namespace clearway {
@@ -116,8 +117,8 @@ Problem resolve(const Scene& scene, detail::RobotCache& cache) {
   return {planner, resolved.second, std::move(goals), std::move(warnings), load_us};
 }
 
-World make_world(const Scene& scene) {
-  World world(scene.obstacles);
+World make_world(const Scene& scene, const Problem& problem) {
+  World world(detail::obstacles_without_robot(scene, problem.planner.model(), problem.start));
   for (const AttachedBody& body : scene.attached) world.attach(body);
   for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);
@@ -131,12 +132,13 @@ ScenePlanResult SceneRunner::plan(const Scene& scene) const {
   const Problem problem = resolve(scene, *robots_);
   PlanResult result = blaming(scene.source, [&] {
     const auto start = std::chrono::steady_clock::now();
-    const World world = make_world(scene);
+    const World world = make_world(scene, problem);
     const double world_us = detail::microseconds_since(start);
     PlanResult timed = problem.planner.plan(world, problem.start, problem.goals, scene.plan_options);
     for (double* us : {&timed.stats.prepare_us, &timed.stats.path_us, &timed.stats.total_us}) *us += world_us;
     return timed;
   });
+  if (result.status == Status::kStartInCollision) result.message += detail::removal_hint(scene, result.message);
   result.stats.load_us = problem.load_us;
   return {std::move(result), scene.name, problem.warnings, std::holds_alternative<std::vector<SceneGoal>>(scene.goal)};
 }
@@ -147,15 +149,16 @@ SceneIkResult SceneRunner::solve_ik(const Scene& scene) const {
     throw InputError(place(scene, "goal"), "inverse kinematics needs a pose goal, with 'link' and 'pose'");
   }
   IkResult result = blaming(scene.source, [&] {
-    return problem.planner.solve_ik(make_world(scene), problem.start, problem.goals, scene.plan_options);
+    return problem.planner.solve_ik(make_world(scene, problem), problem.start, problem.goals, scene.plan_options);
   });
   return {std::move(result), scene.name, problem.warnings, problem.planner.group().joint_names()};
 }
 
 SceneCheckResult SceneRunner::check(const Scene& scene, const Trajectory& trajectory) const {
   const Problem problem = resolve(scene, *robots_);
-  CheckResult result = blaming(
-      scene.source, [&] { return problem.planner.check(make_world(scene), trajectory, problem.start, problem.goals); });
+  CheckResult result = blaming(scene.source, [&] {
+    return problem.planner.check(make_world(scene, problem), trajectory, problem.start, problem.goals);
+  });
   return {std::move(result), scene.name, problem.warnings};
 }
 }  // namespace clearway

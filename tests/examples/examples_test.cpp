@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "clearway/scenes/scene_runner.hpp"
+#include "scenes/src/sensed_obstacles.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/reference_scene.hpp"
 
@@ -29,12 +30,12 @@ TEST_P(Example, IsPlannedWithNoWarningAndIsFreeByBruteForce) {
   const SceneCheckResult check = runner.check(scene, trajectory);
   EXPECT_TRUE(check) << check.message;
 
-  World world;
-  for (const Obstacle& obstacle : scene.obstacles) world.add(obstacle);
+  const JointGroup group(load_robot(scene.model, scene.load_options), result.joint_names);
+  World world(detail::obstacles_without_robot(scene, CollisionModel(group), trajectory.points().front().positions));
   for (const AttachedBody& body : scene.attached) world.attach(body);
   for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);
-  const ReferenceScene reference(JointGroup(load_robot(scene.model, scene.load_options), result.joint_names), world);
+  const ReferenceScene reference(group, world);
   const Config& start = trajectory.points().front().positions;
   const Config& end = trajectory.points().back().positions;
   bool straight_line_collides = false;

@@ -165,7 +165,7 @@ TEST(ReadScene, ErrorsGiveTheKeyAndTheCause) {
       {"limits", R"({"torque": true})", "'torque' is not supported"},
       {"robot", R"({"model": "gantry.urdf", "args": {"n": []}})", "robot.args.n"},
       {"robot", R"({"model": "gantry.urdf", "joint_limits": 1})", "robot.joint_limits"},
-      {"obstacles", body(R"("points": {})"), "'points' is not supported"},
+      {"obstacles", body(R"("points": {})"), "'file' is missing"},
       {"obstacles", body(R"("world": {})"), "world: the key 'file' is missing"},
       {"goal", R"({"link": "tool", "pose": {}, "free_axis": [0, 0, 1]})", "'free_axis' is not supported"},
       {"goal", R"({"link": "tool", "pose": {}, "linear": {}})", "'linear' is not supported"}};

@@ -1,5 +1,6 @@
 #pragma once
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -24,6 +25,8 @@ struct Scene {
   /// Values in `start` of joints outside the group replace those in `held`.
   GroupOptions group_options{};
   std::vector<Obstacle> obstacles{};
+  /// By name, the point clouds from which the robot at its start is taken out, and the padding for that in metres.
+  std::map<std::string, double> remove_robot{};
   std::vector<AttachedBody> attached{};
   std::vector<NamePair> allowed_collisions{};
   double margin = 0;

@@ -1,0 +1,12 @@
+#pragma once
+#include "clearway/collision/collision_model.hpp"
+#include "clearway/scenes/scene.hpp"
+
+namespace clearway::detail {
+/// The scene's obstacles, with the robot at its start taken out of the clouds that ask for it.
+[[nodiscard]] std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const CollisionModel& model,
+                                                            ConfigView start);
+
+/// What to add to the `message` about a start in collision, if it names a cloud that may show the robot itself.
+[[nodiscard]] std::string removal_hint(const Scene& scene, const std::string& message);
+}  // namespace clearway::detail

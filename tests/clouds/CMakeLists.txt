@@ -1,0 +1,1 @@
+clearway_test(clouds clearway_scenes octomap liblzf::liblzf)
