@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import growth, ik, kernels, planning, resources, scaling
+from . import clouds, growth, ik, kernels, planning, resources, scaling
 from .report import hardware
 from .session import CLEARWAY, BenchmarkError, Session
 
@@ -35,6 +35,7 @@ SECTIONS = {
     "trajectories": Section("Trajectories", planning.trajectories),
     "collisions": Section("Collisions", planning.collisions, ("clearway_cli", "baseline")),
     "meshes": Section("Mesh obstacles", scaling.meshes),
+    "clouds": Section("Point clouds", clouds.clouds),
     "clutter": Section("Clutter", scaling.clutter),
     "loading": Section("Loading a robot", resources.loading, ("clearway_cli", "load_meshes")),
     "threads": Section("Threads", resources.threads),
