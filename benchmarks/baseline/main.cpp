@@ -10,7 +10,7 @@
 #include "clearway/scenes/scene.hpp"
 #include "cli/src/summary.hpp"
 #include "parsing/src/text_file.hpp"
-#include "scenes/src/stopwatch.hpp"
+#include "planning/src/budget.hpp"
 
 namespace clearway::baseline {
 namespace {
@@ -23,7 +23,7 @@ struct Arguments {
 };
 
 const JointValues& joint_goal(const Scene& scene) {
-  const auto* goal = std::get_if<JointValues>(std::get_if<SceneGoal>(&scene.goal));
+  const auto* goal = std::get_if<JointValues>(std::get_if<Goal>(&scene.goal));
   if (goal == nullptr || scene.load_options.srdf.empty() || !std::holds_alternative<std::string>(scene.group) ||
       !std::holds_alternative<JointValues>(scene.start) || !scene.attached.empty() ||
       !scene.allowed_collisions.empty() || scene.margin != 0) {

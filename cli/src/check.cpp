@@ -4,8 +4,9 @@
 namespace clearway::cli {
 ExitStatus run_check(const Arguments& arguments) {
   Output output(arguments.output, {arguments.input, arguments.trajectory});
-  const Scene scene = read_scene(arguments.input);
-  const SceneCheckResult result = SceneRunner().check(scene, read_trajectory(arguments.trajectory));
+  Scene scene = read_scene(arguments.input);
+  override_options(arguments, scene.plan_options);
+  const SceneCheckResult result = SceneRunner().check(scene, read_segments(arguments.trajectory), arguments.mass_error);
   print_warnings(result.warnings);
   deliver(output, to_json(result) + "\n");  // A refutation too: it must not leave an earlier pass standing.
   return result ? kDone : explain_failure(result);

@@ -21,6 +21,8 @@ struct Arguments {
   std::optional<std::uint64_t> seed;
   std::optional<double> timeout;
   std::optional<double> refine;
+  std::optional<double> mass_error;
+  std::optional<double> tolerance;
   std::size_t threads = 1;
   bool path_only = false;
   std::vector<std::string> joints;  ///< Each is "name=value".
@@ -34,6 +36,7 @@ struct Arguments {
 // Each throws for bad input, or a result that cannot be written.
 ExitStatus run_plan(const Arguments& arguments);
 ExitStatus run_check(const Arguments& arguments);
+ExitStatus run_retime(const Arguments& arguments);
 ExitStatus run_bench(const Arguments& arguments);
 ExitStatus run_fk(const Arguments& arguments);
 ExitStatus run_ik(const Arguments& arguments);

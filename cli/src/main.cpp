@@ -29,9 +29,13 @@ void add_output(CLI::App& command, Arguments& arguments) {
             });
 }
 
-void add_search_options(CLI::App& command, Arguments& arguments) {
+void add_seed(CLI::App& command, Arguments& arguments) {
   add_value(command, "--seed", "N", "Random seed (default: the scene's, or 0)",
             [&](const std::string& text) { arguments.seed = parse_whole_number("--seed", text); });
+}
+
+void add_search_options(CLI::App& command, Arguments& arguments) {
+  add_seed(command, arguments);
   add_value(command, "--timeout", "SECONDS", "When to give up (default: the scene's, or 5)",
             [&](const std::string& text) {
               arguments.timeout = parse_number("--timeout", text);
@@ -74,9 +78,31 @@ void describe_check(CLI::App& command, Arguments& arguments) {
   command.description("Prove or refute a trajectory from any source");
   add_file(command, "SCENE", arguments.input, "The scene (JSON)");
   add_file(command, "TRAJECTORY", arguments.trajectory, "A result, or any JSON with joint_names and points");
+  add_value(command, "--mass-error", "SHARE", "Report the worst torques if each link's mass is off by up to this share",
+            [&](const std::string& text) {
+              arguments.mass_error = parse_number("--mass-error", text);
+              if (arguments.mass_error < 0 || arguments.mass_error > 1)
+                throw InputError("--mass-error", "must be from 0 to 1, but is " + text + "; 0.1 means 10%");
+            });
+  add_seed(command, arguments);
   command.footer(R"(Examples:
   clearway check scene.json trajectory.json
-  clearway check scene.json trajectory.json -o report.json)");
+  clearway check scene.json trajectory.json --mass-error 0.1 -o report.json)");
+}
+
+void describe_retime(CLI::App& command, Arguments& arguments) {
+  command.description("Time and prove a path from another planner");
+  add_file(command, "SCENE", arguments.input, "The scene (JSON), for its robot, obstacles, limits and constraints");
+  add_file(command, "PATH", arguments.trajectory, "JSON with joint_names and path, a list of position lists");
+  add_value(command, "--tolerance", "RADIANS",
+            "How far a joint may stray from the path (default: 0.01; 0 stops at corners)",
+            [&](const std::string& text) {
+              arguments.tolerance = parse_number("--tolerance", text);
+              if (arguments.tolerance < 0) throw InputError("--tolerance", "must be 0 or more, but is " + text);
+            });
+  command.footer(R"(Examples:
+  clearway retime scene.json path.json -o trajectory.json
+  clearway retime scene.json path.json --tolerance 0.1)");
 }
 
 void describe_bench(CLI::App& command, Arguments& arguments) {
@@ -154,8 +180,9 @@ struct Command {
   void (*describe)(CLI::App&, Arguments&);
   ExitStatus (*run)(const Arguments&);
 };
-constexpr std::array<Command, 8> kCommands{{{"plan", describe_plan, run_plan},
+constexpr std::array<Command, 9> kCommands{{{"plan", describe_plan, run_plan},
                                             {"check", describe_check, run_check},
+                                            {"retime", describe_retime, run_retime},
                                             {"bench", describe_bench, run_bench},
                                             {"fk", describe_fk, run_fk},
                                             {"ik", describe_ik, run_ik},

@@ -36,6 +36,11 @@ const char* fault_of(const Shape& shape) {
   return valid ? nullptr : "has a size that is negative, not finite or over 1e7 m";
 }
 
+Eigen::Vector3d unit_direction(const Eigen::Vector3d& direction, const std::string& what) {
+  if (!std::isnormal(direction.squaredNorm())) throw InputError(what + " must be a finite direction that is not zero");
+  return direction.normalized();
+}
+
 void require_config(ConfigView q, Eigen::Index size, const char* what) {
   if (q.size() != size) {
     throw InputError(std::string(what) + " has " + std::to_string(q.size()) + " values, but the group has " +

@@ -5,6 +5,10 @@
 #include "kinematics/src/frame_tree.hpp"
 #include "kinematics/src/spatial.hpp"
 
+namespace clearway {
+struct DynamicsOptions;
+}
+
 namespace clearway::detail {
 /// Featherstone's algorithms on the frames of a `FrameTree`, each with all the mass that is rigidly joined to it.
 /// Every array has one value for each variable. Nothing is allocated for a robot of usual size.
@@ -24,4 +28,9 @@ struct BodyTree {
   std::vector<BodyInertia> inertias;  ///< One for each frame.
   Vec3 gravity_R{};
 };
+
+/// @param mass_factors  By link, if there are any: what its mass and inertia are multiplied by.
+/// @throws InputError as `Dynamics` does.
+[[nodiscard]] BodyTree gather_bodies(const JointGroup& group, const DynamicsOptions& options,
+                                     const std::vector<double>& mass_factors = {});
 }  // namespace clearway::detail

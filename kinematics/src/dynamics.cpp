@@ -33,31 +33,6 @@ void check_payload(const Payload& payload) {
   if (fault != nullptr) throw InputError("the payload on link " + quote(payload.link) + " has " + fault);
 }
 
-detail::BodyTree gather_bodies(const JointGroup& group, const DynamicsOptions& options) {
-  if (!options.gravity.allFinite()) throw InputError("gravity is not finite");
-  const Robot& robot = group.robot();
-  const detail::FrameTree tree(group);
-  detail::BodyTree bodies{tree.variables, tree.frames, std::vector<BodyInertia>(tree.frames.size()),
-                          detail::to_rigid(robot.description().X_WR).unrotate(detail::to_vec3(options.gravity))};
-  const auto add = [&](std::size_t link, double mass, const Rigid& X_LI, const Eigen::Matrix3d& inertia) {
-    const auto column = [&inertia](int j) { return detail::Vec3{inertia(0, j), inertia(1, j), inertia(2, j)}; };
-    const BodyInertia centred{mass, {}, {column(0), column(1), column(2)}};
-    BodyInertia& sum = bodies.inertias[tree.links[link].frame];
-    sum = sum + inertia_in_parent(tree.links[link].X_FL * X_LI, centred);
-  };
-  for (std::size_t i = 0; i < robot.links().size(); ++i) {
-    const std::optional<Inertial>& inertial = robot.links()[i].inertial;
-    if (inertial) add(i, inertial->mass, detail::to_rigid(inertial->X_LI), inertial->inertia);
-  }
-  for (const Payload& payload : options.payloads) {
-    check_payload(payload);
-    Rigid X_LC = Rigid::identity();
-    X_LC.p = detail::to_vec3(payload.p_LC);
-    add(robot.link_index(payload.link), payload.mass, X_LC, payload.inertia);
-  }
-  return bodies;
-}
-
 /// What resists one variable, at its own joint and at those that mimic it.
 struct Resistance {
   double damping = 0;
@@ -77,6 +52,33 @@ std::vector<Resistance> gather_resistances(const JointGroup& group, const Dynami
   return resistances;
 }
 }  // namespace
+
+detail::BodyTree detail::gather_bodies(const JointGroup& group, const DynamicsOptions& options,
+                                       const std::vector<double>& mass_factors) {
+  if (!options.gravity.allFinite()) throw InputError("gravity is not finite");
+  const Robot& robot = group.robot();
+  const detail::FrameTree tree(group);
+  detail::BodyTree bodies{tree.variables, tree.frames, std::vector<BodyInertia>(tree.frames.size()),
+                          detail::to_rigid(robot.description().X_WR).unrotate(detail::to_vec3(options.gravity))};
+  const auto add = [&](std::size_t link, double mass, const Rigid& X_LI, const Eigen::Matrix3d& inertia) {
+    const auto column = [&inertia](int j) { return detail::Vec3{inertia(0, j), inertia(1, j), inertia(2, j)}; };
+    const BodyInertia centred{mass, {}, {column(0), column(1), column(2)}};
+    BodyInertia& sum = bodies.inertias[tree.links[link].frame];
+    sum = sum + inertia_in_parent(tree.links[link].X_FL * X_LI, centred);
+  };
+  for (std::size_t i = 0; i < robot.links().size(); ++i) {
+    const std::optional<Inertial>& inertial = robot.links()[i].inertial;
+    const double factor = mass_factors.empty() ? 1 : mass_factors[i];
+    if (inertial) add(i, factor * inertial->mass, detail::to_rigid(inertial->X_LI), factor * inertial->inertia);
+  }
+  for (const Payload& payload : options.payloads) {
+    check_payload(payload);
+    Rigid X_LC = Rigid::identity();
+    X_LC.p = detail::to_vec3(payload.p_LC);
+    add(robot.link_index(payload.link), payload.mass, X_LC, payload.inertia);
+  }
+  return bodies;
+}
 
 struct Dynamics::Data {
   JointGroup group;
@@ -99,7 +101,7 @@ struct Dynamics::Data {
 
 Dynamics::Dynamics(const JointGroup& group, const DynamicsOptions& options)
     : data_(std::make_shared<const Data>(
-          Data{group, gather_bodies(group, options), gather_resistances(group, options)})) {}
+          Data{group, detail::gather_bodies(group, options), gather_resistances(group, options)})) {}
 
 Config Dynamics::inverse(ConfigView q, ConfigView v, ConfigView a) const {
   detail::require_config(a, data_->bodies.variables, "the acceleration");

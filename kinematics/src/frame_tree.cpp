@@ -1,5 +1,7 @@
 #include "kinematics/src/frame_tree.hpp"
 
+#include <algorithm>
+
 #include "model/src/joint_drive.hpp"
 
 namespace clearway::detail {
@@ -52,6 +54,14 @@ FrameTree::FrameTree(const JointGroup& group) : variables(static_cast<int>(group
     links.push_back({static_cast<int>(frames.size()), X_ZL});
     frames.push_back(frame);
   }
+}
+
+std::vector<MovingFrame> FrameTree::chain_to(int frame) const {
+  std::vector<MovingFrame> chain;
+  chain.reserve(frame);
+  for (int i = frame; i > 0; i = frames[i].parent) chain.push_back(frames[i]);
+  std::ranges::reverse(chain);
+  return chain;
 }
 
 void FrameTree::forward(const double* q, Rigid* X_RF) const {

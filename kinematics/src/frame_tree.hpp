@@ -36,6 +36,9 @@ struct FrameTree {
   /// Writes X_RF for every frame.
   void forward(const double* q, Rigid* X_RF) const;
 
+  /// The frames on the way from the root to one of them, without the root.
+  [[nodiscard]] std::vector<MovingFrame> chain_to(int frame) const;
+
   int variables = 0;
   std::vector<MovingFrame> frames;
   std::vector<Placement> links;  ///< In the robot's order.

@@ -154,14 +154,24 @@ class Batch {
     offset_ = scaled(per_length_, sub(target_.p, apply(X_RF, p_FL_)));
     position_ = excess_of(offset_, hn::Sqrt(lane_dot(offset_, offset_)), position_radius_);
 
-    // An angle is measured by its chord, 2 sin(angle / 2), which needs no arctangent.
+    orientation_ = problem_.free_axis ? axis_excess(X_RF, narrow3(*problem_.free_axis)) : orientation_excess(X_RF);
+    return hn::MulAdd(position_.size, position_.size, hn::Mul(orientation_.size, orientation_.size));
+  }
+
+  /// An angle is measured by its chord, 2 sin(angle / 2), which needs no arctangent.
+  [[nodiscard]] HWY_INLINE Excess orientation_excess(const LanePose& X_RF) const {
     const LaneVec dx = sub(target_.x, X_RF.x);
     const LaneVec dy = sub(target_.y, X_RF.y);
     const LaneVec dz = sub(target_.z, X_RF.z);
     const Floats squares = hn::Add(hn::Add(lane_dot(dx, dx), lane_dot(dy, dy)), lane_dot(dz, dz));
     const LaneVec axis = sub(sub(lane_cross(X_RF.x, dx), lane_cross(dy, X_RF.y)), lane_cross(dz, X_RF.z));
-    orientation_ = excess_of(axis, hn::Sqrt(hn::Mul(squares, splat(0.5F))), chord_radius_);
-    return hn::MulAdd(position_.size, position_.size, hn::Mul(orientation_.size, orientation_.size));
+    return excess_of(axis, hn::Sqrt(hn::Mul(squares, splat(0.5F))), chord_radius_);
+  }
+
+  HWY_INLINE Excess axis_excess(const LanePose& X_RF, const LaneVec& axis_F) {
+    free_axis_ = rotate(X_RF, axis_F);
+    const LaneVec chord = sub(rotate(target_, axis_F), free_axis_);
+    return excess_of(lane_cross(free_axis_, chord), hn::Sqrt(lane_dot(chord, chord)), chord_radius_);
   }
 
   /// One step of J^T (J J^T + damping I)^-1 error, whose matrix is 6 by 6 for any number of variables.
@@ -171,7 +181,8 @@ class Batch {
       IkGuesses::Row* rows = variable.column.data();
       const LaneVec spin = get3(rows + 3);
       const LaneVec linear = counted(position_, sub(get3(rows), lane_cross(spin, offset_)));
-      const LaneVec angular = counted(orientation_, spin);
+      const LaneVec angular =
+          counted(orientation_, problem_.free_axis ? sub(spin, scaled(lane_dot(free_axis_, spin), free_axis_)) : spin);
       put3(linear, rows);
       put3(angular, rows + 3);
       const Twist column{linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
@@ -220,7 +231,8 @@ class Batch {
   Floats per_length_;
   Floats position_radius_;
   Floats chord_radius_;
-  LaneVec offset_{};  // From the link to its target, in units of the problem's length.
+  LaneVec offset_{};     // From the link to its target, in units of the problem's length.
+  LaneVec free_axis_{};  // In R.
   Excess position_{};
   Excess orientation_{};
   const IkProblem& problem_;

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kinematics/src/turns.hpp"
+
 namespace clearway::detail {
 namespace {
 constexpr int kMostSteps = 60;
@@ -19,17 +21,6 @@ constexpr double kExact = 1e-9;
 // A solution leaves this much of each tolerance for the rounding of whoever checks it.
 constexpr double kAccepted = 1 - 1e-4;
 constexpr double kAim = 1 - 1e-3;
-
-Eigen::Vector3d to_eigen(const Vec3& v) { return {v.x, v.y, v.z}; }
-
-/// The rotation vector that turns the axes of `from` onto those of `to`.
-Eigen::Vector3d turn_between(const Rigid& from, const Rigid& to) {
-  const Rigid X = relative(from, to);
-  Eigen::Matrix3d R;
-  R << X.x.x, X.y.x, X.z.x, X.x.y, X.y.y, X.z.y, X.x.z, X.y.z, X.z.z;
-  const Eigen::AngleAxisd turn(R);
-  return turn.angle() * to_eigen(from.rotate(to_vec3(turn.axis())));
-}
 
 /// Shortens three rows of `error` by `radius`, and weighs the Jacobian's so that least squares takes Newton's step on
 /// the distance to that ball.
@@ -66,6 +57,11 @@ IkPolisher::Errors IkPolisher::errors_at(const Config& q) {
   error_ << to_eigen(per_length * offset), turn_between(X_RF, problem_.target);
   // So far the columns are about the target's origin; move them to the link's.
   for (auto column : jacobian_.colwise()) column.head<3>() -= column.tail<3>().cross(error_.head<3>());
+  if (problem_.free_axis) {
+    const Vec3 axis = X_RF.rotate(*problem_.free_axis);
+    error_.tail<3>() = turn_between(axis, problem_.target.rotate(*problem_.free_axis));
+    for (auto column : jacobian_.colwise()) column.tail<3>() -= to_eigen(dot(axis, to_vec3(column.tail<3>())) * axis);
+  }
   return {norm(offset), error_.tail<3>().norm()};
 }
 

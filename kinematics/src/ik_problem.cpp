@@ -13,21 +13,11 @@ namespace {
 constexpr double kLoosest = 1e9;      // Stands in for an infinite tolerance.
 constexpr double kLongestSlide = 10;  // Metres. Some models give a slide huge limits to mean none.
 
-double checked_tolerance(double tolerance, const char* kind, const PoseGoal& goal) {
+void require_positive(double tolerance, const char* kind, const PoseGoal& goal) {
   if (!(tolerance > 0)) {
     throw InputError("the goal for link " + quote(goal.link) + " has the " + kind + " tolerance " + number(tolerance) +
                      "; it must be positive");
   }
-  return std::min(tolerance, kLoosest);
-}
-
-/// The path from the root to frame `last`, without the root.
-std::vector<MovingFrame> chain_to(const FrameTree& tree, int last) {
-  std::vector<MovingFrame> chain;
-  chain.reserve(last);
-  for (int i = last; i > 0; i = tree.frames[i].parent) chain.push_back(tree.frames[i]);
-  std::ranges::reverse(chain);
-  return chain;
 }
 
 /// A typical distance from a turning joint to the link.
@@ -47,6 +37,13 @@ double lever_of(const IkProblem& problem) {
 }
 }  // namespace
 
+void require_valid(const PoseGoal& goal) {
+  require_positive(goal.position_tolerance, "position", goal);
+  require_positive(goal.orientation_tolerance, "orientation", goal);
+  if (const char* fault = fault_of(goal.X_WL)) throw InputError("the goal for link " + quote(goal.link) + " " + fault);
+  if (goal.free_axis) (void)unit_direction(*goal.free_axis, "the free axis of the goal for link " + quote(goal.link));
+}
+
 double IkVariable::confine(double value) const {
   if (value >= lower && value <= upper) return value;
   if (periodic) value -= kTurn * std::round((value - (lower + upper) / 2) / kTurn);
@@ -62,18 +59,20 @@ double IkVariable::nearest_equivalent(double value, double near) const {
   return std::clamp(value, lower, upper);
 }
 
-IkProblem::IkProblem(const JointGroup& group, const PoseGoal& goal)
-    : position_tolerance(checked_tolerance(goal.position_tolerance, "position", goal)),
-      orientation_tolerance(checked_tolerance(goal.orientation_tolerance, "orientation", goal)) {
-  if (const char* fault = fault_of(goal.X_WL)) throw InputError("the goal for link " + quote(goal.link) + " " + fault);
+IkProblem::IkProblem(const JointGroup& group, const PoseGoal& goal, const Rigid& X_LT)
+    : position_tolerance(std::min(goal.position_tolerance, kLoosest)),
+      orientation_tolerance(std::min(goal.orientation_tolerance, kLoosest)) {
+  require_valid(goal);
   const FrameTree tree(group);
   const FrameTree::Placement& link = tree.links[group.robot().link_index(goal.link)];
   const Rigid X_RL = relative(to_rigid(group.robot().description().X_WR), to_rigid(goal.X_WL));
-  target = X_RL * relative(link.X_FL, Rigid::identity());
+  const Rigid X_FL = link.X_FL * X_LT;
+  target = X_RL * relative(X_FL, Rigid::identity());
   target.p = X_RL.p;
-  p_FL = link.X_FL.p;
+  p_FL = X_FL.p;
+  if (goal.free_axis) free_axis = X_FL.rotate(to_vec3(goal.free_axis->normalized()));
 
-  frames = chain_to(tree, link.frame);
+  frames = tree.chain_to(link.frame);
   variables.reserve(frames.size());
   const JointLimits& limits = group.limits();
   for (MovingFrame& frame : frames) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <vector>
 
 #include "kinematics/src/frame_tree.hpp"
@@ -9,6 +10,9 @@ struct PoseGoal;
 
 namespace clearway::detail {
 inline constexpr double kTurn = 6.283185307179586;
+
+/// @throws InputError if a tolerance, the pose or the free axis is malformed.
+void require_valid(const PoseGoal& goal);
 
 /// A joint of the group that moves the goal's link.
 struct IkVariable {
@@ -28,8 +32,9 @@ struct IkVariable {
 
 /// A pose goal as the solvers see it: one chain of frames from the root (R) to the frame (F) that carries the link (L).
 struct IkProblem {
+  /// @param X_LT  The goal is for this frame, which then stands for L.
   /// @throws InputError if the goal is malformed.
-  IkProblem(const JointGroup& group, const PoseGoal& goal);
+  IkProblem(const JointGroup& group, const PoseGoal& goal, const Rigid& X_LT = Rigid::identity());
 
   /// The tolerances are wide enough to matter before the last, exact steps.
   [[nodiscard]] bool is_loose() const { return position_tolerance > 5e-4 * length || orientation_tolerance > 5e-4; }
@@ -37,7 +42,8 @@ struct IkProblem {
   std::vector<MovingFrame> frames;  ///< Each is the parent of the next, and `variable` is a place in `variables`.
   std::vector<IkVariable> variables;
   Vec3 p_FL{};
-  Rigid target{};  ///< At the goal: the axes of F and the origin of L, in R.
+  std::optional<Vec3> free_axis;  ///< In F, of unit length.
+  Rigid target{};                 ///< At the goal: the axes of F and the origin of L, in R.
   /// Errors of position are divided by this length to compare them with angles, so that a robot's size does not matter.
   double length = 1;
   double position_tolerance = 0;

@@ -9,8 +9,11 @@ namespace clearway::detail {
 /// An endless, repeatable supply of IK solutions for one goal. Belongs to one thread.
 class IkStream {
  public:
+  /// @param X_LT  The goal is for this frame on its link.
+  /// @param locked  Places in the group of joints that must keep the values of `q_near`.
   /// @throws InputError if the goal or `q_near` is malformed.
-  IkStream(const JointGroup& group, const PoseGoal& goal, ConfigView q_near, std::uint64_t seed);
+  IkStream(const JointGroup& group, const PoseGoal& goal, ConfigView q_near, std::uint64_t seed,
+           const Pose& X_LT = Pose::Identity(), const std::vector<int>& locked = {});
   IkStream(IkStream&&) noexcept;
   IkStream& operator=(IkStream&&) noexcept;
   ~IkStream();
@@ -19,8 +22,8 @@ class IkStream {
   /// A solution is inside the limits and within tolerance in double precision. Of values a whole turn apart, a joint
   /// takes the one nearest `q_near` that its limits allow; joints that do not move the link keep `q_near`'s values.
   void next(std::vector<Config>& solutions);
-  /// As `next`, but every guess is drawn within `spread` of `q_centre` in each joint.
-  void next_around(ConfigView q_centre, double spread, std::vector<Config>& solutions);
+  /// The places in the group of the joints that move the link.
+  [[nodiscard]] std::vector<int> joints() const;
 
   /// The errors of the guess that came nearest, for a message.
   struct Miss {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "clearway/core/error.hpp"
 #include "core/src/random.hpp"
 #include "core/src/validate.hpp"
 #include "kinematics/src/ik_descent.hpp"
@@ -23,31 +22,30 @@ constexpr double kSameSolution = 1e-6;
 /// Rounds of eight guesses: drawn, moved to the goal in SIMD lanes, and polished.
 class IkSearch {
  public:
-  IkSearch(const JointGroup& group, const PoseGoal& goal, ConfigView q_near, std::uint64_t seed)
-      : problem_(group, goal), polisher_(problem_), random_(seed) {
+  IkSearch(const JointGroup& group, const PoseGoal& goal, ConfigView q_near, std::uint64_t seed,
+           const Pose& X_LT = Pose::Identity(), const std::vector<int>& locked = {})
+      : problem_(group, goal, to_rigid(X_LT)), polisher_(problem_), random_(seed) {
     require_config(q_near, group.size(), "the configuration that IK starts from");
     near_ = q_near.cwiseMax(group.limits().lower).cwiseMin(group.limits().upper);
     closest_ = near_;
+    for (IkVariable& variable : problem_.variables) {
+      if (std::ranges::count(locked, variable.index) > 0) variable.lower = variable.upper = near_[variable.index];
+    }
     guesses_.variables.resize(problem_.variables.size());
   }
   IkSearch(const IkSearch&) = delete;
   IkSearch& operator=(const IkSearch&) = delete;
 
   void draw_anywhere() {
-    draw_around(near_, kWidestDraw);
-    if (started_) return;
-    started_ = true;
-    for (std::size_t i = 0; i < problem_.variables.size(); ++i) set_guess(i, 0, near_[problem_.variables[i].index]);
-  }
-
-  void draw_around(ConfigView centre, double spread) {
     for (std::size_t i = 0; i < problem_.variables.size(); ++i) {
       const IkVariable& variable = problem_.variables[i];
-      const double middle = std::clamp(centre[variable.index], variable.lower, variable.upper);
-      const double low = std::max(variable.lower, middle - spread);
-      const double high = std::min(variable.upper, middle + spread);
+      const double near = near_[variable.index];
+      const double low = std::max(variable.lower, near - kWidestDraw);
+      const double high = std::min(variable.upper, near + kWidestDraw);
       for (int guess = 0; guess < IkGuesses::kCount; ++guess) set_guess(i, guess, random_.uniform(low, high));
+      if (!started_) set_guess(i, 0, near);
     }
+    started_ = true;
   }
 
   /// Appends the distinct solutions that the guesses lead to, or only the first unless `until` is `kAllSettle`.
@@ -84,7 +82,7 @@ class IkSearch {
     return polisher.reaches(q) ? polisher.errors_at(q) : polisher.approach(q);
   }
 
-  [[nodiscard]] Eigen::Index size() const { return near_.size(); }
+  [[nodiscard]] const IkProblem& problem() const { return problem_; }
 
  private:
   void set_guess(std::size_t variable, int guess, double value) {
@@ -134,8 +132,9 @@ struct IkStream::State : IkSearch {
   using IkSearch::IkSearch;
 };
 
-IkStream::IkStream(const JointGroup& group, const PoseGoal& goal, ConfigView q_near, std::uint64_t seed)
-    : state_(std::make_unique<State>(group, goal, q_near, seed)) {}
+IkStream::IkStream(const JointGroup& group, const PoseGoal& goal, ConfigView q_near, std::uint64_t seed,
+                   const Pose& X_LT, const std::vector<int>& locked)
+    : state_(std::make_unique<State>(group, goal, q_near, seed, X_LT, locked)) {}
 IkStream::IkStream(IkStream&&) noexcept = default;
 IkStream& IkStream::operator=(IkStream&&) noexcept = default;
 IkStream::~IkStream() = default;
@@ -145,11 +144,10 @@ void IkStream::next(std::vector<Config>& solutions) {
   state_->solve(DescendUntil::kAllSettle, solutions);
 }
 
-void IkStream::next_around(ConfigView q_centre, double spread, std::vector<Config>& solutions) {
-  require_config(q_centre, state_->size(), "the centre of the IK guesses");
-  if (!(spread >= 0)) throw InputError("the spread of the IK guesses must be a number that is not negative");
-  state_->draw_around(q_centre, std::min(spread, kWidestDraw));
-  state_->solve(DescendUntil::kAllSettle, solutions);
+std::vector<int> IkStream::joints() const {
+  std::vector<int> places;
+  for (const IkVariable& variable : state_->problem().variables) places.push_back(variable.index);
+  return places;
 }
 
 IkStream::Miss IkStream::nearest_miss() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
@@ -9,7 +10,7 @@
 
 namespace clearway::detail {
 namespace {
-/// Velocity, acceleration or jerk.
+/// Velocity, acceleration, jerk or torque.
 struct Rate {
   const char* name;
   std::optional<double> Joint::*in_model;
@@ -18,6 +19,7 @@ struct Rate {
 constexpr Rate kVelocity{"velocity", &Joint::velocity, "0.5 rad/s (0.25 m/s if prismatic)"};
 constexpr Rate kAcceleration{"acceleration", &Joint::acceleration, "1 rad/s^2 (0.5 m/s^2 if prismatic)"};
 constexpr Rate kJerk{"jerk", &Joint::jerk, "one that takes 0.1 s to reach the acceleration limit"};
+constexpr Rate kTorque{"torque", &Joint::effort, ""};
 constexpr double kDefaultVelocity = 0.5;
 constexpr double kDefaultAcceleration = 1;
 constexpr double kPrismaticShare = 0.5;
@@ -95,6 +97,30 @@ Config rate_limits(const Members& members, const Rate& rate, const LimitOverride
   return limits;
 }
 
+Config torque_limits(const Robot& robot, const Members& members, const std::variant<bool, JointValues>& choice,
+                     std::vector<std::string>& warnings) {
+  const auto* by_name = std::get_if<JointValues>(&choice);
+  if (by_name == nullptr && !std::get<bool>(choice)) return {};
+  const LimitOverride given = by_name != nullptr ? LimitOverride(*by_name) : LimitOverride();
+  check_override(robot, kTorque, given);
+  Config limits = Config::Constant(std::ssize(members.planned), std::numeric_limits<double>::infinity());
+  std::vector<std::string> unlimited;
+  for (Eigen::Index i = 0; i < limits.size(); ++i) {
+    if (const double limit = own_limit(*members.planned[i], kTorque, given).value_or(0); limit > 0) {
+      limits[i] = limit;
+    } else {
+      unlimited.push_back(members.planned[i]->name);
+    }
+  }
+  if (!unlimited.empty()) {
+    warnings.push_back("no torque limit is given for " + quote_all(unlimited) + ", so none is kept there");
+  }
+  if (std::ranges::none_of(robot.links(), [](const Link& link) { return link.inertial && link.inertial->mass > 0; })) {
+    warnings.emplace_back("torque is limited, but no link has a mass; only that of attached bodies is counted");
+  }
+  return limits;
+}
+
 std::string range_text(double lower, double upper) { return "[" + number(lower) + ", " + number(upper) + "]"; }
 
 void narrow_range(const Follower& follower, const Joint& source, JointLimits& limits,
@@ -168,6 +194,7 @@ JointLimits group_limits(const Robot& robot, const std::vector<std::size_t>& pla
   limits.acceleration =
       rate_limits(members, kAcceleration, options.acceleration, kDefaultAcceleration * share, warnings);
   limits.jerk = rate_limits(members, kJerk, options.jerk, limits.acceleration / kDefaultRampTime, warnings);
+  limits.torque = torque_limits(robot, members, options.torque, warnings);
   apply_scale(members, kVelocity, scale, limits.velocity);
   apply_scale(members, kAcceleration, scale * scale, limits.acceleration);
   apply_scale(members, kJerk, scale * scale * scale, limits.jerk);

@@ -1,6 +1,8 @@
 #pragma once
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
+#include <limits>
 #include <stop_token>
 
 namespace clearway::detail {
@@ -21,8 +23,17 @@ class Budget {
   [[nodiscard]] bool cancelled() const { return cancel_.stop_requested(); }
   [[nodiscard]] bool spent() const { return cancelled() || Clock::now() >= deadline_; }
 
+  /// The same budget, of which the default search may use no more than so many tries.
+  [[nodiscard]] Budget with_tries(std::int64_t tries) const {
+    Budget part = *this;
+    part.tries_ = tries;
+    return part;
+  }
+  [[nodiscard]] std::int64_t tries() const { return tries_; }
+
  private:
   Clock::time_point deadline_;
   std::stop_token cancel_;
+  std::int64_t tries_ = std::numeric_limits<std::int64_t>::max();
 };
 }  // namespace clearway::detail

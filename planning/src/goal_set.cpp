@@ -1,58 +1,37 @@
 #include "planning/src/goal_set.hpp"
 
 #include <algorithm>
-#include <map>
 #include <numbers>
 
-#include "clearway/core/error.hpp"
-#include "clearway/kinematics/forward.hpp"
 #include "core/src/text.hpp"
-#include "trajectory/src/spline.hpp"
 
 namespace clearway::detail {
 namespace {
 constexpr double kTurn = 2 * std::numbers::pi;
-/// Rounds of IK after which a pose with no solution, or with only colliding ones, is given up.
+/// Rounds of IK after which a pose with no solution at all is given up.
 constexpr int kRoundsToReach = 500;
-constexpr int kRoundsToClear = 20'000;
 constexpr std::size_t kMostEnds = 512;
+constexpr std::size_t kMostInRound = 16;
 }  // namespace
 
-Config joint_target(const JointGroup& group, const Goal& goal, const Config& start) {
-  if (const auto* named = std::get_if<NamedGoal>(&goal)) return group.config(group.state(named->state), start);
-  const Config& q = std::get<JointGoal>(goal).q;
-  require_checkable(q, group, "the goal");
-  return q;
-}
-
-std::optional<std::string> miss_of(const JointGroup& group, const Goal& goal, const Config& start, const Config& q) {
-  if (const auto* pose = std::get_if<PoseGoal>(&goal)) {
-    const Pose X_WL = link_pose(group, pose->link, q);
-    const double distance = (X_WL.translation() - pose->X_WL.translation()).norm();
-    const double angle = Eigen::AngleAxisd(Eigen::Matrix3d(pose->X_WL.linear().transpose() * X_WL.linear())).angle();
-    if (distance <= pose->position_tolerance + 1e-12 && angle <= pose->orientation_tolerance + 1e-12)
-      return std::nullopt;
-    return "link " + quote(pose->link) + " " + millimetres(distance) + " and " + number(angle, 3) + " rad";
-  }
-  const Config target = joint_target(group, goal, start);
-  for (Eigen::Index j = 0; j < q.size(); ++j) {
-    double gap = q[j] - target[j];
-    if (wraps(group, j)) gap = std::remainder(gap, kTurn);
-    if (std::abs(gap) > kSamePosition) return "joint " + quote(group.joint_names()[j]) + " " + number(std::abs(gap), 3);
-  }
-  return std::nullopt;
-}
-
-GoalSet::GoalSet(Problem& problem, const std::vector<Goal>& goals) : problem_(problem), count_(goals.size()) {
-  if (goals.empty()) throw InputError("the list of goals is empty; give at least one");
+GoalSet::GoalSet(Problem& problem, const std::vector<Target>& targets, const RestRules* rules)
+    : problem_(problem), count_(targets.size()), rules_(rules) {
   for (Eigen::Index j = 0; j < problem.start.size(); ++j) can_wind_ = can_wind_ || wraps(problem.group, j);
-  for (std::size_t i = 0; i < goals.size(); ++i) {
-    if (const auto* pose = std::get_if<PoseGoal>(&goals[i])) {
-      poses_.push_back({i, pose, IkStream(problem.group, *pose, problem.start, problem.random.next()), std::nullopt});
-    } else {
-      add_joint_goal(joint_target(problem.group, goals[i], problem.start), i);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const Target& target = targets[i];
+    if (target.joints) {
+      add_joint_goal(*target.joints, i);
+      continue;
     }
+    const ToolGoal& first = target.poses.front();
+    poses_.push_back({i, &target.poses,
+                      IkStream(problem.group, first.pose, problem.start, problem.random.next(), first.tool.X_LT), 0,
+                      std::nullopt});
   }
+}
+
+GoalSet::GoalSet(Problem& problem, const Config& end) : problem_(problem), count_(1), ends_{{end, 0, 0}} {
+  problem.take_in(end);
 }
 
 void GoalSet::add_joint_goal(Config q, std::size_t goal) {
@@ -61,7 +40,7 @@ void GoalSet::add_joint_goal(Config q, std::size_t goal) {
     if (wraps(problem_.group, j)) q[j] += kTurn * std::round((problem_.start[j] - q[j]) / kTurn);
     if (const auto excess =
             describe_excess(problem_.group.joint_names()[j], q[j], limits.lower[j], limits.upper[j], 1e-9)) {
-      outside_.emplace_back(goal, "has " + *excess);
+      unfit_.emplace(goal, Failure{Status::kGoalOutOfLimits, "has " + *excess});
       return;
     }
   }
@@ -75,8 +54,14 @@ double GoalSet::cost_of(const Config& q) const {
          0.1 * (q - problem_.start).cwiseQuotient(problem_.limits.velocity).norm();
 }
 
+/// Returns false if it collides. One that is free but unfit is only noted.
 bool GoalSet::add_if_free(const Config& q, std::size_t goal) {
-  if (q.cwiseAbs().maxCoeff() > Spline::kFarthest || !problem_.probe.is_free(q.data())) return false;
+  if (q.cwiseAbs().maxCoeff() > Spline::kFarthest) return false;
+  if (!problem_.probe.is_free(q.data()) && !(rules_ != nullptr && may_rest(problem_, q, *rules_))) return false;
+  if (auto breach = problem_.conditions.breach(q, Status::kGoalBreaksConstraint)) {
+    unfit_.emplace(goal, std::move(*breach));
+    return true;
+  }
   ends_.push_back({q, goal, cost_of(q)});
   problem_.take_in(q);
   return true;
@@ -86,7 +71,29 @@ bool GoalSet::is_known(const Config& q) const {
   return std::ranges::any_of(ends_, [&q](const End& end) { return (end.q - q).squaredNorm() < 1e-4; });
 }
 
+/// Takes each solution on to the next pose, with the joints that the poses before it depend on locked.
+void GoalSet::reach_other_poses(PoseSource& source) {
+  std::vector<int> locked = source.stream.joints();
+  for (std::size_t i = 1; i < source.poses->size() && !solutions_.empty(); ++i) {
+    const ToolGoal& goal = (*source.poses)[i];
+    std::vector<Config> further;
+    std::vector<int> joints;
+    for (const Config& q : solutions_) {
+      if (further.size() >= kMostInRound) break;
+      IkStream stream(problem_.group, goal.pose, q, problem_.random.next(), goal.tool.X_LT, locked);
+      stream.next(further);
+      joints = stream.joints();
+    }
+    locked.insert(locked.end(), joints.begin(), joints.end());
+    solutions_ = std::move(further);
+    if (!solutions_.empty()) source.reached = std::max(source.reached, i + 1);
+  }
+}
+
 void GoalSet::add_solutions(PoseSource& source) {
+  source.stream.next(solutions_);
+  if (!solutions_.empty()) source.reached = std::max<std::size_t>(source.reached, 1);
+  if (source.poses->size() > 1) reach_other_poses(source);
   for (const Config& q : solutions_) {
     if (is_known(q) || add_if_free(q, source.goal)) continue;
     if (!source.blocked || cost_of(q) < cost_of(*source.blocked)) source.blocked = q;
@@ -106,50 +113,55 @@ void GoalSet::add_other_winding() {
 
 void GoalSet::find_more() {
   if (ends_.size() >= kMostEnds + count_) return;
-  for (PoseSource& source : poses_) {
-    source.stream.next(solutions_);
-    add_solutions(source);
-  }
+  for (PoseSource& source : poses_) add_solutions(source);
   if (can_wind_ && !ends_.empty()) add_other_winding();
 }
 
-std::optional<Failure> GoalSet::find_first(int rounds, const Budget& budget) {
+std::optional<Failure> GoalSet::find_first(int rounds, const Budget& budget, int most_rounds) {
   for (int round = 0; !poses_.empty() && (round < rounds || ends_.empty()); ++round) {
     const bool reached =
         std::ranges::any_of(poses_, [](const PoseSource& source) { return source.blocked.has_value(); });
-    if (round >= std::max(rounds, reached ? kRoundsToClear : kRoundsToReach)) break;
+    if (round >= std::max(rounds, reached && unfit_.empty() ? most_rounds : std::min(most_rounds, kRoundsToReach)))
+      break;
     if (round > 0 && budget.spent()) {
-      if (!ends_.empty() || (reached && !budget.cancelled())) break;
+      if (!ends_.empty() || ((reached || !unfit_.empty()) && !budget.cancelled())) break;
       return Failure{Status::kTimeout, "the time ran out before any configuration that reaches the goal was found"};
     }
-    for (PoseSource& source : poses_) {
-      source.stream.next(solutions_);
-      add_solutions(source);
-    }
+    for (PoseSource& source : poses_) add_solutions(source);
   }
   if (ends_.empty()) return explain();
   std::ranges::stable_sort(ends_, {}, &End::cost);
   return std::nullopt;
 }
 
+std::string GoalSet::explain(const PoseSource& source) const {
+  const std::string& title = source.poses->front().tool.title;
+  if (source.blocked) {
+    return "collides in every configuration found for " + title + "; the one nearest the start " +
+           problem_.describe_contacts(*source.blocked);
+  }
+  if (source.reached > 0) {
+    return "is out of reach of " + source.poses->at(std::min(source.reached, source.poses->size() - 1)).tool.title +
+           " in every configuration found for the poses before it";
+  }
+  const IkStream::Miss miss = source.stream.nearest_miss();
+  return "is out of reach of " + title + " within the joint limits; the nearest try was " + millimetres(miss.position) +
+         " and " + number(miss.orientation, 3) + " rad away";
+}
+
 Failure GoalSet::explain() const {
   constexpr std::size_t kShown = 5;
-  std::map<std::size_t, std::string> reasons(outside_.begin(), outside_.end());
-  Status status = outside_.empty() ? Status::kGoalUnreachable : Status::kGoalOutOfLimits;
+  std::map<std::size_t, std::string> reasons;
+  for (const auto& [goal, failure] : unfit_) reasons[goal] = failure.message;
+  Status status = unfit_.empty() ? Status::kGoalUnreachable : unfit_.begin()->second.status;
   for (const auto& [goal, q] : blocked_) {
     status = Status::kGoalInCollision;
     if (goal < kShown) reasons[goal] = problem_.describe_contacts(q);
   }
   for (const PoseSource& source : poses_) {
+    if (unfit_.contains(source.goal)) continue;
     if (source.blocked) status = Status::kGoalInCollision;
-    if (source.goal >= kShown) continue;
-    const IkStream::Miss miss = source.stream.nearest_miss();
-    reasons[source.goal] = source.blocked
-                               ? "collides in every configuration found for link " + quote(source.pose->link) +
-                                     "; the one nearest the start " + problem_.describe_contacts(*source.blocked)
-                               : "is out of reach of link " + quote(source.pose->link) +
-                                     " within the joint limits; the nearest try was " + millimetres(miss.position) +
-                                     " and " + number(miss.orientation, 3) + " rad away";
+    if (source.goal < kShown) reasons[source.goal] = explain(source);
   }
   if (count_ == 1) return {status, "the goal " + reasons[0]};
   std::string message = "none of the " + std::to_string(count_) + " goals will do";

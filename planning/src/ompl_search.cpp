@@ -71,16 +71,17 @@ class LeadingJoints : public ob::ProjectionEvaluator {
 /// Accepts only motions that are proved. It takes a lock, as PRM asks from two threads.
 class ProvingValidator : public ob::MotionValidator {
  public:
-  ProvingValidator(ob::SpaceInformation* space, Probe& probe) : MotionValidator(space), probe_(probe) {}
+  ProvingValidator(ob::SpaceInformation* space, Problem& problem) : MotionValidator(space), problem_(problem) {}
 
   bool is_valid(const ob::State* state) const {
     const std::scoped_lock lock(mutex_);
-    return si_->satisfiesBounds(state) && probe_.is_free(values_of(state));
+    return si_->satisfiesBounds(state) && problem_.probe.is_free(values_of(state)) &&
+           (!problem_.conditions.any() || problem_.conditions.hold(values_of(state), values_of(state)));
   }
 
   bool checkMotion(const ob::State* from, const ob::State* to) const override {
     const std::scoped_lock lock(mutex_);
-    return probe_.seems_free(values_of(from), values_of(to)) && probe_.proves(values_of(from), values_of(to));
+    return problem_.is_clear(values_of(from), values_of(to));
   }
 
   bool checkMotion(const ob::State* from, const ob::State* to,
@@ -100,7 +101,7 @@ class ProvingValidator : public ob::MotionValidator {
   }
 
  private:
-  Probe& probe_;
+  Problem& problem_;
   mutable std::mutex mutex_;
 };
 
@@ -116,7 +117,7 @@ ob::SpaceInformationPtr make_space(Problem& problem) {
     return std::make_shared<SeededSampler>(of, static_cast<std::uint32_t>(problem.random.next()) | 1U);
   });
   auto information = std::make_shared<ob::SpaceInformation>(space);
-  auto validator = std::make_shared<ProvingValidator>(information.get(), problem.probe);
+  auto validator = std::make_shared<ProvingValidator>(information.get(), problem);
   information->setMotionValidator(validator);
   information->setStateValidityChecker([validator](const ob::State* state) { return validator->is_valid(state); });
   information->setup();

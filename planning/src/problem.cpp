@@ -10,11 +10,14 @@ namespace {
 constexpr double kStartSlack = 1e-4 + 1e-12;  // Encoder noise.
 }  // namespace
 
-Problem::Problem(const CollisionModel& model, const World& world, ConfigView q_start, std::uint64_t seed)
-    : group(model.group()),
-      margin(world.margin()),
+Problem::Problem(const CollisionModel& prepared, const World& around, ConfigView q_start, std::uint64_t seed,
+                 const std::vector<TiltConstraint>& constraints)
+    : model(prepared),
+      group(model.group()),
+      world(around),
       checker(model, world),
       probe(checker),
+      conditions(group, world, constraints),
       start(q_start),
       limits(group.limits()),
       low(start),
@@ -26,7 +29,7 @@ Problem::Problem(const CollisionModel& model, const World& world, ConfigView q_s
   take_in(start);
 }
 
-std::optional<Failure> Problem::start_failure() {
+std::optional<Failure> Problem::start_failure() const {
   const JointLimits& stated = group.limits();
   for (Eigen::Index j = 0; j < start.size(); ++j) {
     if (const auto excess =
@@ -35,8 +38,9 @@ std::optional<Failure> Problem::start_failure() {
     }
   }
   if (const auto excess = held_excess(group)) return Failure{Status::kStartOutOfLimits, "the start holds " + *excess};
-  if (!probe.is_free(start.data())) return Failure{Status::kStartInCollision, "the start " + describe_contacts(start)};
-  return std::nullopt;
+  std::optional<Failure> failure = conditions.breach(start, Status::kStartBreaksConstraint);
+  if (failure) failure->message.insert(0, "the start ");
+  return failure;
 }
 
 std::string Problem::describe_contacts(const Config& q) const {
@@ -45,7 +49,7 @@ std::string Problem::describe_contacts(const Config& q) const {
   const std::vector<Proximity> contacts = checker.contacts(q, workspace);
   std::string text;
   for (std::size_t i = 0; i < std::min(contacts.size(), kShown); ++i)
-    text += (i == 0 ? "" : "; it ") + describe(contacts[i], margin);
+    text += (i == 0 ? "" : "; it ") + describe(contacts[i], world.margin());
   if (contacts.size() > kShown) text += "; and " + std::to_string(contacts.size() - kShown) + " more pairs touch";
   return text;
 }
@@ -62,19 +66,12 @@ double Problem::least_time(const Config& from, const Config& to) const {
 }
 
 void Problem::take_in(const Config& q) {
+  conditions.take_in(q);
   for (Eigen::Index j = 0; j < q.size(); ++j) {
     const double room = std::isfinite(limits.lower[j]) ? 4 * std::numbers::pi : std::numbers::pi;
     low[j] = std::max(limits.lower[j], std::min(low[j], q[j] - room));
     high[j] = std::min(limits.upper[j], std::max(high[j], q[j] + room));
   }
-}
-
-bool wraps(const JointGroup& group, Eigen::Index joint) {
-  if (std::isfinite(group.limits().lower[joint])) return false;
-  return std::ranges::none_of(group.robot().joints(), [&](const Joint& other) {
-    return other.mimic && other.mimic->joint == group.joint_names()[joint] &&
-           (other.type == JointType::kPrismatic || other.mimic->multiplier != std::trunc(other.mimic->multiplier));
-  });
 }
 
 std::string describe(const Proximity& contact, double margin) {

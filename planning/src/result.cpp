@@ -21,10 +21,22 @@ std::string_view to_string(Status status) {
       return "cancelled";
     case Status::kNotProved:
       return "not_proved";
+    case Status::kStartBreaksConstraint:
+      return "start_breaks_constraint";
+    case Status::kGoalBreaksConstraint:
+      return "goal_breaks_constraint";
+    case Status::kLoadTooHeavy:
+      return "load_too_heavy";
+    case Status::kLineNotFollowed:
+      return "line_not_followed";
+    case Status::kCannotStop:
+      return "cannot_stop";
     case Status::kCollision:
       return "collision";
     case Status::kLimitBreach:
       return "limit_breach";
+    case Status::kConstraintBreach:
+      return "constraint_breach";
     case Status::kWrongStart:
       return "wrong_start";
     case Status::kWrongEnd:

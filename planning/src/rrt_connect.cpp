@@ -37,11 +37,12 @@ class RrtConnect {
         slider_(probe_, weights_, problem.low.data(), problem.high.data()),
         target_(problem.start),
         next_(problem.start),
-        diagonal_(distance(problem.low.data(), problem.high.data())) {}
+        diagonal_(distance(problem.low.data(), problem.high.data())),
+        longest_(problem.conditions.longest_step()) {}
 
   std::optional<Found> run(const Budget& budget) {
     std::int64_t patience = kFirstPatience;
-    for (std::int64_t tries = 0; !budget.spent(); ++tries) {
+    for (std::int64_t tries = 0, left = budget.tries(); left > 0 && !budget.spent(); ++tries, --left) {
       // A search that has gone on for long may be stuck on a simplified shape, or on its own early choices.
       if (tries == patience) {
         probe_.stop_simplifying();
@@ -83,16 +84,17 @@ class RrtConnect {
     return std::nullopt;
   }
 
-  bool is_clear(const double* from, const double* to) { return probe_.seems_free(from, to) && probe_.proves(from, to); }
+  bool is_clear(const double* from, const double* to) { return problem_.is_clear(from, to); }
   /// Where guesses keep failing, as among thin plates, every edge is proved at once.
   bool may_join(const double* from, const double* to) {
-    return failed_proofs_ > kLazyFailures ? is_clear(from, to) : probe_.seems_free(from, to);
+    return failed_proofs_ > kLazyFailures ? is_clear(from, to) : problem_.seems_fit(from, to);
   }
 
   /// Grows a tree towards a random configuration. Returns the last new node, or -1.
   int extend(Tree& tree) {
     for (Eigen::Index j = 0; j < target_.size(); ++j)
       target_[j] = problem_.random.uniform(problem_.low[j], problem_.high[j]);
+    problem_.level(target_);
     int node = tree.nearest(target_.data()).node;
     if (tree[node].walls.blocks == 0) {
       if (const int child = step(tree, node, target_.data()); child >= 0) return child;
@@ -113,15 +115,28 @@ class RrtConnect {
   /// Grows a tree straight towards a configuration. Returns the node that is joined to it, or -1.
   int connect(Tree& tree, const double* goal) {
     int node = tree.nearest(goal).node;
-    while (node >= 0 && distance(tree.config(node), goal) > length(kStraightStep)) node = step(tree, node, goal);
+    while (node >= 0 && share_in_step(tree.config(node), goal, length(kStraightStep)) < 1)
+      node = step(tree, node, goal);
     return node >= 0 && may_join(tree.config(node), goal) ? node : -1;
+  }
+
+  /// How much of the way to a target one step covers.
+  [[nodiscard]] double share_in_step(const double* from, const double* target, double stride) const {
+    const double share = std::min(1.0, stride / distance(from, target));
+    if (!std::isfinite(longest_)) return share;
+    using View = Eigen::Map<const Config>;
+    return std::min(share, longest_ / (View(target, next_.size()) - View(from, next_.size())).norm());
   }
 
   /// Adds a node straight towards a target, and returns it, or -1 if the way is blocked.
   int step(Tree& tree, int node, const double* target) {
     const double* from = tree.config(node);
-    const double share = std::min(1.0, length(kStraightStep) / distance(from, target));
+    const double share = share_in_step(from, target, length(kStraightStep));
     for (Eigen::Index j = 0; j < next_.size(); ++j) next_[j] = from[j] + share * (target[j] - from[j]);
+    // Levelling may undo a step, and the next would then be the same.
+    if (std::isfinite(longest_) &&
+        !(problem_.level(next_) && distance(next_.data(), target) < (1 - share / 4) * distance(from, target)))
+      return -1;
     return may_join(from, next_.data()) ? tree.add(next_.data(), {node, tree[node].root, length(kFirstSlide)}) : -1;
   }
 
@@ -137,8 +152,9 @@ class RrtConnect {
     slider_.bend(at.walls, from, next_.data());
     const double left = Eigen::Map<const Config>(weights_.data(), next_.size()).cwiseProduct(next_).norm();
     if (!(left > 0.2 * stride)) return -1;
-    for (Eigen::Index j = 0; j < next_.size(); ++j) next_[j] = from[j] + std::min(1.0, stride / left) * next_[j];
-    if (!may_join(from, next_.data())) {
+    const double kept = std::min({1.0, stride / left, longest_ / next_.norm()});
+    for (Eigen::Index j = 0; j < next_.size(); ++j) next_[j] = from[j] + kept * next_[j];
+    if (!problem_.level(next_) || !may_join(from, next_.data())) {
       at.step = std::max(0.9F * at.step, length(kShortestSlide));
       return -1;
     }
@@ -179,6 +195,7 @@ class RrtConnect {
   Config target_;
   Config next_;
   double diagonal_;
+  double longest_;  ///< Of a step that keeps the tilts. Infinite if there are none.
   std::size_t planted_ = 0;
   int failed_proofs_ = 0;
 };

@@ -16,6 +16,12 @@ struct Found {
 /// Returns nothing once the budget is spent.
 [[nodiscard]] std::optional<Found> rrt_connect(Problem& problem, GoalSet& goals, const Budget& budget);
 
+/// A shortened path by the planner of that name, or nothing once the budget is spent.
+[[nodiscard]] std::optional<Found> find_path(const std::string& planner, Problem& problem, GoalSet& goals,
+                                             const Budget& budget);
+/// Why no path was found from the problem's start to `end`.
+[[nodiscard]] Failure no_path(const Problem& problem, const Config& end, double timeout);
+
 /// The names of the planners of OMPL that are offered, each beginning "ompl:".
 [[nodiscard]] std::vector<std::string> ompl_planner_names();
 /// One of those, which proves every motion that it accepts.

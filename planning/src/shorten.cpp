@@ -24,12 +24,14 @@ std::vector<double> length_weights(const Config& velocity) {
 class Shortener {
  public:
   Shortener(Problem& problem, Path& path)
-      : probe_(problem.probe),
+      : problem_(problem),
+        probe_(problem.probe),
         weights_(length_weights(problem.limits.velocity)),
         slider_(probe_, weights_, problem.low.data(), problem.high.data()),
         path_(path) {}
 
   void run() {
+    if (!problem_.conditions.tilts().empty()) take_level_shortcuts();
     // With many joints, each change gains a smaller share.
     const double share = std::pow(7.0 / std::max<double>(7, static_cast<double>(path_[0].size())), 2.5);
     double length = total_length();
@@ -50,13 +52,46 @@ class Shortener {
   [[nodiscard]] double detour(const Config& a, const Config& b, const Config& c) const {
     return distance(a, b) + distance(b, c) - distance(a, c);
   }
-  [[nodiscard]] double total_length() const {
+  [[nodiscard]] double length_of(const Path& path, std::size_t first, std::size_t last) const {
     double length = 0;
-    for (std::size_t i = 1; i < path_.size(); ++i) length += distance(path_[i - 1], path_[i]);
+    for (std::size_t i = first; i < last; ++i) length += distance(path[i], path[i + 1]);
     return length;
   }
-  bool seems_free(const Config& from, const Config& to) { return probe_.seems_free(from.data(), to.data()); }
+  [[nodiscard]] double total_length() const { return length_of(path_, 0, path_.size() - 1); }
+  bool seems_free(const Config& from, const Config& to) { return problem_.seems_fit(from.data(), to.data()); }
   bool proves(const Config& from, const Config& to) { return probe_.proves(from.data(), to.data()); }
+
+  /// Appends corners that lead to `to` and keep the tilts, by levelling the middle of each motion that does not.
+  bool bridge(const Config& to, int depth, Path& corners) {
+    constexpr int kDeepest = 7;
+    const Config from = corners.back();
+    if (problem_.conditions.hold(from.data(), to.data())) {
+      corners.push_back(to);
+      return probe_.seems_free(from.data(), to.data());
+    }
+    Config middle = (from + to) / 2;
+    return depth < kDeepest && problem_.level(middle) &&
+           std::max(distance(from, middle), distance(middle, to)) < 0.8 * distance(from, to) &&
+           probe_.seems_free(middle.data()) && bridge(middle, depth + 1, corners) && bridge(to, depth + 1, corners);
+  }
+
+  /// A long straight motion seldom keeps a tilt, so these shortcuts bend. The first one tried is the whole way.
+  void take_level_shortcuts() {
+    constexpr int kTries = 40;
+    for (int i = 0; i < kTries && path_.size() > 3; ++i) {
+      const auto count = static_cast<int>(path_.size());
+      const int first = i == 0 ? 0 : problem_.random.below(count - 2);
+      const int last = i == 0 ? count - 1 : first + 2 + problem_.random.below(count - 2 - first);
+      const double old = length_of(path_, first, last);
+      Path corners{path_[first]};
+      if (distance(path_[first], path_[last]) > 0.98 * old || !bridge(path_[last], 0, corners)) continue;
+      const auto unproved = [this](const Config& from, const Config& to) { return !proves(from, to); };
+      if (length_of(corners, 0, corners.size() - 1) > 0.99 * old ||
+          std::ranges::adjacent_find(corners, unproved) != corners.end())
+        continue;
+      path_.insert(path_.erase(path_.begin() + first, path_.begin() + last + 1), corners.begin(), corners.end());
+    }
+  }
 
   void drop_corners() {
     for (std::size_t i = 1; i + 1 < path_.size();) {
@@ -92,6 +127,7 @@ class Shortener {
     const double first = distance(before, best_);
     aim_ = before + first / (first + distance(best_, after)) * (after - before);
     const auto take_trial = [&] {
+      if (!problem_.level(trial_)) return false;
       const double less = detour(before, trial_, after);
       if (excess - less < worth_ || !seems_free(after, trial_) || !seems_free(before, trial_)) return false;
       best_ = trial_;
@@ -112,6 +148,7 @@ class Shortener {
     if (best_ != path_[i] && proves(after, best_) && proves(before, best_)) path_[i] = best_;
   }
 
+  Problem& problem_;
   Probe& probe_;
   std::vector<double> weights_;
   Slider slider_;

@@ -5,6 +5,7 @@ The Wren is a made-up six-joint collaborative arm with a two-finger gripper. Wit
 straight up, every link's axes are the world's, and the gripper is open. Units are metres, kilograms and radians.
 """
 
+import copy
 import itertools
 import math
 import random
@@ -243,6 +244,30 @@ def write_ply(path: Path, points: list[Point]) -> None:
     path.write_bytes(header.encode() + b"".join(struct.pack("<3f", *(round(v, 4) + 0.0 for v in p)) for p in points))
 
 
+def write_robot(name: str, robot: ET.Element) -> None:
+    ET.indent(robot)
+    (FOLDER / "wren" / name).write_text(f'<?xml version="1.0"?>\n{ET.tostring(robot, encoding="unicode")}\n')
+
+
+def twin_of(robot: ET.Element) -> ET.Element:
+    """Two of the arm on one bench, from a macro that puts "left_" or "right_" before each name."""
+    twin = ET.Element("robot", {"name": "twin_wren", "xmlns:xacro": "http://www.ros.org/wiki/xacro"})
+    twin.extend(part for part in robot if part.tag not in ("link", "joint"))
+    add(twin, "link", name="bench")
+    macro = add(twin, "xacro:macro", name="arm", params="side y")
+    macro.extend(copy.deepcopy(part) for part in robot if part.tag in ("link", "joint"))
+    mount = add(macro, "joint", name="mount", type="fixed")
+    add(mount, "child", link="base")
+    add(mount, "origin", xyz="0 ${y} 0")
+    for tag, key in (("link", "name"), ("joint", "name"), ("parent", "link"), ("child", "link"), ("mimic", "joint")):
+        for element in macro.iter(tag):
+            element.set(key, f"${{side}}_{element.get(key)}")
+    add(mount, "parent", link="bench")
+    add(twin, "xacro:arm", side="left", y=0.4)
+    add(twin, "xacro:arm", side="right", y=-0.4)
+    return twin
+
+
 def main() -> None:
     robot = ET.Element("robot", name="wren")
     robot.append(ET.Comment(" Written by ../generate.py: make changes there. "))
@@ -250,8 +275,8 @@ def main() -> None:
         add(add(robot, "material", name=name), "color", rgba=rgba)
     add_links(robot)
     add_joints(robot)
-    ET.indent(robot)
-    (FOLDER / "wren" / "wren.urdf").write_text(f'<?xml version="1.0"?>\n{ET.tostring(robot, encoding="unicode")}\n')
+    write_robot("wren.urdf", robot)
+    write_robot("twin.urdf.xacro", twin_of(robot))
 
     # Up the outside, over the rim and down the inside: one closed, concave solid.
     walls = ((0.27, 0.37, 0, 0.03), (0.3, 0.4, 0.2, 0.03), (0.288, 0.388, 0.2, 0.024), (0.259, 0.359, 0.006, 0.024))

@@ -43,7 +43,7 @@ class BodyReader {
   BodyReader(const std::filesystem::path& folder, Scene& scene) : folder_(folder), scene_(scene) {}
 
   void add_obstacle(const JsonNode& node) {
-    node.allow_keys({"name", "pose", "box", "sphere", "cylinder", "capsule", "mesh", "points", "world"});
+    node.allow_keys({"name", "pose", "mass", "box", "sphere", "cylinder", "capsule", "mesh", "points", "world"});
     const std::string name = unique_name(node);
     const JsonNode given = shape_entry(node);
     if (given.key() == "world") {
@@ -52,6 +52,10 @@ class BodyReader {
       add_cloud(given, name, read_pose_of(node));
     } else {
       scene_.obstacles.push_back({.name = name, .shape = shape(given), .X_WB = read_pose_of(node)});
+    }
+    if (const auto mass = node.find("mass")) {
+      if (given.key() == "world") mass->fail("a world file has no one mass; give it to a body of its own");
+      scene_.obstacles.back().mass = mass->not_negative();
     }
     if (scene_.obstacles.size() > kMostObstacles) {
       node.fail("this makes more than the limit of " + std::to_string(kMostObstacles) +

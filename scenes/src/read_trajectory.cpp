@@ -1,7 +1,8 @@
 #include "clearway/scenes/results.hpp"
 #include "core/src/text.hpp"
 #include "parsing/src/text_file.hpp"
-#include "scenes/src/json_node.hpp"
+#include "scenes/src/read_bodies.hpp"
+#include "scenes/src/read_goals.hpp"
 
 namespace clearway {
 namespace {
@@ -30,21 +31,19 @@ Config read_field(const JsonNode& point, const char* key, std::size_t joints) {
 
 JsonNode find_points(const JsonNode& document) {
   if (auto points = document.find("points")) return std::move(*points);
+  if (document.find("segments"))
+    document.fail("is the result of a task, with 'segments' in place of one trajectory's 'points'");
   if (document.find("path")) {
-    document.fail("has a 'path' but no 'points', so it has no timing to check; plan without --path-only");
+    document.fail("has a 'path' but no 'points', so it has no timing; plan without --path-only, or use retime");
   }
   if (const auto status = document.find("status"); status && status->is_string() && status->text() != "success") {
     document.fail("has no 'points': it is the result of a plan that ended with " + quote(status->text()));
   }
   document.fail("has no 'points'; a trajectory is an object with 'joint_names' and 'points'");
 }
-}  // namespace
 
-Trajectory parse_trajectory(std::string_view text, const std::string& source) {
-  const detail::JsonValue root = detail::parse_json(text, source);
-  const JsonNode document(root, source);
-  detail::require_version_1(document);
-  // Other programs add keys of their own. They may stay: every key that is read is required, so no typo can hide.
+/// Other programs add keys of their own. They may stay: every key that is read is required, so no typo can hide.
+Trajectory read_points(const JsonNode& document) {
   const JsonNode list = find_points(document);
   std::vector<std::string> names = document.at("joint_names").names();
   std::vector<TrajectoryPoint> points;
@@ -59,7 +58,58 @@ Trajectory parse_trajectory(std::string_view text, const std::string& source) {
                       read_field(point, "accelerations", names.size())});
   }
   if (points.empty()) list.fail("must hold at least one point");
-  return detail::blaming(source, [&] { return Trajectory(std::move(names), std::move(points)); });
+  return detail::blaming(document.place(), [&] { return Trajectory(std::move(names), std::move(points)); });
+}
+
+Segment read_segment(const JsonNode& node) {
+  if (auto action = detail::read_action(node))
+    return Event{node.at("step").whole_number(), std::move(*action), detail::read_pose_of(node)};
+  Motion motion{read_points(node)};
+  for (const JsonNode& move : node.at("moves").items())
+    motion.arrivals.push_back(
+        {move.at("step").whole_number(), move.at("goal_index").whole_number(), read_time(move.at("time"))});
+  return motion;
+}
+
+/// Returns what `read` makes of a document of the right version.
+template <class Read>
+auto read_document(std::string_view text, const std::string& source, const Read& read) {
+  const detail::JsonValue root = detail::parse_json(text, source);
+  const JsonNode document(root, source);
+  detail::require_version_1(document);
+  return read(document);
+}
+}  // namespace
+
+Trajectory parse_trajectory(std::string_view text, const std::string& source) {
+  return read_document(text, source, read_points);
+}
+
+std::vector<Segment> parse_segments(std::string_view text, const std::string& source) {
+  return read_document(text, source, [](const JsonNode& document) {
+    std::vector<Segment> segments;
+    const auto list = document.find("segments");
+    if (!list) return std::vector<Segment>{Motion{read_points(document)}};
+    for (const JsonNode& node : list->items()) segments.push_back(read_segment(node));
+    if (segments.empty()) list->fail("must hold at least one segment");
+    return segments;
+  });
+}
+
+std::vector<Segment> read_segments(const std::filesystem::path& file) {
+  return parse_segments(detail::read_text_file(file), file.string());
+}
+
+NamedPath read_path(const std::filesystem::path& file) {
+  return read_document(detail::read_text_file(file), file.string(), [](const JsonNode& document) {
+    const bool has_points = !document.find("path") && document.find("points");
+    const JsonNode list = document.at(has_points ? "points" : "path");
+    NamedPath path{document.at("joint_names").names()};
+    for (const JsonNode& item : list.items())
+      path.waypoints.push_back((has_points ? item.at("positions") : item).numbers(path.joint_names.size()));
+    if (path.waypoints.empty()) list.fail("must hold at least one waypoint");
+    return path;
+  });
 }
 
 Trajectory read_trajectory(const std::filesystem::path& file) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scenes/src/stopwatch.hpp"
+#include "planning/src/budget.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -54,7 +54,7 @@ bool same_robot(const JointGroup& a, const JointGroup& b) {
 bool same(const JointGroup& a, const JointGroup& b) {
   return same_robot(a, b) && a.joint_names() == b.joint_names() && a.held() == b.held() &&
          a.limits().velocity == b.limits().velocity && a.limits().acceleration == b.limits().acceleration &&
-         a.limits().jerk == b.limits().jerk;
+         a.limits().jerk == b.limits().jerk && std::ranges::equal(a.limits().torque, b.limits().torque);
 }
 }  // namespace
 

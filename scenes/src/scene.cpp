@@ -6,6 +6,7 @@
 #include "parsing/src/text_file.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/read_bodies.hpp"
+#include "scenes/src/read_goals.hpp"
 
 namespace clearway {
 namespace {
@@ -35,16 +36,6 @@ void read_robot(const JsonNode& node, const std::filesystem::path& folder, Scene
   scene.load_options.X_WR = detail::read_pose_of(node);
 }
 
-void read_group(const JsonNode& node, Scene& scene) {
-  if (node.is_string()) {
-    scene.group = node.name();
-  } else if (node.is_list() && !node.items().empty()) {
-    scene.group = node.names();
-  } else {
-    node.fail_expecting("the name of an SRDF group, or a list of one or more joint names");
-  }
-}
-
 LimitOverride read_limit(const JsonNode& limits, const char* kind) {
   const auto node = limits.find(kind);
   if (!node) return {};
@@ -56,11 +47,17 @@ LimitOverride read_limit(const JsonNode& limits, const char* kind) {
 }
 
 GroupOptions read_limits(const JsonNode& node) {
-  node.allow_keys({"velocity", "acceleration", "jerk", "scale"}, {"torque"});
+  node.allow_keys({"velocity", "acceleration", "jerk", "torque", "scale"});
   GroupOptions options;
   options.velocity = read_limit(node, "velocity");
   options.acceleration = read_limit(node, "acceleration");
   options.jerk = read_limit(node, "jerk");
+  if (const auto torque = node.find("torque"); torque && torque->is_object()) {
+    options.torque = std::get<JointValues>(read_limit(node, "torque"));
+  } else if (torque) {
+    if (!torque->is_boolean()) torque->fail_expecting("true, false, or an object of numbers by joint name");
+    options.torque = torque->boolean();
+  }
   if (const auto scale = node.find("scale")) {
     options.scale = scale->number();
     if (options.scale <= 0 || options.scale > 1) scale->fail_expecting("above 0 and at most 1");
@@ -76,52 +73,6 @@ std::vector<NamePair> read_pairs(const JsonNode& node) {
     pairs.emplace_back(names[0], names[1]);
   }
   return pairs;
-}
-
-JointValues read_joint_values(const JsonNode& node) {
-  if (!node.is_object()) node.fail_expecting(R"(an object of values by joint name, such as {"elbow": 1.2})");
-  JointValues values;
-  for (const JsonNode& joint : node.members()) values[joint.key()] = joint.number();
-  return values;
-}
-
-PoseGoal read_pose_goal(const JsonNode& node) {
-  PoseGoal goal{.link = node.at("link").name()};
-  if (!node.find("pose")) node.fail("the key 'pose' is missing");
-  goal.X_WL = detail::read_pose_of(node);
-  if (const auto tolerance = node.find("tolerance")) {
-    tolerance->allow_keys({"position", "orientation"});
-    if (const auto metres = tolerance->find("position")) goal.position_tolerance = metres->positive();
-    if (const auto radians = tolerance->find("orientation")) goal.orientation_tolerance = radians->positive();
-  }
-  return goal;
-}
-
-SceneGoal read_goal(const JsonNode& node) {
-  constexpr const char* kKinds = "a goal has 'joints', or 'named', or 'link' with 'pose'";
-  if (!node.is_object()) node.fail_expecting(std::string("an object (") + kKinds + ")");
-  node.allow_keys({"joints", "named", "link", "pose", "tolerance"}, {"free_axis", "linear"});
-  const std::vector<JsonNode> members = node.members();
-  if (members.empty()) node.fail(std::string("is empty; ") + kKinds);
-  const auto joints = node.find("joints");
-  const auto named = node.find("named");
-  if ((joints || named) && members.size() > 1) {
-    const std::string kind = joints ? "joints" : "named";
-    const std::string& other = members[members[0].key() == kind ? 1 : 0].key();
-    node.fail("has both " + quote(kind) + " and " + quote(other) + "; " + kKinds);
-  }
-  if (named) return NamedGoal{named->name()};
-  if (!joints) return read_pose_goal(node);
-  JointValues values = read_joint_values(*joints);
-  if (values.empty()) joints->fail("must give a value to at least one joint");
-  return values;
-}
-
-std::vector<SceneGoal> read_goal_list(const JsonNode& node) {
-  std::vector<SceneGoal> goals;
-  for (const JsonNode& goal : node.items()) goals.push_back(read_goal(goal));
-  if (goals.empty()) node.fail("must hold at least one goal");
-  return goals;
 }
 
 PlanOptions read_planner(const JsonNode& node) {
@@ -150,26 +101,34 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   const JsonNode document(root, scene.source);
   detail::require_version_1(document);  // First, as a later version may have other keys.
   document.allow_keys({"version", "name", "robot", "group", "limits", "obstacles", "attached", "allowed_collisions",
-                       "margin", "start", "goal", "planner"},
-                      {"start_velocity", "constraints", "task"});
+                       "margin", "start", "start_velocity", "start_acceleration", "goal", "task", "constraints",
+                       "planner"});
 
   if (const auto name = document.find("name")) scene.name = name->text();
   read_robot(document.at("robot"), folder, scene);
-  if (const auto group = document.find("group")) read_group(*group, scene);
+  if (const auto group = document.find("group")) scene.group = detail::read_group(*group);
   if (const auto limits = document.find("limits")) scene.group_options = read_limits(*limits);
   if (const auto pairs = document.find("allowed_collisions")) scene.allowed_collisions = read_pairs(*pairs);
   if (const auto margin = document.find("margin")) scene.margin = margin->not_negative();
   if (const JsonNode start = document.at("start"); start.is_string()) {
     scene.start = start.name();
   } else {
-    scene.start = read_joint_values(start);
+    scene.start = detail::read_joint_values(start);
   }
-  if (const JsonNode goal = document.at("goal"); goal.is_list()) {
-    scene.goal = read_goal_list(goal);
+  if (const auto rates = document.find("start_velocity")) scene.start_velocity = detail::read_joint_values(*rates);
+  if (const auto rates = document.find("start_acceleration"))
+    scene.start_acceleration = detail::read_joint_values(*rates);
+  if (const auto task = document.find("task")) {
+    if (document.find("goal"))
+      document.fail("has both 'goal' and 'task'; keep one, or make the goal the task's last move");
+    scene.task = detail::read_task(*task);
+  } else if (const JsonNode goal = document.at("goal"); goal.is_list()) {
+    scene.goal = detail::read_goals(goal);
   } else {
-    scene.goal = read_goal(goal);
+    scene.goal = detail::read_goals(goal).front();
   }
   if (const auto planner = document.find("planner")) scene.plan_options = read_planner(*planner);
+  scene.plan_options.constraints = detail::read_constraints(document);
   detail::read_bodies(document, folder, scene);
   return scene;
 }

@@ -4,10 +4,11 @@
 #include <set>
 
 #include "core/src/text.hpp"
+#include "core/src/validate.hpp"
+#include "planning/src/request.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/robot_cache.hpp"
 #include "scenes/src/sensed_obstacles.hpp"
-#include "scenes/src/stopwatch.hpp"
 
 namespace clearway {
 namespace {
@@ -18,6 +19,7 @@ struct Problem {
   Planner planner;
   Config start;
   std::vector<Goal> goals;
+  PlanOptions options;
   std::vector<std::string> warnings;
   double load_us;
 };
@@ -31,7 +33,16 @@ std::string item(const char* key, std::size_t index) { return std::string(key) +
 JointGroup make_group(const Scene& scene, const Robot& robot, const GroupOptions& options) {
   if (const auto* name = std::get_if<std::string>(&scene.group)) return {robot, std::string_view(*name), options};
   if (const auto* joints = std::get_if<std::vector<std::string>>(&scene.group)) return {robot, *joints, options};
-  return JointGroup(robot, options);
+  if (scene.task.empty()) return JointGroup(robot, options);
+  std::vector<std::string> joints = JointGroup(robot).joint_names();
+  for (const TaskStep& step : scene.task) {
+    const auto* set = std::get_if<SetStep>(&step);
+    if (set == nullptr) continue;
+    for (const Joint& joint : robot.joints()) {
+      if (set->values.contains(joint.name)) std::erase(joints, joint.mimic ? joint.mimic->joint : joint.name);
+    }
+  }
+  return {robot, joints, options};
 }
 
 /// The scene's group and its start. The group is made in steps so that a fault is laid to the key that brought it.
@@ -49,28 +60,67 @@ std::pair<JointGroup, Config> resolve_group(const Scene& scene, const Robot& rob
   });
 }
 
-Goal resolve_goal(const SceneGoal& goal, const std::string& where, const JointGroup& group, ConfigView start) {
+void require_tool(const Scene& scene, const Robot& robot, const std::string& where, const std::string& name) {
+  if (std::ranges::count(scene.attached, name, &AttachedBody::name) > 0) return;
+  blaming(where + ".link", [&] { return robot.link_index(name); });
+}
+
+/// The planner would refuse these names too, but could not say which key holds them.
+void require_known(const Scene& scene, const Goal& goal, const std::string& where, const JointGroup& group,
+                   ConfigView start) {
   if (const auto* values = std::get_if<JointValues>(&goal)) {
-    return JointGoal{blaming(where + ".joints", [&] { return group.config(*values, start); })};
-  }
-  if (const auto* named = std::get_if<NamedGoal>(&goal)) {
+    blaming(where + ".joints", [&] { return group.config(*values, start); });
+  } else if (const auto* named = std::get_if<NamedGoal>(&goal)) {
     blaming(where + ".named", [&] { return group.state(named->state); });
-    return *named;
+  } else if (const auto* pose = std::get_if<PoseGoal>(&goal)) {
+    require_tool(scene, group.robot(), where, pose->link);
+  } else if (const auto* line = std::get_if<LinearGoal>(&goal)) {
+    require_tool(scene, group.robot(), where, line->pose.link);
+  } else if (const auto* all = std::get_if<AllPoses>(&goal)) {
+    for (std::size_t i = 0; i < all->poses.size(); ++i)
+      require_tool(scene, group.robot(), where + item(".all", i), all->poses[i].link);
   }
-  const auto& pose = std::get<PoseGoal>(goal);
-  blaming(where + ".link", [&] { return group.robot().link_index(pose.link); });
-  return pose;
 }
 
 std::vector<Goal> resolve_goals(const Scene& scene, const JointGroup& group, ConfigView start) {
-  if (const auto* one = std::get_if<SceneGoal>(&scene.goal)) {
-    return {resolve_goal(*one, place(scene, "goal"), group, start)};
+  if (!scene.task.empty()) return {};
+  if (const auto* one = std::get_if<Goal>(&scene.goal)) {
+    require_known(scene, *one, place(scene, "goal"), group, start);
+    return {*one};
   }
-  std::vector<Goal> goals;
-  for (const SceneGoal& goal : std::get<std::vector<SceneGoal>>(scene.goal)) {
-    goals.push_back(resolve_goal(goal, place(scene, item("goal", goals.size())), group, start));
-  }
+  const auto& goals = std::get<std::vector<Goal>>(scene.goal);
+  for (std::size_t i = 0; i < goals.size(); ++i)
+    require_known(scene, goals[i], place(scene, item("goal", i)), group, start);
   return goals;
+}
+
+Config resolve_rates(const Scene& scene, const char* key, const JointValues& values, const JointGroup& group) {
+  Config rates = Config::Zero(group.size());
+  for (const auto& [name, value] : values) {
+    const Joint& joint =
+        group.robot()
+            .joints()[blaming(place(scene, key), [&, &name = name] { return group.robot().joint_index(name); })];
+    const std::vector<std::string>& planned = group.joint_names();
+    if (const auto found = std::ranges::find(planned, name); found != planned.end()) {
+      rates[found - planned.begin()] = value;
+    } else if (value != 0 && !(joint.mimic && std::ranges::count(planned, joint.mimic->joint) > 0)) {
+      throw InputError(place(scene, key),
+                       "joint " + detail::quote(name) +
+                           " is outside the group, so it must be still; add it to the group, or leave it out");
+    }
+  }
+  return rates;
+}
+
+PlanOptions resolve_options(const Scene& scene, const JointGroup& group) {
+  PlanOptions options = scene.plan_options;
+  for (std::size_t i = 0; i < options.constraints.size(); ++i)
+    require_tool(scene, group.robot(), place(scene, item("constraints", i)), options.constraints[i].link);
+  if (!scene.start_velocity.empty())
+    options.start_velocity = resolve_rates(scene, "start_velocity", scene.start_velocity, group);
+  if (!scene.start_acceleration.empty())
+    options.start_acceleration = resolve_rates(scene, "start_acceleration", scene.start_acceleration, group);
+  return options;
 }
 
 /// The collision checker would refuse these names too, but could not say which key holds them.
@@ -104,6 +154,7 @@ Problem resolve(const Scene& scene, detail::RobotCache& cache) {
   const std::pair<JointGroup, Config> resolved = resolve_group(scene, robot);
   const JointGroup& group = resolved.first;
   std::vector<Goal> goals = resolve_goals(scene, group, resolved.second);
+  PlanOptions options = resolve_options(scene, group);
   require_known_names(scene, robot);
   const Planner planner = blaming(robot_key, [&] { return cache.planner(group, load_us); });
 
@@ -114,7 +165,7 @@ Problem resolve(const Scene& scene, detail::RobotCache& cache) {
       if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
     }
   }
-  return {planner, resolved.second, std::move(goals), std::move(warnings), load_us};
+  return {planner, resolved.second, std::move(goals), std::move(options), std::move(warnings), load_us};
 }
 
 World make_world(const Scene& scene, const Problem& problem) {
@@ -128,37 +179,87 @@ World make_world(const Scene& scene, const Problem& problem) {
 
 SceneRunner::SceneRunner() : robots_(std::make_shared<detail::RobotCache>()) {}
 
+SceneSetup SceneRunner::set_up(const Scene& scene) const {
+  const Problem problem = resolve(scene, *robots_);
+  return {problem.planner, blaming(scene.source, [&] { return make_world(scene, problem); }), problem.start,
+          problem.warnings};
+}
+
 ScenePlanResult SceneRunner::plan(const Scene& scene) const {
   const Problem problem = resolve(scene, *robots_);
   PlanResult result = blaming(scene.source, [&] {
     const auto start = std::chrono::steady_clock::now();
     const World world = make_world(scene, problem);
     const double world_us = detail::microseconds_since(start);
-    PlanResult timed = problem.planner.plan(world, problem.start, problem.goals, scene.plan_options);
+    PlanResult timed = scene.task.empty()
+                           ? problem.planner.plan(world, problem.start, problem.goals, problem.options)
+                           : problem.planner.plan_task(world, problem.start, scene.task, problem.options);
     for (double* us : {&timed.stats.prepare_us, &timed.stats.path_us, &timed.stats.total_us}) *us += world_us;
     return timed;
   });
   if (result.status == Status::kStartInCollision) result.message += detail::removal_hint(scene, result.message);
   result.stats.load_us = problem.load_us;
-  return {std::move(result), scene.name, problem.warnings, std::holds_alternative<std::vector<SceneGoal>>(scene.goal)};
+  return {std::move(result), scene.name, problem.warnings,
+          scene.task.empty() && std::holds_alternative<std::vector<Goal>>(scene.goal)};
 }
 
 SceneIkResult SceneRunner::solve_ik(const Scene& scene) const {
   const Problem problem = resolve(scene, *robots_);
-  if (std::ranges::none_of(problem.goals, [](const Goal& goal) { return std::holds_alternative<PoseGoal>(goal); })) {
+  const auto is_pose = [](const Goal& goal) {
+    return std::holds_alternative<PoseGoal>(goal) || std::holds_alternative<LinearGoal>(goal) ||
+           std::holds_alternative<AllPoses>(goal);
+  };
+  if (std::ranges::none_of(problem.goals, is_pose)) {
     throw InputError(place(scene, "goal"), "inverse kinematics needs a pose goal, with 'link' and 'pose'");
   }
   IkResult result = blaming(scene.source, [&] {
-    return problem.planner.solve_ik(make_world(scene, problem), problem.start, problem.goals, scene.plan_options);
+    return problem.planner.solve_ik(make_world(scene, problem), problem.start, problem.goals, problem.options);
   });
   return {std::move(result), scene.name, problem.warnings, problem.planner.group().joint_names()};
 }
 
-SceneCheckResult SceneRunner::check(const Scene& scene, const Trajectory& trajectory) const {
-  const Problem problem = resolve(scene, *robots_);
+SceneCheckResult SceneRunner::check(const Scene& scene, const std::vector<Segment>& segments,
+                                    std::optional<double> mass_error) const {
+  Problem problem = resolve(scene, *robots_);
+  const PlanOptions& asked = problem.options;
+  const CheckOptions options{asked.constraints, asked.start_velocity, asked.start_acceleration, 0, mass_error,
+                             asked.seed};
   CheckResult result = blaming(scene.source, [&] {
-    return problem.planner.check(make_world(scene, problem), trajectory, problem.start, problem.goals);
+    const World world = make_world(scene, problem);
+    if (!scene.task.empty()) return problem.planner.check_task(world, segments, problem.start, scene.task, options);
+    const auto* motion = segments.size() == 1 ? std::get_if<Motion>(segments.data()) : nullptr;
+    if (motion == nullptr)
+      throw InputError(
+          "the scene has a goal, but the segments are those of a task; check them against the scene that they were "
+          "planned for");
+    return problem.planner.check(world, motion->trajectory, problem.start, problem.goals, options);
   });
+  for (const TorquePeak& peak : result.torques) {
+    if (!peak.limit || peak.torque <= *peak.limit) continue;
+    problem.warnings.push_back("in the worst draw of the masses, joint " + detail::quote(peak.joint) +
+                               " needs a torque of " + detail::number(peak.torque, 4) +
+                               ", which is past its limit of " + detail::number(*peak.limit));
+  }
+  return {std::move(result), scene.name, problem.warnings};
+}
+
+ScenePlanResult SceneRunner::retime(const Scene& scene, const NamedPath& path, double tolerance) const {
+  Problem problem = resolve(scene, *robots_);
+  PlanResult result = blaming(scene.source, [&] {
+    const std::vector<Eigen::Index> order = detail::group_order(problem.planner.group(), path.joint_names, "path");
+    std::vector<Config> waypoints;
+    for (const Config& q : path.waypoints) {
+      detail::require_config(q, std::ssize(order), "a waypoint");
+      waypoints.emplace_back(q(order));
+    }
+    if (!waypoints.empty() && (waypoints[0] - problem.start).cwiseAbs().maxCoeff() > 1e-6)
+      problem.warnings.emplace_back(
+          "the path does not begin at the scene's start; the robot must be where it does begin");
+    if (!problem.options.start_velocity.isZero(0) || !problem.options.start_acceleration.isZero(0))
+      throw InputError("a path is timed from rest, but the scene's start is moving; remove its rates, or plan");
+    return problem.planner.retime(make_world(scene, problem), waypoints, {tolerance, problem.options.constraints});
+  });
+  result.stats.load_us = problem.load_us;
   return {std::move(result), scene.name, problem.warnings};
 }
 }  // namespace clearway

@@ -13,10 +13,12 @@ using detail::json_string;
 using detail::json_strings;
 using detail::JsonWriter;
 
+std::size_t indent(JsonLayout layout, std::size_t depth) { return layout == JsonLayout::kReadable ? 2 * depth : 0; }
+
 /// The keys that every result begins with.
 template <class Result>
 JsonWriter begin_document(const Result& result, JsonLayout layout) {
-  JsonWriter document = JsonWriter::object(layout == JsonLayout::kReadable ? 2 : 0);
+  JsonWriter document = JsonWriter::object(indent(layout, 1));
   document.add("version", "1");
   if (!result.name.empty()) document.add("name", json_string(result.name));
   document.add("status", json_string(to_string(result.status)));
@@ -25,16 +27,14 @@ JsonWriter begin_document(const Result& result, JsonLayout layout) {
   return document;
 }
 
-JsonWriter begin_rows(JsonLayout layout) { return JsonWriter::list(layout == JsonLayout::kReadable ? 4 : 0); }
-
 std::string json_of(const std::vector<Config>& configs, JsonLayout layout) {
-  JsonWriter rows = begin_rows(layout);
+  JsonWriter rows = JsonWriter::list(indent(layout, 2));
   for (const Config& q : configs) rows.add(json_numbers(q));
   return rows.text();
 }
 
-std::string json_of(const Trajectory& trajectory, JsonLayout layout) {
-  JsonWriter rows = begin_rows(layout);
+std::string json_of(const Trajectory& trajectory, JsonLayout layout, std::size_t depth = 2) {
+  JsonWriter rows = JsonWriter::list(indent(layout, depth));
   for (const TrajectoryPoint& point : trajectory.points()) {
     rows.add(JsonWriter::object()
                  .add("time_from_start", json_decimal(point.time))
@@ -42,6 +42,65 @@ std::string json_of(const Trajectory& trajectory, JsonLayout layout) {
                  .add("velocities", json_numbers(point.velocities))
                  .add("accelerations", json_numbers(point.accelerations))
                  .text());
+  }
+  return rows.text();
+}
+
+std::string json_of(const Motion& motion, JsonLayout layout) {
+  JsonWriter moves = JsonWriter::list();
+  for (const Arrival& arrival : motion.arrivals) {
+    moves.add(JsonWriter::object()
+                  .add("step", std::to_string(arrival.step))
+                  .add("goal_index", std::to_string(arrival.goal_index))
+                  .add("time", json_decimal(arrival.time))
+                  .text());
+  }
+  return JsonWriter::object(indent(layout, 3))
+      .add("moves", moves.text())
+      .add("joint_names", json_strings(motion.trajectory.joint_names()))
+      .add("points", json_of(motion.trajectory, layout, 4))
+      .text();
+}
+
+std::string json_of(const Event& event, JsonLayout /*layout*/) {
+  JsonWriter segment = JsonWriter::object();
+  JsonWriter action = JsonWriter::object();
+  segment.add("step", std::to_string(event.step));
+  if (const auto* set = std::get_if<SetStep>(&event.action)) {
+    for (const auto& [joint, value] : set->values) action.add(joint, json_number(value));
+    return segment.add("set", action.text()).text();
+  }
+  if (const auto* attach = std::get_if<AttachStep>(&event.action)) {
+    action.add("object", json_string(attach->object)).add("link", json_string(attach->link));
+    segment.add("attach", action.add("touch_links", json_strings(attach->touch_links)).text());
+  } else {
+    segment.add("detach", action.add("object", json_string(std::get<DetachStep>(event.action).object)).text());
+  }
+  const Eigen::Quaterniond turn(event.pose.linear());
+  return segment
+      .add("pose", JsonWriter::object()
+                       .add("xyz", json_numbers(event.pose.translation()))
+                       .add("quat_xyzw", json_numbers(turn.coeffs()))
+                       .text())
+      .text();
+}
+
+std::string json_of(const std::vector<Segment>& segments, JsonLayout layout) {
+  JsonWriter rows = JsonWriter::list(indent(layout, 2));
+  for (const Segment& segment : segments)
+    rows.add(std::visit([layout](const auto& one) { return json_of(one, layout); }, segment));
+  return rows.text();
+}
+
+std::string json_of(const std::vector<TorquePeak>& peaks, JsonLayout layout) {
+  JsonWriter rows = JsonWriter::list(indent(layout, 2));
+  for (const TorquePeak& peak : peaks) {
+    JsonWriter row = JsonWriter::object();
+    row.add("joint", json_string(peak.joint))
+        .add("torque", json_number(peak.torque))
+        .add("time", json_decimal(peak.time));
+    if (peak.limit) row.add("limit", json_number(*peak.limit));
+    rows.add(row.text());
   }
   return rows.text();
 }
@@ -62,8 +121,11 @@ std::string json_of(const PlanStats& stats) {
 std::string to_json(const ScenePlanResult& result, JsonLayout layout) {
   JsonWriter document = begin_document(result, layout);
   if (result && result.has_goal_list) document.add("goal_index", std::to_string(result.goal_index));
+  if (result.failed_step) document.add("step", std::to_string(*result.failed_step));
   document.add("joint_names", json_strings(result.joint_names));
-  if (result && result.trajectory) {
+  if (result && !result.segments.empty()) {
+    document.add("segments", json_of(result.segments, layout));
+  } else if (result && result.trajectory) {
     document.add("points", json_of(*result.trajectory, layout));
   } else if (result) {
     document.add("path", json_of(result.path, layout));
@@ -88,6 +150,7 @@ std::string to_json(const SceneCheckResult& result, JsonLayout layout) {
                                   .add("time", json_decimal(least->time))
                                   .text());
   }
+  if (!result.torques.empty()) document.add("worst_torques", json_of(result.torques, layout));
   return document.text();
 }
 }  // namespace clearway

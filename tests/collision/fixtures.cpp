@@ -65,7 +65,7 @@ Problem problem_of(const Scene& scene, std::optional<JointGroup> group = {}) {
   for (const Obstacle& obstacle : scene.obstacles) world.add(obstacle);
   for (const AttachedBody& body : scene.attached) world.attach(body);
   world.set_margin(scene.margin);
-  const auto* goal = std::get_if<JointValues>(&std::get<SceneGoal>(scene.goal));
+  const auto* goal = std::get_if<JointValues>(&std::get<Goal>(scene.goal));
   return {scene.name, *group, world, group->config(start), group->config(goal != nullptr ? *goal : start)};
 }
 }  // namespace

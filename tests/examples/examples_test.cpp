@@ -11,7 +11,8 @@ namespace {
 std::vector<std::string> example_names() {
   std::vector<std::string> names;
   for (const auto& file : std::filesystem::directory_iterator(source_dir() / "scenes/examples")) {
-    if (file.path().extension() == ".json") names.push_back(file.path().stem());
+    // Those with a task are played back with the tests of tasks.
+    if (file.path().extension() == ".json" && read_scene(file.path()).task.empty()) names.push_back(file.path().stem());
   }
   std::ranges::sort(names);
   return names;
@@ -47,8 +48,10 @@ TEST_P(Example, IsPlannedWithNoWarningAndIsFreeByBruteForce) {
   EXPECT_TRUE(straight_line_collides) << "an example should need a planner";
 }
 
-INSTANTIATE_TEST_SUITE_P(Scenes, Example, testing::ValuesIn(example_names()),
-                         [](const auto& one) { return one.param; });
+INSTANTIATE_TEST_SUITE_P(Scenes, Example, testing::ValuesIn(example_names()), [](auto one) {
+  std::ranges::replace(one.param, '-', '_');
+  return one.param;
+});
 
 TEST(ExampleArm, IsFreeOfItselfInEveryNamedState) {
   const std::filesystem::path folder = source_dir() / "scenes/examples/wren";

@@ -173,16 +173,31 @@ TEST_P(Ik, StreamsVariedSolutionsAndRepeatsThemForASeed) {
   EXPECT_NE(solutions, stream(2));
 }
 
-TEST_P(Ik, StreamsSolutionsAroundACentre) {
+TEST_P(Ik, LeavesAFreeAxisFree) {
+  // With five joints, only a pose that is free to turn can be reached at all.
+  const JointGroup arm = all_joints(test::serial_arm(5));
+  detail::Random random(3);
+  for (int i = 0; i < 50; ++i) {
+    const Eigen::Vector3d axis(0.2, -1, 2);
+    PoseGoal goal = goal_at(arm, test::random_config(arm, random));
+    goal.X_WL.rotate(Eigen::AngleAxisd(random.uniform(0.5, 3), axis.normalized()));
+    goal.free_axis = axis;
+    const Pose X_WL = link_pose(arm, "tool", inverse_kinematics(arm, goal, Config::Zero(5)).value());
+    EXPECT_LT((X_WL.translation() - goal.X_WL.translation()).norm(), 1e-5);
+    EXPECT_LT(((X_WL.linear() - goal.X_WL.linear()) * axis.normalized()).norm(), 1e-4);
+  }
+}
+
+TEST_P(Ik, KeepsLockedJointsWhereTheyAre) {
   const JointGroup arm = all_joints(test::serial_arm(7));
-  const Config centre = Config::LinSpaced(7, 0.5, 1.5);
-  IkStream ik(arm, goal_at(arm, centre), Config::Zero(7), 1);
+  const Config answer = Config::LinSpaced(7, 0.5, 1.5);
+  IkStream ik(arm, goal_at(arm, answer), answer[0] * Config::Unit(7, 0), 1, Pose::Identity(), {0});
   std::vector<Config> solutions;
-  ik.next_around(centre, 0.1, solutions);
-  EXPECT_GE(solutions.size(), 6U);
+  for (int round = 0; round < 4; ++round) ik.next(solutions);
+  EXPECT_GE(solutions.size(), 4U);
   for (const Config& q : solutions) {
-    EXPECT_TRUE(solves(arm, goal_at(arm, centre), q));
-    EXPECT_LT((q - centre).norm(), 0.3);
+    EXPECT_TRUE(solves(arm, goal_at(arm, answer), q));
+    EXPECT_EQ(q[0], answer[0]);
   }
 }
 
@@ -223,7 +238,7 @@ TEST(IkInput, IsRefusedIfMalformed) {
   EXPECT_THROW((void)inverse_kinematics(arm, {"tool"}, Config::Zero(3)), InputError);
   EXPECT_THROW((void)inverse_kinematics(arm, {"tool"}, Config::Constant(2, INFINITY)), InputError);
   std::vector<Config> solutions;
-  EXPECT_THROW(IkStream(arm, {"tool"}, q, 0).next_around(q, -1, solutions), InputError);
+  EXPECT_THROW(IkStream(arm, {.link = "tool", .free_axis = Eigen::Vector3d::Zero()}, q, 0).next(solutions), InputError);
 }
 }  // namespace
 }  // namespace clearway

@@ -94,7 +94,7 @@ TEST(ReadScene, ReadsEveryKey) {
   EXPECT_EQ(scene.margin, 0.01);
 
   EXPECT_EQ(std::get<std::string>(scene.start), "home");
-  const auto& goals = std::get<std::vector<SceneGoal>>(scene.goal);
+  const auto& goals = std::get<std::vector<Goal>>(scene.goal);
   EXPECT_EQ(std::get<NamedGoal>(goals.at(0)).state, "up");
   EXPECT_EQ(std::get<PoseGoal>(goals.at(1)).position_tolerance, 0.5);
   EXPECT_EQ(std::get<PoseGoal>(goals.at(1)).orientation_tolerance, 1e-4);

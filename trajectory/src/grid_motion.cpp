@@ -4,27 +4,11 @@
 #include <cmath>
 #include <limits>
 
-#include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "trajectory/src/splice.hpp"
 
 namespace clearway::detail {
 namespace {
-/// The share of each limit that is left unused, to absorb rounding.
-constexpr double kReserve = 1e-5;
-constexpr double kSteps = 100;  // About how many a motion gets.
-constexpr double kShortestStep = 2e-3;
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-
-/// The time from rest to rest for the slowest joint, with the acceleration that a window of this length allows.
-double time_with_window(const Config& distance, const JointLimits& limits, double window) {
-  double longest = 0;
-  for (Eigen::Index j = 0; j < distance.size(); ++j) {
-    const double v = limits.velocity[j];
-    const double a = std::min(limits.acceleration[j], limits.jerk[j] * window / 2);
-    longest = std::max(longest, distance[j] * a > v * v ? distance[j] / v + v / a : 2 * std::sqrt(distance[j] / a));
-  }
-  return longest + window;
-}
 }  // namespace
 
 double GridMotion::Span::fastest(int step, int count) const {
@@ -46,56 +30,63 @@ bool GridMotion::Span::feasible(int count) const {
          -distance <= mirrored().most(count);
 }
 
-GridMotion::GridMotion(const std::vector<Config>& corners, const JointLimits& limits)
-    : joints_(static_cast<int>(corners.front().size())), lower_(limits.lower), upper_(limits.upper) {
-  choose_grid(corners, limits);
-  const auto rest = [this](const Config& q, int count) {
-    for (int i = 0; i < count; ++i) row_.insert(row_.end(), q.data(), q.data() + joints_);
-  };
-  rest(corners.front(), padding() + 1);
-  for (std::size_t i = 1; i < corners.size(); ++i) {
+GridMotion::GridMotion(Grid grid, const JointLimits& limits)
+    : grid_(std::move(grid)),
+      joints_(static_cast<int>(limits.lower.size())),
+      lower_(limits.lower),
+      upper_(limits.upper) {}
+
+GridMotion::GridMotion(Grid grid, const JointLimits& limits, const std::vector<Config>& corners, const Lead* in,
+                       const Lead* out)
+    : GridMotion(std::move(grid), limits) {
+  if (in != nullptr) {
+    for (const Config& q : in->row) append(q);
+    first_ = in->state;
+    fixed_at_start_ = in->fixed;
+  } else {
+    append(corners.front(), padding() + 1);
+  }
+  corner_places_.push_back(fixed_at_start_);
+  const auto pause = [&](std::size_t corner) {
+    if (corner == 0 && in == nullptr) return;
     // Waiting for a whole window keeps the mean from rounding the corner.
-    if (i > 1) rest(corners[i - 1], window_ + 1);
+    append(corners[corner], grid_.window + 1);
     corner_places_.push_back(static_cast<int>(row_.size()) / joints_ - padding() - 1);
+  };
+  for (std::size_t i = 1; i < corners.size(); ++i) {
+    pause(i - 1);
     append_line(corners[i - 1], corners[i]);
   }
-  rest(corners.back(), padding());
-  corner_places_.push_back(steps());
+  if (out != nullptr) {
+    pause(corners.size() - 1);
+    for (auto q = std::next(out->row.rbegin()); q != out->row.rend(); ++q) append(*q);
+    last_ = out->state;
+    last_->velocities = -last_->velocities;
+    fixed_at_end_ = out->fixed;
+  } else {
+    append(corners.back(), padding());
+  }
+  corner_places_.push_back(steps() - fixed_at_end_);
 }
 
-void GridMotion::choose_grid(const std::vector<Config>& corners, const JointLimits& limits) {
-  Config distance = Config::Zero(joints_);
-  double farthest = 1;
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    if (i > 0) distance += (corners[i] - corners[i - 1]).cwiseAbs();
-    farthest = std::max(farthest, corners[i].cwiseAbs().maxCoeff());
-  }
-  // A long window allows full acceleration, but adds its length to the motion.
-  double window = 2 * limits.acceleration.cwiseQuotient(limits.jerk).maxCoeff();
-  double time = time_with_window(distance, limits, window);
-  while (window > kShortestStep) {
-    const double shorter = time_with_window(distance, limits, 0.8 * window);
-    if (shorter >= time) break;
-    time = shorter;
-    window *= 0.8;
-  }
-  if (!(time < 1e6)) throw InputError("the motion would take " + number(time, 3) + " s; its limits are far too low");
-  // An error e in a position shows as a jerk of 60 e / h^3, or an acceleration of 6 e / h^2.
-  const double error = 16 * kEpsilon * farthest / kReserve;
-  const double shortest = std::max({kShortestStep, std::cbrt(60 * error / limits.jerk.minCoeff()),
-                                    std::sqrt(6 * error / limits.acceleration.minCoeff())});
-  const double wanted = std::max(time / kSteps, shortest);
-  window_ = std::max(1, static_cast<int>(std::lround(window / wanted)));
-  step_ = std::ceil(std::max({window / window_, wanted / 1.5, shortest}) * 1e6 - 1e-6) / 1e6;
-  stride_ = (1 - kReserve) * step_ * limits.velocity;
-  change_ = (1 - kReserve) * step_ * step_ * limits.acceleration.cwiseMin(limits.jerk * (window_ * step_ / 2));
+GridMotion GridMotion::of_row(Grid grid, const JointLimits& limits, const std::vector<Config>& row) {
+  GridMotion motion(std::move(grid), limits);
+  motion.append(row.front(), motion.padding());
+  for (const Config& q : row) motion.append(q);
+  motion.append(row.back(), motion.padding());
+  motion.corner_places_ = {0, motion.steps()};
+  return motion;
+}
+
+void GridMotion::append(const Config& q, int count) {
+  for (int i = 0; i < count; ++i) row_.insert(row_.end(), q.data(), q.data() + joints_);
 }
 
 void GridMotion::append_line(const Config& from, const Config& to) {
   // The share of the line that has been covered is timed as if it were one joint.
   const Config distance = (to - from).cwiseAbs().cwiseMax(1e-100);
-  const Span share{0, 0, 1, std::min(stride_.cwiseQuotient(distance).minCoeff(), 2.0),
-                   std::min(change_.cwiseQuotient(distance).minCoeff(), 2.0)};
+  const Span share{0, 0, 1, std::min(grid_.stride.cwiseQuotient(distance).minCoeff(), 2.0),
+                   std::min(grid_.change.cwiseQuotient(distance).minCoeff(), 2.0)};
   int count = 1;
   while (share.most(count) < 1) ++count;
   const double scale = 1 / share.most(count);
@@ -104,17 +95,18 @@ void GridMotion::append_line(const Config& from, const Config& to) {
     covered += scale * share.fastest(k, count);
     for (int j = 0; j < joints_; ++j) row_.push_back(from[j] + covered * (to[j] - from[j]));
   }
-  row_.insert(row_.end(), to.data(), to.data() + joints_);
+  append(to);
 }
 
 GridMotion::Span GridMotion::span(int from, int to, int joint) const {
   const double start = position(from)[joint];
   const double end = position(to)[joint];
-  return {start - position(from - 1)[joint], position(to + 1)[joint] - end, end - start, stride_[joint],
-          change_[joint]};
+  return {start - position(from - 1)[joint], position(to + 1)[joint] - end, end - start, grid_.stride[joint],
+          grid_.change[joint]};
 }
 
 bool GridMotion::feasible(int from, int to, int count) const {
+  if (from < fixed_at_start_ || to > steps() - fixed_at_end_) return false;
   for (int j = 0; j < joints_; ++j) {
     if (!span(from, to, j).feasible(count)) return false;
   }
@@ -133,7 +125,7 @@ int GridMotion::fewest_steps(int from, int to) const {
 
 /// Copies what the changed part of the curve depends on, leaving room for the new positions.
 void GridMotion::begin_edit(int from, int to, int count) {
-  const int reach = window_ + 1;
+  const int reach = grid_.window + 1;
   edit_.resize(static_cast<std::size_t>(count + 1 + 2 * reach) * joints_);
   std::copy(position(from - reach), position(from) + joints_, edit_.begin());
   std::copy_backward(position(to), position(to + reach) + joints_, edit_.end());
@@ -152,7 +144,7 @@ void GridMotion::smoothest_moves(const Span& span, int count) {
 }
 
 bool GridMotion::write_moves(int joint, int count) {
-  double* out = &edit_[static_cast<std::size_t>(window_ + 1) * joints_ + joint];
+  double* out = &edit_[static_cast<std::size_t>(grid_.window + 1) * joints_ + joint];
   double value = *out;
   double low = value;
   double high = value;
@@ -168,10 +160,10 @@ bool GridMotion::write_moves(int joint, int count) {
 
 bool GridMotion::finish_edit(int from, int to, const Accept& accept) {
   running_mean(edit_, mean_);
-  spline_.set_b_spline(mean_.data(), static_cast<int>(mean_.size()) / joints_, joints_, step_);
+  spline_.set_b_spline(mean_.data(), static_cast<int>(mean_.size()) / joints_, joints_, grid_.step);
   if (!accept(spline_)) return false;
   const auto at = [this](int place) { return row_.begin() + static_cast<std::ptrdiff_t>(place + padding()) * joints_; };
-  const std::ptrdiff_t kept = static_cast<std::ptrdiff_t>(window_ + 1) * joints_;
+  const std::ptrdiff_t kept = static_cast<std::ptrdiff_t>(grid_.window + 1) * joints_;
   row_.insert(row_.erase(at(from), at(to + 1)), edit_.begin() + kept, edit_.end() - kept);
   return true;
 }
@@ -188,8 +180,8 @@ bool GridMotion::shortcut(int from, int to, int count, const Accept& accept) {
 
 void GridMotion::running_mean(const std::vector<double>& row, std::vector<double>& mean) const {
   const std::size_t width = joints_;
-  const std::size_t lag = width * window_;
-  const double share = 1.0 / window_;
+  const std::size_t lag = width * grid_.window;
+  const double share = 1.0 / grid_.window;
   mean.resize(row.size() - lag + width);
   for (std::size_t j = 0; j < width; ++j) {
     double sum = 0;
@@ -203,19 +195,20 @@ void GridMotion::running_mean(const std::vector<double>& row, std::vector<double
 Trajectory GridMotion::trajectory(const std::vector<std::string>& joint_names) const {
   std::vector<double> mean;
   running_mean(row_, mean);
-  const int knots = steps() + window_ + 1;
+  const int knots = steps() + grid_.window + 1;
   const auto control = [&](int knot, int joint) { return mean[static_cast<std::size_t>(knot + 2) * joints_ + joint]; };
   const auto bend = [&](int knot, int j) {
     return (control(knot + 1, j) - control(knot, j)) - (control(knot, j) - control(knot - 1, j));
   };
-  const auto time = [this](int knot) { return std::round(step_ * 1e6) * knot / 1e6; };
-  const auto at_rest = [&](int knot, int place) {
-    return TrajectoryPoint{time(knot), Eigen::Map<const Config>(position(place), joints_), Config::Zero(joints_),
-                           Config::Zero(joints_)};
+  const auto time = [this](int knot) { return std::round(grid_.step * 1e6) * knot / 1e6; };
+  const auto end = [&](const std::optional<TrajectoryPoint>& moving, int knot, int place) {
+    TrajectoryPoint point = moving ? *moving : at_rest(Eigen::Map<const Config>(position(place), joints_));
+    point.time = time(knot);
+    return point;
   };
   std::vector<TrajectoryPoint> points;
   points.reserve(knots + 1);
-  points.push_back(at_rest(0, 0));
+  points.push_back(end(first_, 0, 0));
   for (int knot = 1; knot < knots; ++knot) {
     // Where no joint's jerk changes, the two cubics are one, and need no point between them.
     bool needed = false;
@@ -228,11 +221,11 @@ Trajectory GridMotion::trajectory(const std::vector<std::string>& joint_names) c
         points.emplace_back(TrajectoryPoint{time(knot), Config(joints_), Config(joints_), Config(joints_)});
     for (int j = 0; j < joints_; ++j) {
       point.positions[j] = control(knot, j) + bend(knot, j) / 6;
-      point.velocities[j] = (control(knot + 1, j) - control(knot - 1, j)) / (2 * step_);
-      point.accelerations[j] = bend(knot, j) / (step_ * step_);
+      point.velocities[j] = (control(knot + 1, j) - control(knot - 1, j)) / (2 * grid_.step);
+      point.accelerations[j] = bend(knot, j) / (grid_.step * grid_.step);
     }
   }
-  points.push_back(at_rest(knots, steps()));
+  points.push_back(end(last_, knots, steps()));
   return {joint_names, std::move(points)};
 }
 }  // namespace clearway::detail

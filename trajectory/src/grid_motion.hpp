@@ -1,13 +1,14 @@
 #pragma once
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "clearway/trajectory/trajectory.hpp"
+#include "trajectory/src/grid.hpp"
 #include "trajectory/src/spline.hpp"
 
 namespace clearway::detail {
-/// A motion from rest to rest that keeps every limit by construction, and can be made quicker piece by piece.
+/// A motion that keeps every limit by construction, and can be made quicker piece by piece.
 ///
 /// It is a row of positions, one for each step of a time grid, whose first and second differences keep the velocity
 /// and acceleration limits. The curve is the cubic B-spline of their running mean. Means and B-splines keep those
@@ -19,15 +20,22 @@ class GridMotion {
 
   /// Follows the straight motions between the corners exactly, stopping at each.
   /// @throws InputError if the limits are so low that it would take years.
-  GridMotion(const std::vector<Config>& corners, const JointLimits& limits);
+  GridMotion(const std::vector<Config>& corners, const JointLimits& limits)
+      : GridMotion(Grid(corners, limits), limits, corners, nullptr, nullptr) {}
+  /// As above, but after a lead that stops at the first corner, or before one that, backwards, sets off from the last.
+  /// A lead keeps the limits only if its state leaves room to.
+  GridMotion(Grid grid, const JointLimits& limits, const std::vector<Config>& corners, const Lead* in, const Lead* out);
+  /// From a row that keeps the grid's limits, from rest to rest.
+  [[nodiscard]] static GridMotion of_row(Grid grid, const JointLimits& limits, const std::vector<Config>& row);
 
   /// Places on the grid run from 0 to `steps()`.
   [[nodiscard]] int steps() const { return static_cast<int>(row_.size()) / joints_ - 2 * padding() - 1; }
-  [[nodiscard]] double duration() const { return (steps() + window_ + 1) * step_; }
+  [[nodiscard]] double duration() const { return (steps() + grid_.window + 1) * grid_.step; }
   [[nodiscard]] const double* position(int place) const {
     return &row_[static_cast<std::size_t>(place + padding()) * joints_];
   }
-  /// Where the motion was made to leave each corner. Edits do not update them.
+  /// The first place that may be edited, where the motion was made to leave each corner, and the last. Edits do not
+  /// update them.
   [[nodiscard]] const std::vector<int>& corner_places() const { return corner_places_; }
   /// The fewest steps in which the state at one place can be joined to that at another, or `to - from` if no fewer.
   [[nodiscard]] int fewest_steps(int from, int to) const;
@@ -51,10 +59,11 @@ class GridMotion {
     [[nodiscard]] double fastest(int step, int count) const;
   };
 
-  [[nodiscard]] int padding() const { return window_ + 2; }
+  GridMotion(Grid grid, const JointLimits& limits);
+  [[nodiscard]] int padding() const { return grid_.padding(); }
   [[nodiscard]] Span span(int from, int to, int joint) const;
   [[nodiscard]] bool feasible(int from, int to, int count) const;
-  void choose_grid(const std::vector<Config>& corners, const JointLimits& limits);
+  void append(const Config& q, int count = 1);
   void append_line(const Config& from, const Config& to);
   void begin_edit(int from, int to, int count);
   [[nodiscard]] bool write_moves(int joint, int count);
@@ -62,14 +71,15 @@ class GridMotion {
   bool finish_edit(int from, int to, const Accept& accept);
   void running_mean(const std::vector<double>& row, std::vector<double>& mean) const;
 
+  Grid grid_;
   int joints_;
-  double step_ = 0;  ///< Seconds.
-  int window_ = 1;   ///< Steps.
   Config lower_;
   Config upper_;
-  Config stride_;            ///< The limit on a first difference.
-  Config change_;            ///< The limit on a second difference.
-  std::vector<double> row_;  ///< By place, then joint, with rest before and after.
+  std::vector<double> row_;               ///< By place, then joint, with padding before and after.
+  std::optional<TrajectoryPoint> first_;  ///< The states at the ends, unless they are at rest.
+  std::optional<TrajectoryPoint> last_;
+  int fixed_at_start_ = 0;
+  int fixed_at_end_ = 0;
   std::vector<int> corner_places_;
 
   // Scratch memory for edits.

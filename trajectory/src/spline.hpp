@@ -21,6 +21,7 @@ class Spline {
   /// Joint values beyond this lose too much to rounding for a proof.
   static constexpr double kFarthest = 1e5;
 
+  [[nodiscard]] int joints() const { return joints_; }
   [[nodiscard]] int pieces() const { return static_cast<int>(times_.size()) - 1; }
   /// When a piece begins, or the curve ends.
   [[nodiscard]] double time(int piece) const { return times_[piece]; }

@@ -13,6 +13,8 @@ struct PoseGoal {
   Pose X_WL = Pose::Identity();
   double position_tolerance = 1e-5;     ///< Metres.
   double orientation_tolerance = 1e-4;  ///< Radians.
+  /// A direction in L. If it is given, any turn about it will do.
+  std::optional<Eigen::Vector3d> free_axis{};
 };
 
 /// Finds one configuration inside the joint limits that reaches `goal`, trying from `q_near` first and then from

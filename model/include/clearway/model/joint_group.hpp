@@ -15,6 +15,8 @@ struct GroupOptions {
   LimitOverride velocity{};
   LimitOverride acceleration{};
   LimitOverride jerk{};
+  /// True to keep the model's effort limits, or numbers by joint that replace some of them. `scale` leaves them alone.
+  std::variant<bool, JointValues> torque = false;
   /// In (0, 1]: slows time, so velocity is multiplied by it, acceleration by its square and jerk by its cube.
   double scale = 1;
   /// Where joints outside the group stay. Default: the value nearest zero. Values of planned joints are not used.
@@ -29,6 +31,7 @@ struct JointLimits {
   Config velocity;
   Config acceleration;
   Config jerk;
+  Config torque;  ///< Empty if torque is not limited. Infinite for a joint with no effort limit.
 };
 
 /// The joints that are planned, with their limits and the values at which all other joints are held.

@@ -19,23 +19,37 @@ class Planner {
   [[nodiscard]] const CollisionModel& model() const { return model_; }
   [[nodiscard]] const JointGroup& group() const { return model_.group(); }
 
-  /// A trajectory from rest at `start` to rest at `goal`, proved free and inside every limit at every instant.
+  /// A trajectory from `start` to rest at `goal`, proved free and inside every limit at every instant.
+  /// A start inside the margin, or with an attached body that rests on an obstacle, may move away: see docs/tasks.md.
   [[nodiscard]] PlanResult plan(const World& world, ConfigView start, const Goal& goal,
                                 const PlanOptions& options = {}) const;
   /// As above, to any one of `goals`.
   [[nodiscard]] PlanResult plan(const World& world, ConfigView start, const std::vector<Goal>& goals,
                                 const PlanOptions& options = {}) const;
 
-  /// Configurations that reach any one of `goals`. Uses the options' `seed`, `timeout` and `cancel`.
+  /// Segments that carry out all the steps in order, under the same proof. `options` apply to the whole.
+  [[nodiscard]] PlanResult plan_task(const World& world, ConfigView start, const std::vector<TaskStep>& task,
+                                     const PlanOptions& options = {}) const;
+
+  /// Times and proves a path of straight motions from any source, from rest to rest.
+  [[nodiscard]] PlanResult retime(const World& world, const std::vector<Config>& path,
+                                  const RetimeOptions& options = {}) const;
+
+  /// Configurations that reach any one of `goals`. Uses the options' `seed`, `timeout`, `constraints` and `cancel`.
   [[nodiscard]] IkResult solve_ik(const World& world, ConfigView start, const std::vector<Goal>& goals,
                                   const PlanOptions& options = {}) const;
 
   /// Proves or refutes that a trajectory from any source is free and inside every limit at every instant.
   /// It must have the group's joints, in any order.
-  [[nodiscard]] CheckResult check(const World& world, const Trajectory& trajectory) const;
-  /// As above, and also that it begins at `start` at time 0 and ends at rest at one of `goals`.
+  [[nodiscard]] CheckResult check(const World& world, const Trajectory& trajectory,
+                                  const CheckOptions& options = {}) const;
+  /// As above, and also that it begins at `start` at time 0 and ends at rest at one of `goals`, by a line if that asks
+  /// for one.
   [[nodiscard]] CheckResult check(const World& world, const Trajectory& trajectory, ConfigView start,
-                                  const std::vector<Goal>& goals) const;
+                                  const std::vector<Goal>& goals, const CheckOptions& options = {}) const;
+  /// As above, for the segments of a task.
+  [[nodiscard]] CheckResult check_task(const World& world, const std::vector<Segment>& segments, ConfigView start,
+                                       const std::vector<TaskStep>& task, const CheckOptions& options = {}) const;
 
  private:
   CollisionModel model_;

@@ -1,5 +1,7 @@
 #pragma once
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <variant>
@@ -7,24 +9,64 @@
 
 #include "clearway/kinematics/inverse.hpp"
 
+// Wherever a goal or a constraint names a link, it may name an attached body instead.
 namespace clearway {
 /// A value for each joint of the group. A continuous joint may end a whole number of turns from it.
 struct JointGoal {
   Config q{};
 };
-/// A state that the robot's SRDF names. Planned joints that it leaves out end where they start.
+/// A state that the robot's SRDF names.
 struct NamedGoal {
   std::string state{};
 };
-using Goal = std::variant<JointGoal, NamedGoal, PoseGoal>;
+/// A pose that is reached from rest in a straight line, with the link turning evenly on the way. At every instant the
+/// link is within 0.5 mm and 0.005 rad of that line.
+struct LinearGoal {
+  PoseGoal pose{};
+  double speed = std::numeric_limits<double>::infinity();  ///< The most for the link's origin, in m/s.
+};
+/// Poses that are all reached at once, as by two arms.
+struct AllPoses {
+  std::vector<PoseGoal> poses{};
+};
+/// Planned joints that `JointValues` or a named state leave out end where they start.
+using Goal = std::variant<JointGoal, JointValues, NamedGoal, PoseGoal, LinearGoal, AllPoses>;
+
+/// Keeps `axis`, a direction in the link's frame, within `max_angle` radians of `along`, a direction in the world.
+struct TiltConstraint {
+  std::string link{};
+  Eigen::Vector3d axis = Eigen::Vector3d::UnitZ();
+  Eigen::Vector3d along = Eigen::Vector3d::UnitZ();
+  double max_angle = 0;
+};
 
 struct PlanOptions {
   std::string planner = "rrt-connect";  ///< One of `planner_names()`.
   std::uint64_t seed = 0;               ///< With the default planner, the same request gives the same points.
   double timeout = 5;                   ///< Seconds after which the search gives up.
   double refine = 0;                    ///< Seconds to spend on a quicker motion, once one is found.
-  bool path_only = false;               ///< Stop at a proved path, with no timing.
-  std::stop_token cancel{};             ///< Lets another thread end the plan early.
+  bool path_only = false;  ///< Stop at a proved path, with no timing. Not for a task, a line or a moving start.
+  std::vector<TiltConstraint> constraints{};  ///< They hold at every instant.
+  Config start_velocity{};                    ///< By joint. Empty for zeros.
+  Config start_acceleration{};                ///< By joint. Empty for zeros.
+  std::stop_token cancel{};                   ///< Lets another thread end the plan early.
+};
+
+struct CheckOptions {
+  std::vector<TiltConstraint> constraints{};
+  Config start_velocity{};  ///< These two are as in `PlanOptions`, and are read where a start is given.
+  Config start_acceleration{};
+  /// For a trajectory that is running: what comes before this time is passed over. Read where no start is given.
+  double from_time = 0;
+  /// Asks for the worst torques over 100 draws, in which each link's mass is off by up to this share of itself.
+  std::optional<double> mass_error{};
+  std::uint64_t seed = 0;  ///< Of those draws.
+};
+
+struct RetimeOptions {
+  /// How far any joint may stray from the path, in radians or metres. At 0 the motion stops at every corner.
+  double tolerance = 0.01;
+  std::vector<TiltConstraint> constraints{};
 };
 
 /// "rrt-connect", and OMPL's planners as "ompl:RRTConnect" and so on.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clearway/collision/checker.hpp"
-#include "clearway/trajectory/trajectory.hpp"
+#include "clearway/planning/task.hpp"
 
 namespace clearway {
 /// Later releases may add values.
@@ -19,8 +19,14 @@ enum class Status {
   kTimeout,
   kCancelled,
   kNotProved,  ///< A motion was found, but its final curve could not be proved.
-  kCollision,  ///< This and the rest are the faults that `Planner::check` finds.
+  kStartBreaksConstraint,
+  kGoalBreaksConstraint,
+  kLoadTooHeavy,     ///< A joint cannot even hold the robot still.
+  kLineNotFollowed,  ///< A straight move meets a singularity, a limit or an obstacle.
+  kCannotStop,       ///< No way was found to brake from a moving start.
+  kCollision,        ///< This and the rest are faults in a given trajectory or path, or in a gripper's sweep.
   kLimitBreach,
+  kConstraintBreach,  ///< Of a tilt, a line or the speed along it.
   kWrongStart,
   kWrongEnd,
 };
@@ -40,9 +46,13 @@ struct PlanResult {
   Status status = Status::kTimeout;
   std::string message{};  ///< Why it failed: which links, obstacle or joint, and by how much.
   std::vector<std::string> joint_names{};
-  std::vector<Config> path{};              ///< Corners of a proved path of straight motions, with no timing.
-  std::optional<Trajectory> trajectory{};  ///< The proved curve. Present on success, unless `path_only` was set.
-  std::size_t goal_index = 0;              ///< Which of the goals was reached.
+  /// Corners of a proved path of straight motions, with no timing. After a moving start it begins where braking would
+  /// end. For a straight move it holds configurations along the line.
+  std::vector<Config> path{};
+  std::optional<Trajectory> trajectory{};    ///< The proved curve. Present on success, unless `path_only` was set.
+  std::size_t goal_index = 0;                ///< Which of the goals was reached.
+  std::vector<Segment> segments{};           ///< For a task, in place of the three above.
+  std::optional<std::size_t> failed_step{};  ///< Of a task.
   PlanStats stats{};
 
   /// True only if a goal is reached and the motion is proved.
@@ -57,11 +67,22 @@ struct IkResult {
   explicit operator bool() const { return status == Status::kSuccess; }
 };
 
+/// The greatest magnitude that a joint's torque has in samples of a trajectory.
+struct TorquePeak {
+  std::string joint{};
+  double torque = 0;
+  double time = 0;
+  std::optional<double> limit{};  ///< The group's, or else the model's effort.
+};
+
+/// In a task, times count from its beginning, with no time for events.
 struct CheckResult {
   Status status = Status::kSuccess;
-  std::string message{};                      ///< The first fault.
-  double time = 0;                            ///< When that fault begins, in seconds.
-  std::optional<TimedProximity> clearance{};  ///< The least clearance, on success, if any pair is checked.
+  std::string message{};  ///< The first fault.
+  double time = 0;        ///< When that fault begins, in seconds.
+  std::optional<TimedProximity>
+      clearance{};                    ///< The least, on success, of the pairs that are not at rest on each other.
+  std::vector<TorquePeak> torques{};  ///< If `mass_error` was given. They do not change the status.
 
   explicit operator bool() const { return status == Status::kSuccess; }
 };

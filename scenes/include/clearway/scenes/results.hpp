@@ -38,4 +38,16 @@ enum class JsonLayout { kReadable, kOneLine };
 [[nodiscard]] Trajectory read_trajectory(const std::filesystem::path& file);
 /// As above, from JSON text that messages call `source`.
 [[nodiscard]] Trajectory parse_trajectory(std::string_view text, const std::string& source = "trajectory");
+
+/// As `read_trajectory`, but also for the result of a task. A single trajectory gives one motion.
+[[nodiscard]] std::vector<Segment> read_segments(const std::filesystem::path& file);
+[[nodiscard]] std::vector<Segment> parse_segments(std::string_view text, const std::string& source = "trajectory");
+
+/// Waypoints with no timing.
+struct NamedPath {
+  std::vector<std::string> joint_names{};
+  std::vector<Config> waypoints{};
+};
+/// Reads `joint_names`, and `path` or else the positions of `points`. @throws InputError with the file and the key.
+[[nodiscard]] NamedPath read_path(const std::filesystem::path& file);
 }  // namespace clearway

@@ -8,20 +8,17 @@
 
 #include "clearway/collision/world.hpp"
 #include "clearway/parsing/load_robot.hpp"
-#include "clearway/planning/request.hpp"
+#include "clearway/planning/task.hpp"
 
 namespace clearway {
-/// A goal as a scene states it. Planned joints that joint values leave out end where they start.
-using SceneGoal = std::variant<JointValues, NamedGoal, PoseGoal>;
-
 /// A planning problem as plain data: see docs/scenes.md. Its meshes are read, but its robot is only named, so names
 /// of joints, links, groups and states are looked up when a `SceneRunner` takes it.
 struct Scene {
   std::string name{};
   std::filesystem::path model{};
   LoadOptions load_options{};
-  /// Every movable joint, a group that the SRDF names, or a list of joints.
-  std::variant<std::monostate, std::string, std::vector<std::string>> group{};
+  /// With no choice, every movable joint that the task does not set.
+  GroupChoice group{};
   /// Values in `start` of joints outside the group replace those in `held`.
   GroupOptions group_options{};
   std::vector<Obstacle> obstacles{};
@@ -32,8 +29,12 @@ struct Scene {
   double margin = 0;
   /// Joint values, or the name of an SRDF state.
   std::variant<JointValues, std::string> start{};
-  /// One goal, or a list of which any one will do.
-  std::variant<SceneGoal, std::vector<SceneGoal>> goal{};
+  /// Planned joints that these two leave out have 0. If given, they replace the rates in `plan_options`.
+  JointValues start_velocity{};
+  JointValues start_acceleration{};
+  /// One goal, or a list of which any one will do. Not read if there is a task.
+  std::variant<Goal, std::vector<Goal>> goal{};
+  std::vector<TaskStep> task{};
   PlanOptions plan_options{};
   std::string source{};                 ///< "file" or "file:line", for messages.
   std::vector<std::string> warnings{};  ///< What had to be assumed about its meshes.

@@ -1,6 +1,7 @@
 #pragma once
 #include <memory>
 
+#include "clearway/planning/planner.hpp"
 #include "clearway/scenes/results.hpp"
 #include "clearway/scenes/scene.hpp"
 
@@ -8,6 +9,14 @@ namespace clearway {
 namespace detail {
 class RobotCache;
 }
+
+/// What a scene describes, for use with the rest of the library.
+struct SceneSetup {
+  Planner planner;
+  World world;
+  Config start;
+  std::vector<std::string> warnings;
+};
 
 /// Answers scenes. It keeps the last few robots that it read and prepared, and nothing else, so only the first scene
 /// with a given robot, group, limits and held values pays for loading. It does not notice later edits to a robot's
@@ -18,12 +27,25 @@ class SceneRunner {
  public:
   SceneRunner();
 
-  /// Plans with the scene's `plan_options`. The times in the result's `stats` include preparing the obstacles.
+  [[nodiscard]] SceneSetup set_up(const Scene& scene) const;
+
+  /// Plans the scene's goal or task with its `plan_options`. The times in the result's `stats` include preparing the
+  /// obstacles.
   [[nodiscard]] ScenePlanResult plan(const Scene& scene) const;
   /// Collision-free configurations that reach the scene's goal, which must be a pose or a list that holds one.
   [[nodiscard]] SceneIkResult solve_ik(const Scene& scene) const;
-  /// Proves or refutes that `trajectory` goes from the scene's start to its goal, free and inside every limit.
-  [[nodiscard]] SceneCheckResult check(const Scene& scene, const Trajectory& trajectory) const;
+  /// Proves or refutes that motions go from the scene's start to its goal or through its task, free and inside every
+  /// limit. `mass_error` is as in `CheckOptions`, with the scene's seed.
+  [[nodiscard]] SceneCheckResult check(const Scene& scene, const std::vector<Segment>& segments,
+                                       std::optional<double> mass_error = {}) const;
+  [[nodiscard]] SceneCheckResult check(const Scene& scene, const Trajectory& trajectory,
+                                       std::optional<double> mass_error = {}) const {
+    return check(scene, std::vector<Segment>{Motion{trajectory}}, mass_error);
+  }
+  /// Times and proves a path in the scene's world, under its limits and constraints. Its start and goal are not used,
+  /// but for a warning if the path begins elsewhere. `tolerance` is as in `RetimeOptions`.
+  [[nodiscard]] ScenePlanResult retime(const Scene& scene, const NamedPath& path,
+                                       double tolerance = RetimeOptions().tolerance) const;
 
  private:
   std::shared_ptr<detail::RobotCache> robots_;

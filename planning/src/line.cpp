@@ -1,0 +1,115 @@
+#include "planning/src/line.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/src/text.hpp"
+#include "kinematics/src/turns.hpp"
+#include "planning/src/halving.hpp"
+
+namespace clearway::detail {
+/// Pairs each instant with a share of the line, evenly between the shares of an interval's ends. See docs/proof.md.
+class Line::Bound {
+ public:
+  struct Sample {
+    bool holds;
+    Config q;
+    Vec3 origin;
+    double share;
+    double offset;
+    double turn;
+  };
+
+  Bound(const Line& line, const ToolChain& chain, const Spline& curve, double speed)
+      : line_(line), chain_(chain), curve_(curve), speed_(speed * (1 + 1e-9)) {}
+
+  [[nodiscard]] Sample at(double time) const {
+    Config q(curve_.joints());
+    curve_.evaluate(time, q.data());
+    const Rigid X_WT = chain_.pose(q.data());
+    const double share = nearest_share(X_WT);
+    const double offset = norm(X_WT.p - (line_.from_.p + share * line_.travel_));
+    const double turn = line_.turn_to(share, X_WT).norm();
+    return {offset <= kMostOffset && turn <= kMostTurn, std::move(q), X_WT.p, share, offset, turn};
+  }
+
+  [[nodiscard]] bool passes(const Sample& first, const Sample& last, const Interval& interval) const {
+    const double h = interval.length();
+    const ToolChain::Acceleration most =
+        chain_.most_acceleration(first.q.data(), curve_.speed(interval.piece), curve_.acceleration(interval.piece), h);
+    const double swing = (last.share - first.share) * line_.angle();
+    const double turn_sag = line_.any_orientation_ ? 0 : (most.axis * h * h + swing * swing) / 8;
+    return std::max(first.offset, last.offset) + most.origin * h * h / 8 <= kMostOffset &&
+           std::max(first.turn, last.turn) + turn_sag <= 2 * std::sin(kMostTurn / 2) &&
+           norm(last.origin - first.origin) + most.origin * h * h / 2 <= speed_ * h;
+  }
+
+ private:
+  /// By position, unless the turn tells it better.
+  [[nodiscard]] double nearest_share(const Rigid& X_WT) const {
+    if (line_.length() / kMostOffset >= line_.angle() / kMostTurn) {
+      const double squared = std::max(dot(line_.travel_, line_.travel_), 1e-100);
+      return std::clamp(dot(X_WT.p - line_.from_.p, line_.travel_) / squared, 0.0, 1.0);
+    }
+    return std::clamp(0.5 - line_.turn_to(0.5, X_WT).dot(line_.turn_) / line_.turn_.squaredNorm(), 0.0, 1.0);
+  }
+
+  const Line& line_;
+  const ToolChain& chain_;
+  const Spline& curve_;
+  double speed_;
+};
+
+Line::Line(const ToolGoal& goal, const Rigid& from, const Rigid& to)
+    : title_(goal.tool.title),
+      any_orientation_(goal.pose.orientation_tolerance >= std::numbers::pi),
+      from_(from),
+      travel_(to.p - from.p) {
+  if (goal.pose.free_axis) free_axis_ = to_vec3(*goal.pose.free_axis);
+  if (any_orientation_) return;
+  turn_ = free_axis_ ? turn_between(from.rotate(*free_axis_), to.rotate(*free_axis_)) : turn_between(from, to);
+}
+
+Rigid Line::pose(double share) const {
+  Rigid X_WT = turned(from_, share * turn_);
+  X_WT.p = from_.p + share * travel_;
+  return X_WT;
+}
+
+Eigen::Vector3d Line::turn_to(double share, const Rigid& X_WT) const {
+  if (any_orientation_) return Eigen::Vector3d::Zero();
+  const Rigid wanted = pose(share);
+  return free_axis_ ? turn_between(X_WT.rotate(*free_axis_), wanted.rotate(*free_axis_)) : turn_between(X_WT, wanted);
+}
+
+Eigen::Vector3d Line::bound_part(const Eigen::Vector3d& spin, const Rigid& X_WT) const {
+  if (any_orientation_) return Eigen::Vector3d::Zero();
+  if (!free_axis_) return spin;
+  const Eigen::Vector3d axis = to_eigen(X_WT.rotate(*free_axis_));
+  return spin - axis.dot(spin) * axis;
+}
+
+std::optional<Line::Doubt> Line::first_doubt(const ToolChain& chain, const Spline& curve, double speed) const {
+  Bound bound(*this, chain, curve, speed);
+  const std::optional<double> time = Halving(bound, Rigour::kThorough).first_doubt(curve);
+  if (!time) return std::nullopt;
+  const Bound::Sample there = bound.at(*time);
+  const bool strays = there.offset > 0.99 * kMostOffset || there.turn > 0.99 * kMostTurn;
+  // The worst of what follows, for the message.
+  constexpr int kSamples = 1000;
+  const double h = (curve.time(curve.pieces()) - curve.time(0)) / kSamples;
+  Bound::Sample worst = bound.at(curve.time(0));
+  double fastest = speed;
+  for (int i = 1; i <= kSamples; ++i) {
+    const Bound::Sample next = bound.at(curve.time(0) + i * h);
+    fastest = std::max(fastest, norm(next.origin - worst.origin) / h);
+    worst = {true, {}, next.origin, 0, std::max(worst.offset, next.offset), std::max(worst.turn, next.turn)};
+  }
+  if (!strays) {
+    return Doubt{*time, "takes " + title_ + " past its speed of " + number(speed) + " m/s, to " + number(fastest, 4)};
+  }
+  return Doubt{*time, "takes " + title_ + " off its line, by up to " + millimetres(worst.offset) + " and " +
+                          number(worst.turn, 3) + " rad, where " + millimetres(kMostOffset) + " and " +
+                          number(kMostTurn) + " rad are allowed"};
+}
+}  // namespace clearway::detail

@@ -1,0 +1,36 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "clearway/collision/world.hpp"
+#include "clearway/planning/result.hpp"
+#include "kinematics/src/body_tree.hpp"
+
+namespace clearway::detail {
+/// The torques that move a group and its attached bodies, as rigid bodies under the earth's gravity.
+class Loads {
+ public:
+  /// @param mass_factors  By link, if there are any: what its mass is multiplied by.
+  Loads(const JointGroup& group, const World& world, const std::vector<double>& mass_factors = {});
+
+  [[nodiscard]] Config torques(const Config& q, const Config& v, const Config& a) const;
+  /// Those that hold it still.
+  [[nodiscard]] Config holding(const Config& q) const;
+
+  /// Proves that torques stay within `limits` at every instant, and then returns nothing.
+  /// Otherwise, about when that stops.
+  [[nodiscard]] std::optional<double> first_doubt(const Trajectory& trajectory, const Config& limits) const;
+  /// Raises each joint's peak to the greatest torque in samples of the trajectory.
+  void raise_peaks(const Trajectory& trajectory, std::vector<TorquePeak>& peaks) const;
+
+ private:
+  class Bound;
+  BodyTree bodies_;
+};
+
+/// By joint, the worst torque of the model as it is and of seeded draws of it, with masses off by up to `mass_error`.
+/// @throws InputError unless `mass_error` is from 0 to 1.
+[[nodiscard]] std::vector<TorquePeak> worst_torques(const JointGroup& group, const World& world,
+                                                    const Trajectory& trajectory, double mass_error,
+                                                    std::uint64_t seed);
+}  // namespace clearway::detail

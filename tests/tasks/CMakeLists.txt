@@ -1,0 +1,1 @@
+clearway_test(tasks clearway_reference clearway_scenes)

@@ -1,0 +1,129 @@
+// Straight moves, and goals that leave something free.
+#include "tests/tasks/measures.hpp"
+
+namespace clearway::test {
+namespace {
+TEST(StraightMove, KeepsToItsLineAndSpeedWhereverItSucceeds) {
+  detail::Random random(5);
+  int followed = 0;
+  for (const Planner& planner : {wren(), planner_for(serial_arm(7))}) {
+    for (int i = 0; i < 30; ++i) {
+      const Config start = 0.7 * random_config(planner.group(), random);
+      const auto some = [&random](double most) {
+        return Eigen::Vector3d(Eigen::Vector3d::NullaryExpr([&] { return random.uniform(-most, most); }));
+      };
+      const LinearGoal goal{{"tool", reference_pose(planner.group(), "tool", start) * make_pose(some(0.12), some(0.4))},
+                            i % 3 == 0   ? 0.1
+                            : i % 3 == 1 ? 0.5
+                                         : 50};
+      const PlanResult result = planner.plan(World(), start, goal, seeded(i));
+      if (result.status == Status::kLineNotFollowed || result.status == Status::kStartInCollision) continue;
+      ++followed;
+      ASSERT_TRUE(is_sound(result, planner.group(), World(), start)) << i;
+      EXPECT_TRUE(reaches(planner.group(), end_of(result), goal.pose)) << i;
+      EXPECT_TRUE(keeps_line(planner.group(), goal, result.trajectory.value())) << i;
+      EXPECT_TRUE(planner.check(World(), result.trajectory.value(), start, {goal})) << i;
+    }
+  }
+  EXPECT_GT(followed, 30);
+}
+
+TEST(StraightMove, TakesLittleLongerThanItsLengthOverItsSpeed) {
+  const PlanResult result =
+      wren().plan(table(), wren_at(down_at(0.5, -0.2, 0.2)), LinearGoal{down_at(0.5, 0.2, 0.2), 0.2});
+  ASSERT_TRUE(result) << result.message;
+  EXPECT_GT(result.stats.duration, 2);
+  EXPECT_LT(result.stats.duration, 2.15);
+}
+
+TEST(StraightMove, MayOnlyTurnOrStayWhereItIs) {
+  const Config start = wren_at(down_at(0.5, 0, 0.2));
+  for (const double yaw : {0.0, 1e-7, 1.0}) {
+    const LinearGoal goal{down_at(0.5, 0, 0.2, yaw), 0.05};
+    const PlanResult result = wren().plan(table(), start, goal);
+    ASSERT_TRUE(is_sound(result, wren().group(), table(), start)) << yaw;
+    EXPECT_TRUE(reaches(wren().group(), end_of(result), goal.pose));
+    EXPECT_LT(result.stats.duration, 1);
+  }
+}
+
+TEST(StraightMove, SaysHowFarItGotAndWhy) {
+  const Planner planner = planner_for(puck());
+  const LinearGoal across{{"tool", make_pose({0.5, 0, 0})}, 1};
+  // The puck's edge meets the wall when its centre is 50.5 mm short of it.
+  EXPECT_THAT(planner.plan(wall(0.2), values({-0.5, 0}), across),
+              fails_with(Status::kLineNotFollowed, "44.9% of the way", "collision", "'wall'"));
+  const LinearGoal beyond{{"tool", make_pose({1.5, 0, 0})}, 1};
+  EXPECT_THAT(planner.plan(World(), values({-0.5, 0}), beyond),
+              fails_with(Status::kLineNotFollowed, "75% of the way", "'slide_x'", "upper limit of 1"));
+  EXPECT_THAT(wren().plan(World(), wren_at(down_at(0.5, 0, 0.3)), LinearGoal{down_at(1.5, 0, 0.3), 1}),
+              fails_with(Status::kLineNotFollowed, "% of the way", "singularity"));
+}
+
+TEST(StraightMove, SlowsNearASingularityAndKeepsItsBranch) {
+  // The wrist passes close to straight, where the joints on each side of it have to swing round.
+  const Config start = values({-0.2, 0.3, 1.2, 1.3, 0.2, -1.3});
+  LinearGoal goal{{"tool", reference_pose(wren().group(), "tool", start)}, 1};
+  goal.pose.X_WL.translation().y() += 0.2;
+  for (const double side : {0.0, -0.4}) {
+    goal.pose.X_WL.translation().y() += side;
+    const PlanResult result = wren().plan(World(), start, goal);
+    ASSERT_TRUE(is_sound(result, wren().group(), World(), start));
+    EXPECT_TRUE(keeps_line(wren().group(), goal, result.trajectory.value()));
+    EXPECT_GT(end_of(result)[4], 0);
+    EXPECT_LT(result.stats.duration, 4);
+  }
+}
+
+TEST(StraightMove, DoesWithoutWhatTheGoalLeavesFree) {
+  const Planner planner = planner_for(planar_arm());
+  const Config start = values({0, 1.5});
+  LinearGoal goal{{"tool", make_pose({0.3, 0.5, 0})}, 0.3};
+  EXPECT_THAT(planner.plan(World(), start, goal), fails_with(Status::kLineNotFollowed, "2 joints"));
+  goal.pose.free_axis = Eigen::Vector3d::UnitZ();
+  const PlanResult result = planner.plan(World(), start, goal);
+  ASSERT_TRUE(is_sound(result, planner.group(), World(), start));
+  EXPECT_LT(line_errors(planner.group(), "tool", result.trajectory.value(), 0, result.stats.duration).offset, 5e-4);
+}
+
+TEST(Check, RefutesACurveOrAHurryWhereALineWasAsked) {
+  const Config start = wren_at(down_at(0.5, -0.2, 0.2));
+  const PoseGoal pose = down_at(0.5, 0.2, 0.2);
+  EXPECT_THAT(wren().check(World(), wren().plan(World(), start, pose).trajectory.value(), start, {LinearGoal{pose}}),
+              fails_with(Status::kConstraintBreach, "off its line"));
+  const Trajectory straight = wren().plan(World(), start, LinearGoal{pose, 0.2}).trajectory.value();
+  EXPECT_THAT(wren().check(World(), straight, start, {LinearGoal{pose, 0.198}}),
+              fails_with(Status::kConstraintBreach, "past its speed of 0.198"));
+}
+
+TEST(LooseGoal, TurnsAboutItsFreeAxisToGetClear) {
+  // Only along the slot is the palm narrow enough.
+  World world = table();
+  for (const double x : {0.44, 0.56}) world.add({"jaw", Box{{0.02, 0.4, 0.12}}, make_pose({x, 0, 0.06})});
+  PoseGoal goal = down_at(0.5, 0, 0.05, 1.57);
+  EXPECT_EQ(wren().plan(world, left_of_pillar(), goal, {.timeout = 0.1}).status, Status::kGoalInCollision);
+  goal.free_axis = Eigen::Vector3d::UnitZ();
+  const PlanResult result = wren().plan(world, left_of_pillar(), goal, seeded(1));
+  ASSERT_TRUE(is_sound(result, wren().group(), world, left_of_pillar()));
+  const Pose X_WT = reference_pose(wren().group(), "tool", end_of(result));
+  EXPECT_LT((X_WT.translation() - goal.X_WL.translation()).norm(), 1e-5);
+  EXPECT_LT(angle_between(X_WT.linear().col(2), -Eigen::Vector3d::UnitZ()), 1e-4);
+}
+
+TEST(LooseGoal, ReachesSeveralPosesWithJointsThatTheyShare) {
+  const Planner planner = planner_for(branching_robot());
+  detail::Random random(2);
+  for (int i = 0; i < 10; ++i) {
+    const Config answer = random_config(planner.group(), random);
+    AllPoses goal;
+    for (const char* link : {"tool", "camera"})
+      goal.poses.push_back({link, reference_pose(planner.group(), link, answer)});
+    const PlanResult result = planner.plan(World(), random_config(planner.group(), random), goal, seeded(i));
+    ASSERT_TRUE(result) << result.message;
+    for (const PoseGoal& pose : goal.poses) EXPECT_TRUE(reaches(planner.group(), end_of(result), pose));
+    goal.poses[1].X_WL.translation().x() += 1;
+    EXPECT_THAT(planner.solve_ik(World(), answer, {goal}), fails_with(Status::kGoalUnreachable, "'camera'"));
+  }
+}
+}  // namespace
+}  // namespace clearway::test

@@ -1,0 +1,39 @@
+#pragma once
+#include <vector>
+
+#include "clearway/trajectory/trajectory.hpp"
+
+namespace clearway::detail {
+/// The time grid of a `GridMotion`, and the limits on a row of positions that has one for each step.
+struct Grid {
+  /// One that suits the straight motions between `corners`.
+  /// @param acceleration  Magnitudes with which the motion may begin or end. Empty for none.
+  /// @throws InputError if the limits are so low that it would take years.
+  Grid(const std::vector<Config>& corners, const JointLimits& limits, const Config& acceleration = {});
+
+  /// How many positions come before a row's first place, and after its last.
+  [[nodiscard]] int padding() const { return window + 2; }
+  /// The variance in time of the weights by which a row becomes a curve.
+  [[nodiscard]] double variance() const { return step * step * (window * window + 3) / 12; }
+
+  double step = 0;  ///< Seconds.
+  int window = 1;   ///< Steps in the running mean.
+  Config stride;    ///< The limit on a first difference.
+  Config change;    ///< The limit on a second difference.
+};
+
+/// @throws InputError if a motion of so many seconds can only come from a slip in the limits.
+void require_bearable(double seconds);
+
+/// The start of a row whose curve begins in a moving state, and comes to rest. Backwards, it is the end of a row.
+struct Lead {
+  /// Brakes as hard as the grid allows, after it has first pushed each joint for some steps.
+  /// @param together  Whether the joints stop at one time, so that they keep to a straight line.
+  /// @param push      By joint, shares of the limit on acceleration.
+  Lead(const Grid& grid, TrajectoryPoint from, bool together, const Config& push = {}, int push_steps = 0);
+
+  TrajectoryPoint state;
+  std::vector<Config> row;  ///< From the padding to the position at rest.
+  int fixed = 0;            ///< Before this place the row is faster than the limit, and no edit may begin.
+};
+}  // namespace clearway::detail
