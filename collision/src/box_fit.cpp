@@ -9,6 +9,7 @@ namespace clearway::detail {
 namespace {
 using Column = Eigen::Array<float, PointSample::RowsAtCompileTime, 1>;
 constexpr float kHuge = std::numeric_limits<float>::max();
+constexpr float kThickening = 0.004F;  // Metres. It makes flat boxes compare by area.
 
 PointSample along(const PointSample& points, const Eigen::Matrix3f& axes) {
   PointSample result;
@@ -32,9 +33,8 @@ float width(const Values& expression) {
          std::min(std::min(least[0], least[1]), std::min(least[2], least[3]));
 }
 
-/// The volume of the box along the axes, thickened so that flat boxes compare by area.
+/// The volume of the box along the axes.
 float bulk(const PointSample& points) {
-  constexpr float kThickening = 0.004F;
   return (width(points.col(0)) + kThickening) * (width(points.col(1)) + kThickening) *
          (width(points.col(2)) + kThickening);
 }
@@ -64,24 +64,34 @@ void turn_to_principal(PointSample& points, Eigen::Matrix3f& axes) {
   }
 }
 
-/// Tries ever smaller turns about each axis. Principal axes say nothing of how a square lies in its plane.
-void turn_to_fit(PointSample& points, Eigen::Matrix3f& axes) {
-  constexpr float kWorthwhile = 0.98F;  // A sample is too rough for a smaller gain to be real.
-  for (const float tangent : {0.5F, 0.25F, 0.12F, 0.06F, 0.03F}) {
+/// Turns about one axis, by ever smaller steps, while that shrinks the rectangle across it. Principal axes say nothing
+/// of how a square lies in its plane.
+void turn_to_fit(PointSample& points, Eigen::Matrix3f& axes, int i) {
+  const int j = (i + 1) % 3;
+  const auto area = [&](float c, float s) {
+    return (width(c * points.col(i) + s * points.col(j)) + kThickening) *
+           (width(c * points.col(j) - s * points.col(i)) + kThickening);
+  };
+  float least = area(1, 0);
+  const auto try_turn = [&](float tangent) {
+    constexpr float kWorthwhile = 0.985F;  // A sample is too rough for a smaller gain to be real.
     const float cosine = 1 / std::sqrt(1 + tangent * tangent);
-    for (int i = 0; i < 3; ++i) {
-      const int j = (i + 1) % 3;
-      const auto area = [&](float c, float s) {
-        return (width(c * points.col(i) + s * points.col(j)) + 0.004F) *
-               (width(c * points.col(j) - s * points.col(i)) + 0.004F);
-      };
-      const float sine = cosine * tangent;
-      const float left = area(cosine, sine);
-      const float right = area(cosine, -sine);
-      if (std::min(left, right) < kWorthwhile * area(1, 0))
-        turn(points, axes, i, j, cosine, left < right ? sine : -sine);
+    for (const float sine : {cosine * tangent, -cosine * tangent}) {
+      const float turned = area(cosine, sine);
+      if (!(turned < kWorthwhile * least)) continue;
+      least = turned;
+      turn(points, axes, i, j, cosine, sine);
+      return true;
     }
+    return false;
+  };
+  // Most boxes already have good axes from their parents, which two tries show.
+  if (try_turn(0.2F)) {
+    for (const float tangent : {0.3F, 0.15F, 0.08F}) try_turn(tangent);
+  } else if (!try_turn(0.015F)) {
+    return;
   }
+  for (const float tangent : {0.05F, 0.025F, 0.012F, 0.005F}) try_turn(tangent);
 }
 
 struct Bin {
@@ -113,8 +123,8 @@ bool improve_axes(const PointSample& points, Eigen::Matrix3f& known) {
     turned = local;
     axes = known;
   }
-  turn_to_fit(turned, axes);
-  if (!(bulk(turned) < 0.9F * before)) return false;
+  for (int i = 0; i < 3; ++i) turn_to_fit(turned, axes, i);
+  if (!(bulk(turned) < 0.96F * before)) return false;
   // The allowance for rounding counts on axes that are as near to square as single precision lets them be.
   const Eigen::Vector3d x = axes.col(0).cast<double>().normalized();
   const Eigen::Vector3d rough = axes.col(1).cast<double>();

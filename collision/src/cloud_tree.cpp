@@ -1,9 +1,10 @@
 #include "collision/src/cloud_tree.hpp"
 
 #include <algorithm>
-#include <bitset>
+#include <cstring>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "collision/src/box_fit.hpp"
 
@@ -11,12 +12,11 @@ namespace clearway::detail {
 namespace {
 using Element = CloudTree::Element;
 using Node = CloudTree::Node;
+static_assert(sizeof(Element) == sizeof(Eigen::Array4i));
 
-constexpr int kLeafElements = 16;
+constexpr int kLeafElements = 16;    // Balls that are close together, or on one sheet, may be `kMostPoints`.
 constexpr int kDeepestFreeCut = 40;  // Below this every cut is at the median, which bounds the depth.
-/// Of a box's distance from the origin plus its size. It covers rounding the points, the box and a ball tested on it.
-constexpr float kRounding = 4e-6F;
-constexpr int kFewestFitted = 32;  // A box with fewer elements, or a smaller radius, keeps its parent's axes.
+constexpr int kFewestFitted = 32;    // A box with fewer elements, or a smaller radius, keeps its parent's axes.
 constexpr float kLeastFitted = 0.06F;
 constexpr float kSmallPatch = 0.035F;  // A radius, in metres.
 constexpr float kPatchCell = 0.05F;    // A larger patch has an element in every cell of about this size.
@@ -42,29 +42,6 @@ PointSample sample_of(std::span<const Element> elements) {
   return sample;
 }
 
-/// Moves the elements below a plane to the front, and returns how many they are.
-int part(std::span<Element> elements, const Eigen::Vector3f& normal, float at) {
-  // A block is judged before any of it moves. Otherwise each load would wait to learn where the last store went.
-  constexpr std::size_t kBlock = 256;
-  const std::array n{normal[0], normal[1], normal[2]};
-  std::array<int, kBlock> is_below;  // NOLINT(*-member-init): written before it is read.
-  int below = 0;
-  for (std::size_t first = 0; first < elements.size(); first += kBlock) {
-    const auto block = elements.subspan(first, std::min(kBlock, elements.size() - first));
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      const std::array<float, 3>& p = block[i].centre;
-      is_below[i] = static_cast<int>(n[0] * p[0] + n[1] * p[1] + n[2] * p[2] < at);
-    }
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      const Element moved = block[i];
-      block[i] = elements[below];
-      elements[below] = moved;
-      below += is_below[i];
-    }
-  }
-  return below;
-}
-
 float bulk(const Node& node) {
   constexpr float kThickening = 0.01F;
   return (node.half[0] + kThickening) * (node.half[1] + kThickening) * (node.half[2] + kThickening);
@@ -72,16 +49,17 @@ float bulk(const Node& node) {
 
 class Builder {
  public:
-  explicit Builder(CloudTree& tree) : tree_(tree) {}
+  explicit Builder(CloudTree& tree) : tree_(tree), local_(3 * tree.elements.size() + 1) {}
 
   /// Fills in a node whose elements are set, and all below it.
   /// @param settled  A node above is so well filled that its axes will do.
   void build(int index, Eigen::Matrix3f axes, bool settled, int depth) {
     Node node = tree_.nodes[index];
     const auto elements = std::span(tree_.elements).subspan(node.first, node.count);
-    const bool leaf = node.count <= kLeafElements;
     Eigen::Array3f middle = enclose(elements, axes, node);
-    const auto is_filled = [&] { return node.radius <= kSmallPatch || fills_cells(elements, axes, middle, node); };
+    const bool balls = tree_.source.sides().empty();
+    const bool leaf = node.count <= (balls && (settled || node.radius <= kLeastFitted) ? kMostPoints : kLeafElements);
+    const auto is_filled = [&] { return node.radius <= kSmallPatch || fills_cells(middle, node); };
     bool filled = settled || (!leaf && is_filled());
     const bool search =
         !settled && !(filled && is_thin(node)) && node.radius > kLeastFitted && node.count > kFewestFitted;
@@ -89,17 +67,18 @@ class Builder {
     if (search) {
       sample = sample_of(elements);
       // A cube's centre says little of its box, and cubes fit their own axes best.
-      if (tree_.source.sides().empty() && improve_axes(sample, axes)) {
+      if (balls && improve_axes(sample, axes)) {
         middle = enclose(elements, axes, node);
         filled = is_filled();
       }
     }
     const bool small = node.radius <= kSmallPatch;
     node.patch = leaf || small;
+    node.hull = leaf && balls ? add_hull(elements, node) : -1;
     if (!leaf) {
       const auto longest = static_cast<int>(std::ranges::max_element(node.half) - node.half.begin());
       const Cut cut = search && !filled ? choose_cut(sample, axes) : Cut{longest, middle[longest]};
-      int below = depth < kDeepestFreeCut ? part(elements, axes.col(cut.axis), cut.at) : 0;
+      int below = depth < kDeepestFreeCut ? part(elements, cut) : 0;
       if (below == 0 || below == node.count) below = halve(elements, axes, longest);
       node.left = static_cast<int>(tree_.nodes.size());
       tree_.nodes.resize(tree_.nodes.size() + 2);
@@ -109,7 +88,7 @@ class Builder {
         build(node.left + side, axes, settled || small || (filled && is_thin(node)), depth + 1);
       }
       const float parts = bulk(tree_.nodes[node.left]) + bulk(tree_.nodes[node.left + 1]);
-      node.patch = node.patch || (filled && parts > 0.8F * bulk(node));
+      node.patch = node.patch || (filled && parts > 0.92F * bulk(node));
     }
     tree_.nodes[index] = node;
   }
@@ -117,14 +96,16 @@ class Builder {
  private:
   static bool is_thin(const Node& node) { return std::ranges::min(node.half) < 0.05F * std::ranges::max(node.half); }
 
-  /// Sets a node's box, and returns the coordinates of its centre along its axes.
-  Eigen::Array3f enclose(std::span<const Element> elements, const Eigen::Matrix3f& axes, Node& node) const {
+  /// Sets a node's box and `local_`, and returns the coordinates of its centre along its axes.
+  Eigen::Array3f enclose(std::span<const Element> elements, const Eigen::Matrix3f& axes, Node& node) {
     const Projection project(axes);
+    float* local = local_.data();
     Eigen::Array4f low = Eigen::Array4f::Constant(std::numeric_limits<float>::max());
     Eigen::Array4f high = -low;
     if (tree_.source.sides().empty()) {
       for (const Element& element : elements) {
         const Eigen::Array4f p = project(element);
+        Eigen::Array4f::Map(std::exchange(local, local + 3)) = p;
         low = low.min(p);
         high = high.max(p);
       }
@@ -132,6 +113,7 @@ class Builder {
       const Eigen::Array4f corner = project.rows[0].abs() + project.rows[1].abs() + project.rows[2].abs();
       for (const Element& element : elements) {
         const Eigen::Array4f p = project(element);
+        Eigen::Array4f::Map(std::exchange(local, local + 3)) = p;
         const Eigen::Array4f reach = corner * static_cast<float>(tree_.half_side(element));
         low = low.min(p - reach);
         high = high.max(p + reach);
@@ -139,7 +121,7 @@ class Builder {
     }
     Eigen::Array3f middle = (low + high).head<3>() / 2;
     Eigen::Array3f half = (high - low).head<3>() / 2;
-    half += kRounding * (middle.abs().sum() + half.sum());
+    half += CloudTree::kRounding * (middle.abs().sum() + half.sum());
     Eigen::Vector3f::Map(node.centre.data()) = axes * middle.matrix();
     Eigen::Matrix3f::Map(node.axes.data()) = axes;
     Eigen::Array3f::Map(node.half.data()) = half;
@@ -147,10 +129,21 @@ class Builder {
     return middle;
   }
 
+  int add_hull(std::span<const Element> elements, const Node& node) {
+    const std::size_t first = tree_.hulls.size();
+    const std::size_t padded = (elements.size() + 7) / 8 * 8;
+    tree_.hulls.resize(first + 3 * padded);
+    for (std::size_t i = 0; i < padded; ++i) {
+      const std::array<float, 3> p = elements[std::min(i, elements.size() - 1)].centre;
+      for (std::size_t k = 0; k < 3; ++k) tree_.hulls[first + i / 8 * 24 + 8 * k + i % 8] = p[k] - node.centre[k];
+    }
+    return static_cast<int>(first);
+  }
+
   /// Whether each cell of a coarse grid in a node's box holds the centre of an element.
-  static bool fills_cells(std::span<const Element> elements, const Eigen::Matrix3f& axes, const Eigen::Array3f& middle,
-                          const Node& node) {
+  [[nodiscard]] bool fills_cells(const Eigen::Array3f& middle, const Node& node) const {
     constexpr int kMostCells = 1024;
+    constexpr int kLooksPerCell = 24;
     const Eigen::Array3f half = Eigen::Array3f::Map(node.half.data()) + 1e-4F;
     const Eigen::Array3f along = (half * (2 / kPatchCell)).ceil();
     if (along.prod() > static_cast<float>(std::min(kMostCells, node.count))) return false;
@@ -159,17 +152,34 @@ class Builder {
     Eigen::Array4f scale = Eigen::Array4f::Zero();
     low.head<3>() = middle - half;
     scale.head<3>() = along / (2 * half);
-    const Projection project(axes);
-    std::bitset<kMostCells> seen;
+    std::array<bool, kMostCells> seen{};
     int empty = cells.prod();
-    for (const Element& element : elements) {
-      const Eigen::Array4i at = ((project(element) - low) * scale).cast<int>();
+    // If the elements are spread evenly, this many fill every cell.
+    const int stride = 1 + node.count / (kLooksPerCell * empty);
+    for (int i = 0; i < node.count; i += stride) {
+      const Eigen::Array4i at = ((Eigen::Array4f::Map(&local_[3 * i]) - low) * scale).cast<int>();
       const auto cell = static_cast<unsigned>((at[0] * cells[1] + at[1]) * cells[2] + at[2]) % kMostCells;
       empty -= static_cast<int>(!seen[cell]);
       seen[cell] = true;
       if (empty == 0) return true;
     }
     return false;
+  }
+
+  /// Moves the elements below a plane to the front, without branching on them, and returns how many they are.
+  [[nodiscard]] int part(std::span<Element> elements, const Cut& cut) const {
+    const float* along = &local_[cut.axis];
+    const float at = cut.at;
+    Element* next = elements.data();
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      // `std::swap` stores the members one by one, and the next load of the whole then stalls.
+      Eigen::Array4i moved;
+      std::memcpy(moved.data(), &elements[i], sizeof(Element));
+      elements[i] = *next;
+      std::memcpy(next, moved.data(), sizeof(Element));
+      next += static_cast<int>(along[3 * i] < at);
+    }
+    return static_cast<int>(next - elements.data());
   }
 
   static int halve(std::span<Element> elements, const Eigen::Matrix3f& axes, int axis) {
@@ -181,6 +191,7 @@ class Builder {
   }
 
   CloudTree& tree_;
+  std::vector<float> local_;  ///< The centres of the latest node's elements, along its axes, and one float to spare.
 };
 
 /// The median of a few points along each axis, which a stray point does not move.
@@ -206,9 +217,22 @@ CloudTree::CloudTree(PointCloud cloud) : source(std::move(cloud)), origin(middle
     extent = {std::max(extent.x, std::abs(p.x) + half), std::max(extent.y, std::abs(p.y) + half),
               std::max(extent.z, std::abs(p.z) + half)};
   }
-  nodes.reserve(points.size() / 4 + 1);
+  nodes.reserve(points.size() / 8 + 1);
+  if (source.sides().empty()) hulls.reserve(4 * points.size());
   nodes.emplace_back().count = static_cast<int>(points.size());
   Builder(*this).build(0, Eigen::Matrix3f::Identity(), false, 0);
+}
+
+std::uint64_t CloudTree::behind(const Node& leaf, int i, const Vec3& direction, double spare) const {
+  const Vec3 unit = (1 / norm(direction)) * direction;
+  const auto along = [&](int k) {
+    const std::array<float, 3>& p = elements[leaf.first + k].centre;
+    return dot(unit, {p[0], p[1], p[2]});
+  };
+  const double limit = along(i) + spare - rounding_of(leaf);
+  std::uint64_t bits = 0;
+  for (int k = 0; k < leaf.count; ++k) bits |= static_cast<std::uint64_t>(along(k) < limit) << k;
+  return bits;
 }
 
 Vec3 CloudTree::away_from(const Node& node, const Vec3& point) {

@@ -14,8 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace clearway::detail::HWY_NAMESPACE {
 namespace {
-constexpr float kBallsBelow = 2;
-
 int support_index(const float* points, int blocks, float x, float y, float z) {
   // The index rides in the six lowest bits of the dot product, so that one maximum finds both.
   const hn::RebindToSigned<Tag> ints;
@@ -84,7 +82,8 @@ HWY_INLINE Floats squared_distance(const Proxy& proxy, const LaneVec& p) {
 
 HWY_INLINE Floats squared_distance(const CloudTree::Node& node, const LaneVec& point) {
   const LaneVec p = sub(point, splat3(node.centre.data()));
-  const auto out = [&](std::size_t k) HWY_ATTR { return beyond(hn::Abs(lane_dot(p, splat3(&node.axes[3 * k]))), node.half[k]); };
+  const auto out = [&](std::size_t k)
+                       HWY_ATTR { return beyond(hn::Abs(lane_dot(p, splat3(&node.axes[3 * k]))), node.half[k]); };
   return squared({out(0), out(1), out(2)});
 }
 
@@ -102,7 +101,8 @@ bool reaches_element(const CloudTree& cloud, const CloudTree::Node& node, const 
   for (int i = node.first; i < node.first + node.count; ++i) {
     const LaneVec p = sub(point, splat3(cloud.elements[i].centre.data()));
     const auto half = static_cast<float>(cloud.half_side(cloud.elements[i]));
-    least = hn::Min(least, squared({beyond(hn::Abs(p.x), half), beyond(hn::Abs(p.y), half), beyond(hn::Abs(p.z), half)}));
+    least =
+        hn::Min(least, squared({beyond(hn::Abs(p.x), half), beyond(hn::Abs(p.y), half), beyond(hn::Abs(p.z), half)}));
   }
   return any(hn::Lt(least, splat(limit)));
 }
@@ -206,7 +206,7 @@ class Filter {
       const Floats distance = squared_distance(proxy, apply(splat_pose(proxy.X_PF.data()), query.centre));
       if (!any(query.growth.near(distance, frame.bound.outer + proxy.radius))) continue;
       const LanePose X_PA = compose(splat_pose(proxy.X_PF.data()), pose_of(query.frame));
-      if (obstacle.cloud != nullptr ? !against_cloud(frame.bodies, obstacle, X_PA, query.growth)
+      if (obstacle.cloud != nullptr ? !against_cloud(frame, obstacle, X_PA, query.growth)
                                     : !against_body(frame.bodies, obstacle, X_PA, query.growth))
         return false;
     }
@@ -226,23 +226,51 @@ class Filter {
     std::array<LaneVec, kMostBalls> centres;
   };
 
-  HWY_NOINLINE bool against_cloud(const std::vector<const Body*>& bodies, const Body& cloud, const LanePose& X_PA,
+  /// The nodes that a frame's bounding ball is near, which are the same for all its bodies.
+  struct NearNodes {
+    static constexpr int kMostLevels = 7;
+    std::array<int, 1U << kMostLevels> nodes;
+    int count;
+  };
+
+  HWY_NOINLINE bool against_cloud(const Layout::Frame& frame, const Body& cloud, const LanePose& X_PA,
                                   const Growth& growth) {
-    CloudQuery query;  // NOLINT(*-member-init): the centres are written before they are read.
+    NearNodes near;  // NOLINT(*-member-init): the nodes are written before they are read.
+    near.count = 0;
+    if (frame.bodies.size() == 1) {
+      near.nodes[near.count++] = 0;
+    } else {
+      find_near(cloud, apply(X_PA, splat3(frame.bound.centre.data())), frame.bound.outer, growth, 0, 0, near);
+    }
+    CloudQuery query;  // NOLINT(*-member-init): so are the centres.
     query.cloud = &cloud;
     query.growth = &growth;
     query.X_PA = &X_PA;
-    for (const Body* body : bodies) {
-      if (job_.arena.excused(*body, cloud)) continue;
+    for (const Body* body : frame.bodies) {
+      if (near.count == 0 || job_.arena.excused(*body, cloud)) continue;
       query.body = body;
       query.bound = apply(X_PA, splat3(body->bound.centre.data()));
       for (std::size_t first = 0; first < body->balls.size(); first += CloudQuery::kMostBalls) {
         query.balls = body->balls.subspan(first, std::min(CloudQuery::kMostBalls, body->balls.size() - first));
         query.placed = false;
-        if (!against_cloud_node(query, 0, ~0U >> (CloudQuery::kMostBalls - query.balls.size()))) return false;
+        const std::uint32_t all = ~0U >> (CloudQuery::kMostBalls - query.balls.size());
+        for (int i = 0; i < near.count; ++i) {
+          if (!against_cloud_node(query, near.nodes[i], all)) return false;
+        }
       }
     }
     return true;
+  }
+
+  static void find_near(const Body& cloud, const LaneVec& centre, float radius, const Growth& growth, int index,
+                        int level, NearNodes& near) {
+    const CloudTree::Node& node = cloud.cloud->nodes[index];
+    if (!any(growth.near(squared_distance(node, centre), radius + cloud.proxy.radius))) return;
+    if (node.patch || node.radius < 2 * radius || level == NearNodes::kMostLevels) {
+      near.nodes[near.count++] = index;
+      return;
+    }
+    for (const int child : {node.left, node.left + 1}) find_near(cloud, centre, radius, growth, child, level + 1, near);
   }
 
   /// @param balls  A bit for each ball that no box above has cleared.
@@ -252,8 +280,8 @@ class Filter {
     const Growth& growth = *query.growth;
     const float radius = query.cloud->proxy.radius;
     if (!any(growth.near(squared_distance(node, query.bound), query.body->bound.outer + radius))) return true;
-    // A box that is much larger than the body seldom clears a ball that it does not clear with the rest.
-    if (node.patch || node.radius < kBallsBelow * query.body->bound.outer) {
+    // Testing each ball pays only once the boxes are about as small as the body.
+    if (node.patch || node.radius < 1.5F * query.body->bound.outer) {
       for (std::size_t i = 0; !query.placed && i < query.balls.size(); ++i) {
         query.centres[i] = apply(*query.X_PA, splat3(query.balls[i].centre.data()));
       }
@@ -273,7 +301,8 @@ class Filter {
       }
       if (lanes == 0) return true;
       if (node.patch) {
-        job_.suspects.push_back({query.body, query.cloud, job_.batch, suspects_of(lanes) << lane_, growth.motion, false, index});
+        job_.suspects.push_back(
+            {query.body, query.cloud, job_.batch, suspects_of(lanes) << lane_, growth.motion, false, index});
         return true;
       }
     }

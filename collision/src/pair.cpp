@@ -11,16 +11,17 @@ namespace {
 struct Element {
   const Convex* shape;
   const MeshTree::Node* node;  ///< Null unless it is a node of a mesh's tree.
+  bool cloud_node = false;
 
-  [[nodiscard]] bool is_cloud_node() const { return shape->kind == Convex::Kind::kTurnedBox; }
-  [[nodiscard]] bool exact() const { return node == nullptr && !is_cloud_node(); }
+  [[nodiscard]] bool exact() const { return node == nullptr && !cloud_node; }
   [[nodiscard]] double pad() const { return node == nullptr ? 0 : node->pad; }
   [[nodiscard]] double size() const { return node == nullptr ? -1 : node->radius; }
-  [[nodiscard]] bool convex() const { return node == nullptr ? !is_cloud_node() : node->near_convex; }
+  [[nodiscard]] bool convex() const { return node == nullptr ? !cloud_node : node->near_convex; }
 };
 
 /// Walks two bodies' trees together, always opening the larger node. `Rule::settle` says of two elements whether to
-/// pass over them, open them, or stop the walk.
+/// pass over them, open them, or stop the walk. If it passes for a gap along the direction that it returns, it may set
+/// `Rule::spare` to how much wider that gap is than it need be.
 enum class Step : std::uint8_t { kPass, kOpen, kStop };
 
 template <class Rule>
@@ -70,10 +71,11 @@ class Walk {
   bool visit_cloud(const Element& a, int index, Vec3& direction) {
     const CloudTree& cloud = *pair_.b.cloud;
     const CloudTree::Node& node = cloud.nodes[index];
-    const Convex box = cloud.box(node);
-    const Step step = rule_.settle(a, {&box, nullptr}, direction);
+    const Convex around = cloud.around(node);
+    const Step step = rule_.settle(a, {&around, nullptr, true}, direction);
     if (step != Step::kOpen) return step == Step::kPass;
-    if (a.size() > node.radius && a.node->left != 0 && !rule_.keeps_whole(a)) {
+    // The parts of a near-convex mesh clear little that its hull does not, so it is opened last.
+    if (a.size() > node.radius && a.node->left != 0 && !rule_.keeps_whole(a) && (node.left == 0 || !a.convex())) {
       for (const int child : {a.node->left, a.node->left + 1}) {
         const Convex hull = pair_.a.tree->hull(pair_.a.tree->nodes[child]);
         Vec3 guess = direction;
@@ -81,19 +83,31 @@ class Walk {
       }
       return true;
     }
-    if (node.left == 0) {
-      Vec3 guess = direction;
-      for (int i = node.first; i < node.first + node.count; ++i) {
-        const Convex element = cloud.exact(cloud.elements[i]);
-        if (!visit(a, {&element, nullptr}, guess)) return false;
-      }
-      return true;
-    }
+    if (node.left == 0) return visit_leaf(a, node, around, direction);
     const Vec3 centre = sweep_.X_BA[0].apply(a.node == nullptr ? Vec3{0, 0, 0} : a.node->centre);
     std::array away{CloudTree::away_from(cloud.nodes[node.left], centre),
                     CloudTree::away_from(cloud.nodes[node.left + 1], centre)};
     const int nearer = dot(away[1], away[1]) < dot(away[0], away[0]) ? 1 : 0;
     return visit_cloud(a, node.left + nearer, away[nearer]) && visit_cloud(a, node.left + 1 - nearer, away[1 - nearer]);
+  }
+
+  bool visit_leaf(const Element& a, const CloudTree::Node& leaf, const Convex& around, Vec3 direction) {
+    const CloudTree& cloud = *pair_.b.cloud;
+    const bool balls = leaf.hull >= 0;
+    // The ball that stands out farthest towards A is the likeliest to end the walk.
+    const auto [x, y, z] = to_floats(direction);
+    const int first = balls ? pair_.kernel(around.points, around.blocks, x, y, z) : 0;
+    std::uint64_t cleared = 0;
+    for (int turn = 0; turn < leaf.count; ++turn) {
+      const int i = (first + turn) % leaf.count;
+      if ((cleared >> i & 1U) != 0) continue;
+      const Convex element = cloud.exact(cloud.elements[leaf.first + i]);
+      rule_.spare = 0;
+      const Step step = rule_.settle(a, {&element, nullptr}, direction);
+      if (step == Step::kStop || (step == Step::kOpen && !visit(a, {&element, nullptr}, direction))) return false;
+      if (step == Step::kPass && balls && rule_.spare > 0) cleared |= cloud.behind(leaf, i, direction, rule_.spare);
+    }
+    return true;
   }
 
   const PairTest& pair_;
@@ -113,10 +127,11 @@ struct ApartRule {
   double gap;
   Effort effort;
   SupportKernel kernel;
+  double spare = 0;
 
   [[nodiscard]] bool keeps_whole(const Element& a) const { return effort != Effort::kExact && a.convex(); }
 
-  Step settle(const Element& a, const Element& b, Vec3& direction) const {
+  Step settle(const Element& a, const Element& b, Vec3& direction) {
     const bool exact = a.exact() && b.exact();
     // FCL settles the close calls between meshes. If it finds them apart, its direction is then checked like any other.
     if (const auto shortest = exact ? gap_by_fcl(*a.shape, sweep, *b.shape) : std::nullopt) {
@@ -126,8 +141,8 @@ struct ApartRule {
     const double pads = effort == Effort::kGuess ? 0 : a.pad() + b.pad();
     const double need = gap + a.shape->radius + b.shape->radius + pads;
     const double width = exact && effort == Effort::kExact ? 1e-12 : 2e-5;
-    if (core_distance(*a.shape, sweep, *b.shape, {need, need, width}, direction, kernel).lower > need)
-      return Step::kPass;
+    spare = core_distance(*a.shape, sweep, *b.shape, {need, need, width}, direction, kernel).lower - need;
+    if (spare > 0) return Step::kPass;
     return exact || (effort != Effort::kExact && a.convex() && b.convex()) ? Step::kStop : Step::kOpen;
   }
 };
@@ -136,6 +151,7 @@ struct DistanceRule {
   const Sweep& sweep;
   double least;
   SupportKernel kernel;
+  double spare = 0;
 
   [[nodiscard]] static bool keeps_whole(const Element& /*a*/) { return false; }
 
@@ -159,11 +175,13 @@ struct InsideRule {
   const Sweep& sweep;
   const MeshTree& mesh;
   SupportKernel kernel;
+  double spare = 0;
 
   [[nodiscard]] static bool keeps_whole(const Element& /*a*/) { return true; }
 
   Step settle(const Element& a, const Element& b, Vec3& direction) const {
-    if (core_distance(*a.shape, sweep, *b.shape, {a.pad(), a.pad(), 2e-5}, direction, kernel).lower > a.pad())
+    const double need = a.pad() + b.shape->radius;
+    if (core_distance(*a.shape, sweep, *b.shape, {need, need, 2e-5}, direction, kernel).lower > need)
       return Step::kPass;
     if (!b.exact()) return Step::kOpen;
     return mesh.contains(sweep.X_BA[0].unapply(b.shape->v[1])) ? Step::kStop : Step::kPass;
