@@ -9,11 +9,13 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <assimp/Importer.hpp>
+#include <map>
 #include <span>
 
 #include "clearway/core/error.hpp"
 #include "core/src/text.hpp"
 #include "parsing/src/mesh_checks.hpp"
+#include "parsing/src/mesh_colours.hpp"
 #include "parsing/src/text_file.hpp"
 #include "parsing/src/tidy_mesh.hpp"
 #include "parsing/src/typography.hpp"
@@ -95,8 +97,10 @@ void append(const aiMesh& mesh, const Eigen::Affine3d& transform, Soup& soup) {
   }
 }
 
-Soup flatten(const aiScene& scene, const Eigen::Vector3d& scale) {
-  std::vector<std::pair<const aiMesh*, Eigen::Affine3d>> placed;
+using PlacedMeshes = std::vector<std::pair<const aiMesh*, Eigen::Affine3d>>;
+
+PlacedMeshes place_meshes(const aiScene& scene, const Eigen::Vector3d& scale) {
+  PlacedMeshes placed;
   std::uint64_t faces = 0;
   std::vector<std::pair<const aiNode*, Eigen::Affine3d>> pending;
   pending.emplace_back(scene.mRootNode, Eigen::Affine3d(scale.asDiagonal()));
@@ -110,9 +114,12 @@ Soup flatten(const aiScene& scene, const Eigen::Vector3d& scale) {
     }
     for (unsigned i = node.mNumChildren; i-- > 0;) pending.emplace_back(node.mChildren[i], transform);
   }
+  return placed;
+}
+
+Soup flatten(const aiScene& scene, const Eigen::Vector3d& scale) {
   Soup soup;
-  soup.triangles.reserve(faces);
-  for (const auto& [mesh, transform] : placed) append(*mesh, transform, soup);
+  for (const auto& [mesh, transform] : place_meshes(scene, scale)) append(*mesh, transform, soup);
   return soup;
 }
 
@@ -123,9 +130,12 @@ std::string assumption_of(const aiScene& scene, const std::string& format) {
   if (format != "dae" || std::abs(unit - 1) < 1e-6) return {};
   return "its unit of " + detail::number(unit) + " m is applied, as in RViz; MoveIt would ignore it";
 }
-}  // namespace
 
-Mesh load_mesh(const std::filesystem::path& file, const Eigen::Vector3d& scale, std::vector<std::string>* warnings) {
+/// Checks and reads a file, and returns what `use` makes of its scene, its format and the least count of triangles.
+/// @param libraries  If given, it gets the names of an OBJ file's material files.
+template <class Use>
+auto with_scene(const std::filesystem::path& file, const Eigen::Vector3d& scale, std::vector<std::string>* libraries,
+                const Use& use) {
   std::string bytes = detail::read_file(file);
   try {
     if (!scale.allFinite() || (scale.array() == 0).any())
@@ -138,11 +148,19 @@ Mesh load_mesh(const std::filesystem::path& file, const Eigen::Vector3d& scale, 
     const std::size_t promised = format == "stl" ? detail::check_stl(bytes) : 0;
     if (format == "ply") detail::check_ply(bytes);
     if (format == "dae") detail::check_collada(bytes);
-    if (format == "obj") bytes = detail::tidy_obj(detail::decode_text(std::move(bytes), ""));
+    if (format == "obj") bytes = detail::tidy_obj(detail::decode_text(std::move(bytes), ""), libraries);
     if (format == "gltf" && !bytes.starts_with("glTF")) bytes = detail::decode_text(std::move(bytes), "");
 
     Assimp::Importer importer;
-    const aiScene& scene = read_scene(importer, file, format, bytes);
+    return use(read_scene(importer, file, format, bytes), format, promised);
+  } catch (const InputError& error) {
+    throw InputError(file.string(), error.what());
+  }
+}
+}  // namespace
+
+Mesh load_mesh(const std::filesystem::path& file, const Eigen::Vector3d& scale, std::vector<std::string>* warnings) {
+  return with_scene(file, scale, nullptr, [&](const aiScene& scene, const std::string& format, std::size_t promised) {
     Soup soup = flatten(scene, scale);
     if (soup.triangles.size() < promised)
       throw InputError("the STL file is damaged: not all of its facets can be read");
@@ -151,8 +169,27 @@ Mesh load_mesh(const std::filesystem::path& file, const Eigen::Vector3d& scale, 
       warnings->push_back(file.string() + ": " + assumption);
     }
     return mesh;
-  } catch (const InputError& error) {
-    throw InputError(file.string(), error.what());
-  }
+  });
+}
+
+std::vector<detail::ColouredMesh> detail::load_coloured_meshes(const std::filesystem::path& file,
+                                                               const Eigen::Vector3d& scale) {
+  std::vector<std::string> names;
+  return with_scene(file, scale, &names, [&](const aiScene& scene, const std::string& format, std::size_t) {
+    std::vector<std::filesystem::path> libraries;
+    libraries.reserve(names.size());
+    for (const std::string& name : names) libraries.push_back(file.parent_path() / name);
+    const std::vector<std::optional<Rgb>> colours = material_colours(scene, format, libraries);
+    std::map<std::optional<Rgb>, Soup> soups;
+    for (const auto& [mesh, transform] : place_meshes(scene, scale)) {
+      append(*mesh, transform, soups[colours.at(mesh->mMaterialIndex)]);
+    }
+    std::vector<ColouredMesh> meshes;
+    for (auto& [colour, soup] : soups) {
+      if (!soup.triangles.empty()) meshes.push_back({Mesh(soup.vertices, std::move(soup.triangles)), colour});
+    }
+    if (meshes.empty()) throw InputError("the mesh has no triangles");
+    return meshes;
+  });
 }
 }  // namespace clearway

@@ -103,7 +103,13 @@ std::size_t tidy_stl(std::string_view text, std::string& tidy) {
   return (vertices + 2) / 3;
 }
 
-std::string tidy_obj(std::string_view text) {
+std::string join_words(std::string_view text, char separator) {
+  std::string joined(take_word(text));
+  for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) (joined += separator) += word;
+  return joined;
+}
+
+std::string tidy_obj(std::string_view text, std::vector<std::string>* libraries) {
   std::string tidy;
   std::size_t triangles = 0;
   for (std::size_t line = 0; !text.empty();) {
@@ -113,6 +119,8 @@ std::string tidy_obj(std::string_view text) {
     // A fourth number is a weight, but more are a colour.
     if (keyword == "v") append_vertex(words, count_words(words) == 4 ? 4 : 3, line, tidy += "v ");
     if (keyword == "f") check_triangle_count(triangles += append_obj_face(words, line, tidy += "f "));
+    if (libraries != nullptr && keyword == "usemtl") tidy += "usemtl " + join_words(words, '_') + '\n';
+    if (libraries != nullptr && keyword == "mtllib") libraries->push_back(join_words(words, ' '));
     if (keyword == "surf") refuse_line(line, "free-form surfaces are not supported; export the mesh as polygons");
   }
   if (triangles == 0) throw InputError("the OBJ file has no triangles");
