@@ -235,10 +235,12 @@ std::optional<Failure> sweep_failure(const Cell& cell, const std::vector<TaskSte
     if (const auto excess = describe_excess(names[j], end[j], limits.lower[j], limits.upper[j], 1e-9))
       return Failure{Status::kGoalOutOfLimits, "it sets " + *excess};
   }
-  const auto contact = first_contact(problem, through_corners(names, {problem.start, end}), cell.rules(task, step));
+  const Trajectory sweep = through_corners(names, {problem.start, end});
+  const auto contact = first_contact(problem, sweep, cell.rules(task, step));
   if (!contact) return std::nullopt;
-  return Failure{Status::kCollision, number(100 * contact->time, 3) + "% of the way, it " +
-                                         describe(*contact, cell.world().margin()) +
-                                         "; fingers that close on a part must be among its touch_links"};
+  return Failure{Status::kCollision,
+                 number(100 * contact->time, 3) + "% of the way, it " + describe(*contact, cell.world().margin()) +
+                     "; fingers that close on a part must be among its touch_links",
+                 values_of(problem.group, sweep.sample(contact->time).positions)};
 }
 }  // namespace clearway::detail

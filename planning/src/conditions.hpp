@@ -11,7 +11,14 @@ namespace clearway::detail {
 struct Failure {
   Status status;
   std::string message;
+  JointValues at{};  ///< The pose that the message is about, unless that is the start. For the viewer.
 };
+
+[[nodiscard]] inline JointValues values_of(const JointGroup& group, const Config& q) {
+  JointValues values;
+  for (Eigen::Index j = 0; j < q.size(); ++j) values[group.joint_names()[j]] = q[j];
+  return values;
+}
 
 /// What a configuration must do besides being free: keep each tilt and, if torque is limited, be one in which the robot
 /// can be held still. Belongs to one thread.

@@ -26,6 +26,7 @@ struct Stop {
   double share;
   std::string why;
   bool final = true;  ///< Finer knots would not help.
+  Config q{};         ///< How far it got.
 };
 
 class Follower {
@@ -129,7 +130,7 @@ class Follower {
 std::optional<Stop> first_obstruction(Problem& problem, const Trajectory& path, double scale, const EndRules& rules) {
   std::optional<Stop> stop;
   const auto note = [&](double time, const std::string& what) {
-    if (!stop || time / scale < stop->share) stop = Stop{time / scale, "it " + what};
+    if (!stop || time / scale < stop->share) stop = Stop{time / scale, "it " + what, true, path.sample(time).positions};
   };
   if (const auto contact = first_contact(problem, path, rules))
     note(contact->time, "has a collision: it " + describe(*contact, problem.world.margin()));
@@ -149,8 +150,9 @@ std::variant<LinePath, Stop> follow(Problem& problem, const Target& target, cons
   Path knots;
   for (int finer = 0;; ++finer, steps *= 4) {
     const bool finest = finer == kFinerSpacings;
-    if (const std::optional<Stop> stop = follower.follow(steps, knots)) {
+    if (std::optional<Stop> stop = follower.follow(steps, knots)) {
       if (!stop->final && !finest) continue;
+      stop->q = knots.back();
       EndRules so_far{rules.leaving, rules.arriving};
       so_far.leaving.may_stay = true;
       return first_obstruction(problem, through_corners(names, knots), steps, so_far).value_or(*stop);
@@ -188,10 +190,11 @@ std::variant<LinePath, Failure> follow_line(Problem& problem, const Target& targ
     if (std::get<Stop>(outcome).share > farthest.share) farthest = std::get<Stop>(outcome);
   }
   const double length = norm(to_vec3(goal.pose.X_WL.translation()) - from.p);
-  return Failure{Status::kLineNotFollowed, "the straight move of " + goal.tool.title + " gets " +
-                                               number(100 * farthest.share, 3) + "% of the way (" +
-                                               millimetres(farthest.share * length) + " of " + millimetres(length) +
-                                               "), where " + farthest.why};
+  return Failure{Status::kLineNotFollowed,
+                 "the straight move of " + goal.tool.title + " gets " + number(100 * farthest.share, 3) +
+                     "% of the way (" + millimetres(farthest.share * length) + " of " + millimetres(length) +
+                     "), where " + farthest.why,
+                 values_of(problem.group, farthest.q)};
 }
 
 Trajectory time_line(const Problem& problem, const LinePath& line, const Passing& passing) {

@@ -154,19 +154,24 @@ Failure GoalSet::explain() const {
   std::map<std::size_t, std::string> reasons;
   for (const auto& [goal, failure] : unfit_) reasons[goal] = failure.message;
   Status status = unfit_.empty() ? Status::kGoalUnreachable : unfit_.begin()->second.status;
+  std::map<std::size_t, Config> colliding(blocked_.begin(), blocked_.end());
   for (const auto& [goal, q] : blocked_) {
     status = Status::kGoalInCollision;
     if (goal < kShown) reasons[goal] = problem_.describe_contacts(q);
   }
   for (const PoseSource& source : poses_) {
     if (unfit_.contains(source.goal)) continue;
-    if (source.blocked) status = Status::kGoalInCollision;
+    if (source.blocked) {
+      status = Status::kGoalInCollision;
+      colliding[source.goal] = *source.blocked;
+    }
     if (source.goal < kShown) reasons[source.goal] = explain(source);
   }
-  if (count_ == 1) return {status, "the goal " + reasons[0]};
+  const JointValues at = colliding.empty() ? JointValues() : values_of(problem_.group, colliding.begin()->second);
+  if (count_ == 1) return {status, "the goal " + reasons[0], at};
   std::string message = "none of the " + std::to_string(count_) + " goals will do";
   for (std::size_t goal = 0; goal < std::min(count_, kShown); ++goal)
     message += ". Goal " + std::to_string(goal) + " " + reasons[goal];
-  return {status, message};
+  return {status, message, at};
 }
 }  // namespace clearway::detail

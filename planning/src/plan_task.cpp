@@ -5,6 +5,7 @@
 #include "clearway/planning/planner.hpp"
 #include "planning/src/blend.hpp"
 #include "planning/src/request.hpp"
+#include "planning/src/snapshot.hpp"
 #include "planning/src/task_search.hpp"
 #include "trajectory/src/splice.hpp"
 
@@ -59,6 +60,8 @@ PlanResult plan_steps(const CollisionModel& model, const World& world, const Tra
       result.failed_step = failure->step;
       failure->message = step_title(task, failure->step) + ": " + failure->message;
     }
+    const Cell& there = failure->cell ? *failure->cell : cell;
+    result.snapshot = std::make_shared<Snapshot>(Snapshot{there.world(), there.joints(), failure->at});
     return failed(result, *failure, budget);
   }
   if (budget.cancelled()) return failed(result, {Status::kCancelled, ""}, budget);

@@ -5,6 +5,7 @@
 #include "planning/src/quicken.hpp"
 #include "planning/src/request.hpp"
 #include "planning/src/search.hpp"
+#include "planning/src/snapshot.hpp"
 #include "planning/src/verify.hpp"
 #include "trajectory/src/splice.hpp"
 
@@ -82,6 +83,8 @@ PlanResult Planner::plan(const World& world, ConfigView start, const std::vector
   const auto fail = [&](const detail::Failure& failure) {
     result.stats.total_us = detail::microseconds_since(began);
     if (result.stats.path_us == 0) result.stats.path_us = result.stats.total_us;
+    result.snapshot =
+        std::make_shared<detail::Snapshot>(detail::Snapshot{world, detail::values_of(group(), start), failure.at});
     return detail::failed(result, failure, budget);
   };
   detail::Problem problem(model_, world, start, options.seed, options.constraints);

@@ -22,6 +22,6 @@ Failure no_path(const Problem& problem, const Config& end, double timeout) {
     message += "; " + number(100 * contact->time, 3) + "% of the way along, the direct motion " +
                describe(*contact, problem.world.margin());
   }
-  return {Status::kTimeout, message};
+  return {Status::kTimeout, message, values_of(problem.group, end)};
 }
 }  // namespace clearway::detail

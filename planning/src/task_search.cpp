@@ -62,9 +62,9 @@ class TaskSearch {
   using CellPointer = std::shared_ptr<const Cell>;
 
   /// Keeps the failure that came after the most had worked.
-  Outcome fail(std::size_t step, Failure failure, bool on_the_way_up = false) {
+  Outcome fail(std::size_t step, const CellPointer& cell, Failure failure, bool on_the_way_up = false) {
     const std::size_t progress = on_the_way_up ? 2 * task_.size() - step : step + 1;
-    if (progress > progress_) failure_ = {std::move(failure), step};
+    if (progress > progress_) failure_ = {std::move(failure), step, cell};
     progress_ = std::max(progress_, progress);
     return Outcome::kFailed;
   }
@@ -77,7 +77,7 @@ class TaskSearch {
     }
     if (std::holds_alternative<MoveStep>(task_[step])) return solve_move(step, cell);
     const bool sets = std::holds_alternative<SetStep>(task_[step]);
-    if (const auto failure = sets ? sweep_failure(*cell, task_, step) : std::nullopt) return fail(step, *failure);
+    if (const auto failure = sets ? sweep_failure(*cell, task_, step) : std::nullopt) return fail(step, cell, *failure);
     const auto next = std::make_shared<Cell>(*cell);
     Event event = next->apply(step, action_of(task_[step]));
     const Outcome outcome = solve(step + 1, next);
@@ -104,7 +104,7 @@ class TaskSearch {
 
   Outcome solve_move(std::size_t step, const CellPointer& cell) {
     Move move{.step = step, .cell = cell};
-    if (const auto failure = begin(move)) return fail(step, *failure);
+    if (const auto failure = begin(move)) return fail(step, cell, *failure);
     std::vector<std::size_t> lines;
     std::vector<std::size_t> others;
     for (std::size_t i = 0; i < move.targets.size(); ++i) (move.targets[i].line_speed ? lines : others).push_back(i);
@@ -130,7 +130,7 @@ class TaskSearch {
     for (const std::size_t goal : goals) {
       auto followed = follow_line(problem, move.targets[goal], move.rules);
       if (const auto* failure = std::get_if<Failure>(&followed)) {
-        fail(move.step, *failure);
+        fail(move.step, move.cell, *failure);
         if (budget_.spent()) break;
         continue;
       }
@@ -149,7 +149,7 @@ class TaskSearch {
     had_choice_ = had_choice_ || poses;
     GoalSet ends(*move.problem, targets, &move.rules.arriving);
     if (const auto failure = ends.find_first(2 << std::min(round_, 5), budget_, 8 << (2 * std::min(round_, 6)))) {
-      fail(move.step, *failure);
+      fail(move.step, move.cell, *failure);
       return from_anywhere();
     }
     if (round_ > 0) ends.find_more();
@@ -170,7 +170,7 @@ class TaskSearch {
     move.end = end;
     had_choice_ = had_choice_ || !move.line;
     if (const auto failure = plan_move(move, options_, budget_.with_tries(std::int64_t{3000} << round_)))
-      return fail(move.step, *failure, true);
+      return fail(move.step, move.cell, *failure, true);
     planned_.moves.push_back(std::move(move));
     return Outcome::kSolved;
   }

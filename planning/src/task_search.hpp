@@ -13,6 +13,7 @@ struct PlannedTask {
 
 struct StepFailure : Failure {
   std::size_t step;
+  std::shared_ptr<const Cell> cell{};  ///< As the step begins.
 };
 
 /// Chooses a goal and a configuration for each move so that all the steps succeed, and plans each to end at rest.

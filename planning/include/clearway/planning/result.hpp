@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,10 @@
 #include "clearway/planning/task.hpp"
 
 namespace clearway {
+namespace detail {
+struct Snapshot;
+}
+
 /// Later releases may add values.
 enum class Status {
   kSuccess,
@@ -54,6 +59,7 @@ struct PlanResult {
   std::vector<Segment> segments{};           ///< For a task, in place of the three above.
   std::optional<std::size_t> failed_step{};  ///< Of a task.
   PlanStats stats{};
+  std::shared_ptr<const detail::Snapshot> snapshot{};  ///< Where a plan failed, which `view` shows.
 
   /// True only if a goal is reached and the motion is proved.
   explicit operator bool() const { return status == Status::kSuccess; }
