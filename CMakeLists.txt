@@ -32,13 +32,13 @@ if(CLEARWAY_PCH)
 endif()
 
 # Each module uses only those before it: see docs/architecture.md.
-foreach(module IN ITEMS core model parsing kinematics trajectory collision planning scenes)
+foreach(module IN ITEMS core model parsing kinematics trajectory collision planning scenes export)
   add_subdirectory(${module})
 endforeach()
 
 add_library(clearway INTERFACE)
 add_library(clearway::clearway ALIAS clearway)
-target_link_libraries(clearway INTERFACE clearway_scenes)
+target_link_libraries(clearway INTERFACE clearway_export)
 
 add_subdirectory(cli)
 include(cmake/install.cmake)

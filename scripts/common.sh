@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Debian's names for everything that the program needs to build.
 packages=(
   cmake g++ ninja-build
-  libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libhwy-dev liblzf-dev liboctomap-dev libompl-dev
+  libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libhwy-dev libjs-three liblzf-dev liboctomap-dev libompl-dev
   libsdformat-dev libtinyxml2-dev libyaml-cpp-dev nlohmann-json3-dev
 )
 benchmark_packages=(libbenchmark-dev)

@@ -31,6 +31,9 @@ struct Arguments {
   std::vector<std::string> waived_links;
   std::vector<std::string> xacro_args;  ///< Each is "name:=value".
   std::vector<std::string> packages;    ///< Folders to search for packages.
+  std::optional<std::string> format;
+  std::optional<double> rate;
+  std::optional<std::size_t> motion;
 };
 
 // Each throws for bad input, or a result that cannot be written.
@@ -43,6 +46,8 @@ ExitStatus run_ik(const Arguments& arguments);
 ExitStatus run_inspect(const Arguments& arguments);
 ExitStatus run_expand(const Arguments& arguments);
 ExitStatus run_srdf(const Arguments& arguments);
+ExitStatus run_export(const Arguments& arguments);
+ExitStatus run_view(const Arguments& arguments);
 
 /// The options of a command that takes a model, with the meshes left unread.
 /// @throws InputError if an argument is not "name:=value".

@@ -175,20 +175,50 @@ void describe_srdf(CLI::App& command, Arguments& arguments) {
   clearway srdf arm.urdf.xacro size:=large --packages src)");
 }
 
+void describe_export(CLI::App& command, Arguments& arguments) {
+  command.description("Write a trajectory or a task for a controller, a spreadsheet or a ROS 2 bag");
+  add_file(command, "TRAJECTORY", arguments.trajectory, "A result, or any JSON with joint_names and points");
+  add_value(command, "--format", "NAME", "csv, ros2 or mcap (default: from the output's .csv, .yaml or .mcap)",
+            [&](const std::string& text) { arguments.format = text; });
+  add_value(command, "--rate", "HZ", "Samples a second (default: the trajectory's points for csv, 100 for mcap)",
+            [&](const std::string& text) { arguments.rate = parse_number("--rate", text); });
+  add_value(command, "--motion", "N", "Only this one of a task's motions, counted from 0",
+            [&](const std::string& text) { arguments.motion = parse_whole_number("--motion", text); });
+  command.add_option("--scene", arguments.input, "For mcap: the scene, whose robot gives the transforms")
+      ->type_name("FILE");
+  command.footer(R"(Examples:
+  clearway export trajectory.json --format ros2 -o goal.yaml
+  clearway export trajectory.json --format csv --rate 500 -o stream.csv
+  clearway export trajectory.json --format mcap --scene scene.json -o motion.mcap)");
+}
+
+void describe_view(CLI::App& command, Arguments& arguments) {
+  command.description("Write a web page that plays a scene's motion, or shows why it has none");
+  add_file(command, "SCENE", arguments.input, "The scene (JSON)");
+  command.add_option("TRAJECTORY", arguments.trajectory, "A result to check and show (default: plan the scene)")
+      ->type_name("FILE");
+  add_plan_options(command, arguments);
+  command.footer(R"(Examples:
+  clearway view scene.json -o scene.html
+  clearway view scene.json trajectory.json -o scene.html)");
+}
+
 struct Command {
   const char* name;
   void (*describe)(CLI::App&, Arguments&);
   ExitStatus (*run)(const Arguments&);
 };
-constexpr std::array<Command, 9> kCommands{{{"plan", describe_plan, run_plan},
-                                            {"check", describe_check, run_check},
-                                            {"retime", describe_retime, run_retime},
-                                            {"bench", describe_bench, run_bench},
-                                            {"fk", describe_fk, run_fk},
-                                            {"ik", describe_ik, run_ik},
-                                            {"inspect", describe_inspect, run_inspect},
-                                            {"expand", describe_expand, run_expand},
-                                            {"srdf", describe_srdf, run_srdf}}};
+constexpr std::array<Command, 11> kCommands{{{"plan", describe_plan, run_plan},
+                                             {"check", describe_check, run_check},
+                                             {"retime", describe_retime, run_retime},
+                                             {"bench", describe_bench, run_bench},
+                                             {"fk", describe_fk, run_fk},
+                                             {"ik", describe_ik, run_ik},
+                                             {"inspect", describe_inspect, run_inspect},
+                                             {"expand", describe_expand, run_expand},
+                                             {"srdf", describe_srdf, run_srdf},
+                                             {"export", describe_export, run_export},
+                                             {"view", describe_view, run_view}}};
 
 ExitStatus report_usage(const CLI::App& app, const CLI::ParseError& error) {
   const auto chosen = app.get_subcommands();

@@ -1,0 +1,37 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clearway/planning/task.hpp"
+#include "clearway/scenes/scene.hpp"
+
+// Trajectories and tasks as files for other programs: see docs/export.md. Any number of threads may call these.
+namespace clearway {
+enum class ExportFormat {
+  kCsv,   ///< A table of times, positions, velocities and accelerations.
+  kRos2,  ///< A FollowJointTrajectory goal in YAML, for each motion.
+  kMcap,  ///< A ROS 2 bag.
+};
+
+struct ExportOptions {
+  /// Samples a second. Default: the trajectory's own points for `kCsv`, and 100 for `kMcap`. `kRos2` takes none.
+  std::optional<double> rate{};
+  /// Only this one of a task's motions, counted from 0.
+  std::optional<std::size_t> motion{};
+  /// For `kMcap` alone: the scene that was planned, whose robot gives the transforms.
+  std::optional<Scene> scene{};
+};
+
+struct ExportResult {
+  std::string bytes{};                  ///< The whole file.
+  std::vector<std::string> warnings{};  ///< What its reader may refuse or misread.
+};
+
+/// Converts without checking: `SceneRunner::check` does that.
+/// @throws InputError if an option does not suit the format, or the format cannot hold the motion.
+[[nodiscard]] ExportResult export_motion(const std::vector<Segment>& segments, ExportFormat format,
+                                         const ExportOptions& options = {});
+[[nodiscard]] ExportResult export_motion(const Trajectory& trajectory, ExportFormat format,
+                                         const ExportOptions& options = {});
+}  // namespace clearway

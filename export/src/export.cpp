@@ -1,0 +1,96 @@
+#include "clearway/export/export.hpp"
+
+#include <algorithm>
+
+#include "clearway/core/error.hpp"
+#include "clearway/scenes/scene_runner.hpp"
+#include "core/src/text.hpp"
+#include "export/src/formats.hpp"
+
+namespace clearway {
+namespace {
+using detail::Stage;
+using detail::Timeline;
+
+constexpr double kBagRate = 100;
+constexpr double kLeastRate = 1e-3;
+constexpr double kMostRate = 1e6;
+
+void require_suitable(ExportFormat format, const ExportOptions& options) {
+  if (options.rate && format == ExportFormat::kRos2) {
+    throw InputError("rate",
+                     "a ros2 goal takes none, as a controller follows the proved curve only through the "
+                     "trajectory's own points; leave it out, or export csv");
+  }
+  if (options.rate && !(*options.rate >= kLeastRate && *options.rate <= kMostRate)) {
+    throw InputError("rate", "must be from 0.001 to 1000000 Hz, but is " + detail::number(*options.rate));
+  }
+  if (options.scene && format != ExportFormat::kMcap) {
+    throw InputError("scene", "only mcap uses one, for its transforms; leave it out");
+  }
+}
+
+/// Takes `values` through a stage's events.
+void apply_events(const Stage& stage, JointValues& values) {
+  for (const auto& [joint, value] : stage.set) values[joint] = value;
+}
+
+/// Keeps one motion, and returns the values that joints have been given by then.
+JointValues keep_motion(Timeline& timeline, std::size_t index) {
+  const std::size_t count =
+      std::ranges::count_if(timeline, [](const Stage& stage) { return stage.motion.has_value(); });
+  if (index >= count) {
+    throw InputError("motion", "there is no motion " + std::to_string(index) + "; they count from 0, and there " +
+                                   (count == 1 ? "is 1" : "are " + std::to_string(count)));
+  }
+  JointValues values;
+  for (std::size_t i = 0; i <= index; ++i) {
+    apply_events(timeline[i], values);
+    const std::optional<Trajectory>& motion = timeline[i].motion;
+    for (std::size_t j = 0; motion && j < motion->joint_names().size(); ++j) {
+      values[motion->joint_names()[j]] = motion->points().back().positions[j];
+    }
+  }
+  timeline = {Stage{.motion = timeline[index].motion}};
+  return values;
+}
+
+/// @param given  Values that replace those of the scene's start.
+detail::RobotAtStart robot_of(const Scene& scene, const Timeline& timeline, const JointValues& given) {
+  const SceneSetup setup = SceneRunner().set_up(scene);
+  const JointGroup& group = setup.planner.group();
+  JointValues values = group.held();
+  for (Eigen::Index j = 0; j < group.size(); ++j) values[group.joint_names()[j]] = setup.start[j];
+  const JointGroup all(group.robot());
+  JointValues used = given;
+  for (const Stage& stage : timeline) apply_events(stage, used);
+  for (const auto& joint : detail::moving_joints(timeline)) used.insert(joint);
+  for (const auto& [joint, value] : used) {
+    if (values.contains(joint)) continue;
+    throw InputError(scene.source, "the trajectory moves joint " + detail::quote(joint) +
+                                       ", which is not one of this robot's" +
+                                       detail::did_you_mean(joint, all.joint_names()));
+  }
+  for (const auto& [joint, value] : given) values[joint] = value;
+  return {all, all.config(values)};
+}
+}  // namespace
+
+ExportResult export_motion(const std::vector<Segment>& segments, ExportFormat format, const ExportOptions& options) {
+  require_suitable(format, options);
+  if (segments.empty()) throw InputError("there are no segments to export");
+  Timeline timeline = detail::make_timeline(segments);
+  const JointValues given = options.motion ? keep_motion(timeline, *options.motion) : JointValues();
+  if (format == ExportFormat::kCsv) return detail::write_csv(timeline, options.rate);
+  if (format == ExportFormat::kRos2) return detail::write_ros2_goals(timeline);
+  std::optional<detail::RobotAtStart> robot;
+  if (options.scene) robot = robot_of(*options.scene, timeline, given);
+  ExportResult bag = detail::write_bag(timeline, options.rate.value_or(kBagRate), robot);
+  if (!robot) bag.warnings.emplace_back("the bag has no /tf, as transforms need the robot; give the scene to add them");
+  return bag;
+}
+
+ExportResult export_motion(const Trajectory& trajectory, ExportFormat format, const ExportOptions& options) {
+  return export_motion(std::vector<Segment>{Motion{trajectory}}, format, options);
+}
+}  // namespace clearway

@@ -1,0 +1,19 @@
+#pragma once
+#include "clearway/export/export.hpp"
+#include "export/src/timeline.hpp"
+
+// A writer for each format: see docs/export.md.
+namespace clearway::detail {
+[[nodiscard]] ExportResult write_csv(const Timeline& timeline, std::optional<double> rate);
+[[nodiscard]] ExportResult write_ros2_goals(const Timeline& timeline);
+
+struct RobotAtStart {
+  JointGroup all;  ///< Every movable joint that mimics none.
+  Config q;
+};
+[[nodiscard]] ExportResult write_bag(const Timeline& timeline, double rate, const std::optional<RobotAtStart>& robot);
+
+/// The times of a motion's points in nanoseconds.
+/// @throws InputError if no controller would take the motion: it has no joints, or two times are then the same.
+[[nodiscard]] std::vector<std::int64_t> controller_times(const Trajectory& motion);
+}  // namespace clearway::detail

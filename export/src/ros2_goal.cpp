@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <limits>
+
+#include "clearway/core/error.hpp"
+#include "core/src/text.hpp"
+#include "export/src/formats.hpp"
+#include "scenes/src/json.hpp"
+#include "scenes/src/json_writer.hpp"
+
+namespace clearway::detail {
+namespace {
+constexpr std::size_t kLongestArgument = 131'071;  // Bytes, on Linux.
+
+/// YAML 1.1 reads 1e-05 as a string: a number needs a point, and an exponent needs a sign.
+std::string yaml_number(double value) {
+  std::string text = json_number(value);
+  if (text.find('.') == std::string::npos) text.insert(text.find('e'), ".0");
+  return text;
+}
+
+std::string yaml_numbers(const Config& values) {
+  JsonWriter list = JsonWriter::list();
+  for (const double value : values) list.add(yaml_number(value));
+  return list.text();
+}
+
+/// Quoted, so that "on" is no boolean, and in printable ASCII, as YAML forbids some characters and folds others.
+std::string yaml_string(const std::string& text) {
+  const std::string json = json_string(text);  // Valid UTF-8.
+  std::string yaml;
+  for (std::size_t i = 0; i < json.size();) {
+    const auto lead = static_cast<unsigned char>(json[i++]);
+    if (lead < 0x7f) {
+      yaml += static_cast<char>(lead);
+      continue;
+    }
+    const unsigned followers = lead < 0x80 ? 0 : lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
+    std::uint32_t code = lead & (0x7fU >> followers);
+    for (unsigned k = 0; k < followers; ++k) code = code << 6U | (static_cast<unsigned char>(json[i++]) & 0x3fU);
+    yaml += code > 0xffff ? "\\U" : "\\u";
+    for (int shift = code > 0xffff ? 28 : 12; shift >= 0; shift -= 4) yaml += "0123456789abcdef"[(code >> shift) & 15U];
+  }
+  return yaml;
+}
+
+/// It has no header, so its stamp is zero, which means "start now".
+std::string write_goal(const Trajectory& motion) {
+  const std::vector<std::int64_t> times = controller_times(motion);
+  JsonWriter names = JsonWriter::list();
+  for (const std::string& name : motion.joint_names()) names.add(yaml_string(name));
+  std::string text = "trajectory:\n  joint_names: " + names.text() + "\n  points:\n";
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const TrajectoryPoint& point = motion.points()[i];
+    text += "  - positions: " + yaml_numbers(point.positions) + "\n    velocities: " + yaml_numbers(point.velocities) +
+            "\n    accelerations: " + yaml_numbers(point.accelerations) +
+            "\n    time_from_start: {sec: " + std::to_string(times[i] / kNanosecondsInSecond) +
+            ", nanosec: " + std::to_string(times[i] % kNanosecondsInSecond) + "}\n";
+  }
+  return text;
+}
+}  // namespace
+
+std::vector<std::int64_t> controller_times(const Trajectory& motion) {
+  if (motion.joint_names().empty()) throw InputError("the trajectory has no joints, so a controller would reject it");
+  std::vector<std::int64_t> times;
+  for (const TrajectoryPoint& point : motion.points()) {
+    const std::int64_t time = to_nanoseconds(point.time);
+    if (!times.empty() && time == times.back()) {
+      throw InputError("points[" + std::to_string(times.size()) + "]",
+                       "is in the same nanosecond as the point before, so a controller would reject it; remove one");
+    }
+    times.push_back(time);
+  }
+  return times;
+}
+
+ExportResult write_ros2_goals(const Timeline& timeline) {
+  const auto count = std::ranges::count_if(timeline, [](const Stage& stage) { return stage.motion.has_value(); });
+  if (count == 0) throw InputError("the task has no motion, so there is no goal to write");
+  ExportResult result;
+  std::size_t index = 0;
+  for (const Stage& stage : timeline) {
+    for (const std::string& event : stage.events) result.bytes += "# event: " + yaml_string(event) + '\n';
+    if (!stage.motion) continue;
+    const std::string name = count > 1 ? "motion " + std::to_string(index++) : "the goal";
+    const std::string goal = write_goal(*stage.motion);
+    result.bytes += count > 1 ? "--- # " + name + '\n' + goal : goal;
+    if (goal.size() > kLongestArgument) {
+      result.warnings.push_back(name + " takes " + std::to_string(goal.size()) +
+                                " bytes, too many for one command-line argument; use 'ros2 action send_goal --stdin'");
+    }
+    if (stage.motion->points().back().velocities.cwiseAbs().maxCoeff() > std::numeric_limits<float>::epsilon()) {
+      result.warnings.push_back(name +
+                                " does not end at rest, which controllers from ROS 2 Jazzy on reject by default");
+    }
+  }
+  if (count > 1) {
+    result.warnings.push_back(
+        "the task has " + std::to_string(count) +
+        " motions, each a YAML document; send_goal takes one at a time, so pick it with --motion");
+  }
+  return result;
+}
+}  // namespace clearway::detail

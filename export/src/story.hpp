@@ -1,0 +1,45 @@
+#pragma once
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "clearway/collision/collision_model.hpp"
+#include "clearway/collision/world.hpp"
+#include "clearway/export/view.hpp"
+
+// All that a page shows.
+namespace clearway::detail {
+/// A stretch of time in which no event happens. Shots follow each other with no gap.
+struct Shot {
+  CollisionModel model;  ///< Its group holds the joints that do not move.
+  World world;
+  Trajectory motion;  ///< With the group's joints in the group's order. One point, if the robot stands still.
+  std::vector<std::string> events{};  ///< Those just before it, in words.
+};
+
+/// A faint second robot.
+struct Ghost {
+  std::string label;
+  JointValues values;  ///< Other joints are as in the last shot.
+};
+
+struct Story {
+  std::string name{};
+  Status status = Status::kSuccess;
+  std::string message{};
+  std::vector<std::string> warnings{};
+  std::vector<Shot> shots{};      ///< At least one.
+  std::optional<double> fault{};  ///< When it happens.
+  std::optional<TimedProximity> least_clearance{};
+  std::optional<double> planning_time{};
+  std::set<std::size_t> tools{};  ///< The links that goals name.
+  std::vector<Pose> targets{};
+  std::optional<Ghost> ghost{};
+};
+
+[[nodiscard]] ViewResult write_page(const Story& story);
+
+/// The clearance and the contacts all through the story, as a JSON list.
+[[nodiscard]] std::string json_gaps(const Story& story);
+}  // namespace clearway::detail
