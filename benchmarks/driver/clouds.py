@@ -33,7 +33,7 @@ def face_areas(body: Json) -> Array:
         x, y, z = body["box"]["size"]
         return 2 * np.array([y * z, z * x, x * y], dtype=np.float64)
     radius, length = body["cylinder"]["radius"], body["cylinder"]["length"]
-    return math.tau * radius * np.array([length, radius], dtype=np.float64)
+    return np.array([math.tau * radius * length, math.tau * radius**2], dtype=np.float64)
 
 
 def surface_points(body: Json, count: int, random: np.random.Generator) -> Array:

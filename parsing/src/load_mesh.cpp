@@ -65,7 +65,9 @@ const aiScene& read_scene(Assimp::Importer& importer, const std::filesystem::pat
                              ? importer.ReadFile(file.string(), kSteps)
                              : importer.ReadFileFromMemory(bytes.data(), bytes.size(), kSteps, format.c_str());
   if (scene == nullptr || scene->mRootNode == nullptr) {
-    throw InputError(std::string("the mesh is damaged or has no triangles (") + importer.GetErrorString() + ")");
+    const std::string cause = importer.GetErrorString();
+    throw InputError("the mesh is damaged or has no triangles (" + cause + ")" +
+                     (cause.ends_with("contains no faces") ? "; give a point cloud as 'points', not as a 'mesh'" : ""));
   }
   return *scene;
 }
