@@ -1,1 +1,1 @@
-clearway_test(shipped clearway::clearway)
+clearway_test(shipped clearway::clearway clearway_reference)
