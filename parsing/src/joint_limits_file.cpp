@@ -9,6 +9,7 @@
 #include "core/src/text.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/text_file.hpp"
+#include "parsing/src/typography.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -177,8 +178,9 @@ void apply_joint_limits(const std::filesystem::path& file, RobotDescription& des
   try {
     LimitsReader(file, description).read(YAML::Load(text));
   } catch (const YAML::Exception& error) {
-    throw InputError(file.string() + ":" + std::to_string(std::max(error.mark.line, 0) + 1),
-                     "this is not valid YAML: " + error.msg);
+    const int line = std::max(error.mark.line, 0) + 1;
+    throw InputError(file.string() + ":" + std::to_string(line),
+                     "this is not valid YAML: " + error.msg + yaml_hint(text, line));
   }
 }
 }  // namespace clearway::detail

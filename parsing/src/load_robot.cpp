@@ -34,10 +34,10 @@ bool is_xacro(const XmlElement& element) {
 }
 
 XmlElement read_expanded(const std::filesystem::path& file, const LoadOptions& options,
-                         std::vector<std::string>& warnings) {
+                         std::vector<std::string>& warnings, std::set<std::string>& known_args) {
   XmlElement root = detail::read_xml(file);
-  if (file.extension() == ".xacro" || is_xacro(root)) return detail::expand_xacro(root, file, options, warnings);
-  return root;
+  if (file.extension() != ".xacro" && !is_xacro(root)) return root;
+  return detail::expand_xacro(root, file, options, warnings, &known_args);
 }
 
 void require_robot(const XmlElement& root, const std::string& expected) {
@@ -84,16 +84,18 @@ void warn_of_locked_bases(const Robot& tree, std::vector<std::string>& warnings)
 /// Everything but the meshes.
 RobotDescription describe(const std::filesystem::path& model, const LoadOptions& options) {
   std::vector<std::string> warnings;
-  const XmlElement root = read_expanded(model, options, warnings);
+  std::set<std::string> known_args;
+  const XmlElement root = read_expanded(model, options, warnings, known_args);
   if (root.tag != "sdf") require_robot(root, "a URDF is <robot>, and that of an SDF file is <sdf>");
   RobotDescription description =
       root.tag == "sdf" ? detail::read_sdf_robot(root, model, options) : detail::parse_urdf(root);
   std::optional<XmlElement> srdf;
   if (!options.srdf.empty()) {
-    srdf = read_expanded(options.srdf, options, warnings);
+    srdf = read_expanded(options.srdf, options, warnings, known_args);
     require_robot(*srdf, "an SRDF is <robot>");
     detail::add_virtual_joints(*srdf, options.bounds, description);
   }
+  detail::warn_of_unused_args(options, known_args, warnings);
   description.warnings.insert(description.warnings.begin(), warnings.begin(), warnings.end());
   if (!options.joint_limits.empty()) detail::apply_joint_limits(options.joint_limits, description);
   apply_bounds(options, description);

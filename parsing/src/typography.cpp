@@ -40,6 +40,22 @@ std::string quote_hint(std::string_view text, std::size_t line) {
   return {};
 }
 
+std::string yaml_hint(std::string_view text, std::size_t line) {
+  std::string hint;
+  for (std::size_t number = 1; number <= line && !text.empty(); ++number) {
+    std::string_view rest = take_line(text);
+    rest = rest.substr(0, rest.find('#'));
+    const std::size_t indent = rest.find_first_not_of(" \t");
+    if (indent != std::string_view::npos && rest.find('\t') < indent) {
+      hint = "; line " + std::to_string(number) + " is indented with a tab, where YAML needs spaces";
+    }
+    while (!rest.empty() && typographic_space_at(rest) == 0) rest.remove_prefix(1);
+    if (!rest.empty())
+      hint = "; line " + std::to_string(number) + " has a no-break space, where a plain one may be meant";
+  }
+  return hint;
+}
+
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));

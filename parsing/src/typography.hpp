@@ -25,6 +25,9 @@ namespace clearway::detail {
 /// The end of a message about a syntax error in line `line` (from 1) if that has a typographic quote, or else nothing.
 [[nodiscard]] std::string quote_hint(std::string_view text, std::size_t line);
 
+/// The same for YAML, if a line up to that one is indented with a tab, or has a typographic space outside a comment.
+[[nodiscard]] std::string yaml_hint(std::string_view text, std::size_t line);
+
 /// Removes the first line from `text`, and returns it without its end.
 std::string_view take_line(std::string_view& text);
 /// Only ASCII letters change.

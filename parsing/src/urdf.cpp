@@ -224,6 +224,10 @@ class UrdfParser {
                           (joint.type == JointType::kRevolute ? ", or else the type 'continuous'" : ""));
     }
     read_rates(*limit, joint);
+    if (find_attribute(*limit, "effort") == nullptr) {
+      warnings_.add(*limit,
+                    "a <limit> lacks the 'effort' that URDF requires; its joint is taken to have no torque limit");
+    }
     if (!bounded) return;
     const std::optional<double> lower = find_number(*limit, "lower");
     const std::optional<double> upper = find_number(*limit, "upper");

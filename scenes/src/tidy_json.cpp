@@ -85,6 +85,8 @@ class JsonTidier {
 
   void punctuation(char letter) {
     if (rest().starts_with("/*")) fail("the comment that opens here never ends");
+    if (rest().starts_with("```")) fail("this is a Markdown code fence; remove the lines with ```");
+    if (rest().starts_with("NaN") || rest().starts_with("Infinity")) fail("a number must be finite");
     if (letter == '[' || letter == '{') {
       open_.push_back({letter == '{', 0});
       require(open_.size(), kDeepestJson, "lists and objects are nested", " deep");

@@ -237,6 +237,12 @@ TEST_F(SavedFiles, ADecimalCommaIsNamed) {
   }
 }
 
+TEST_F(SavedFiles, WhatOtherProgramsPutInJsonIsNamed) {
+  EXPECT_THAT(scene_error({{U"1000", U"NaN"}}), mentions("json:3:", "finite"));
+  EXPECT_THAT(scene_error({{U"1000", U"Infinity"}}), mentions("json:3:", "finite"));
+  EXPECT_THAT(scene_error({{U"{\n", U"```json\n{\n"}}), mentions("json:1:", "Markdown"));
+}
+
 TEST_F(SavedFiles, WhatCannotBeReadIsNamedAtItsOwnLine) {
   EXPECT_THAT(scene_error({{U"{\n", U"{/* one\ntwo */ oops"}}), mentions("json:2:", "column 8"));
   EXPECT_THAT(scene_error({{U"}}\n}", U"}} /* and\n}"}}), mentions("json:4:", "never ends"));

@@ -138,11 +138,13 @@ TEST_F(Inspect, FindsZeroLimits) {
               ElementsAre(mentions("zero_limit: joint 'hinge' has a velocity limit")));
   EXPECT_THAT(found("", "lower='-1' upper='1' velocity='1' effort='0'"), ElementsAre(mentions("an effort limit")));
   EXPECT_THAT(found("", "lower='0.5' upper='0.5'"),
-              ElementsAre(mentions("equal_limits", "0.5"), mentions("zero_limit", "velocity and effort")));
+              ElementsAre(mentions("equal_limits", "0.5"), mentions("zero_limit", "velocity and effort"),
+                          mentions("warning", "'effort'")));
 }
 
 TEST_F(Inspect, GivesThePlaceOfEachFindingAndWarning) {
-  const std::string file = write("<colision/>" + element("visual", "sphere radius='1'"), "lower='0' upper='1'");
+  const std::string file =
+      write("<colision/>" + element("visual", "sphere radius='1'"), "lower='0' upper='1' effort='0'");
   const std::vector<Finding> findings = inspect(load(file));
   ASSERT_THAT(lines_of(findings), ElementsAre(mentions("visual_without_collision"), mentions("zero_limit"),
                                               mentions("warning: <colision>")));

@@ -57,7 +57,7 @@ TEST_F(RealRobots, ValidFilesGivePinocchiosPosesAndTheRestExplainThemselves) {
     try {
       const JointGroup group(load_robot(data / "urdf" / entry.key(), {.read_meshes = false}));
       if (!valid) {
-        EXPECT_GT(group.robot().description().warnings.size() + group.warnings().size(), 0);
+        EXPECT_THAT(group.robot().description().warnings, testing::Contains(testing::ContainsRegex("urdf:[0-9]+: ")));
       }
       const json& expected = valid ? entry.value() : entry.value().at("repaired");
       EXPECT_EQ(group.robot().links()[0].name, expected.at("root").get<std::string>());

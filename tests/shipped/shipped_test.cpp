@@ -97,6 +97,8 @@ TEST_F(Shipped, JointLimitsCountOnlyWithTheirFlags) {
               mentions("limits.yaml:4", "1,5"));
   EXPECT_THAT(error("joint_limits:\n  j: {has_jerk_limits: true, max_jerk: 0}\n"), mentions("limits.yaml:2", "'j'"));
   EXPECT_THAT(error("joint_limits:\n  j: {}\n  j: {}\n"), mentions("limits.yaml:3", "repeated"));
+  EXPECT_THAT(error("joint_limits:\n  j:\n\thas_jerk_limits: true\n"), mentions("line 3", "tab"));
+  EXPECT_THAT(error("joint_limits:\n  j:\n    max_jerk:\u00A01\n    max_effort: 2\n"), mentions("line 3", "no-break"));
   EXPECT_THAT(error("limits: 3\n"), mentions("'joint_limits'"));
   EXPECT_THAT(error("joint_limits: [\n"), mentions("limits.yaml", "YAML"));
 }
@@ -179,6 +181,9 @@ TEST_F(Shipped, ASceneTakesXacroArgumentsAndAWorldFile) {
       "start": {"j": 0}, "goal": {"joints": {"j": 1}}})");
   };
   EXPECT_TRUE(with(R"({"radius": "0.99"})"));
+  using testing::Contains;
+  EXPECT_THAT(with(R"({"raduis": 2})").warnings, Contains(mentions("'raduis'", "did you mean 'radius'")));
+  EXPECT_THAT(with(R"({"radius": 2, "solid": false})").warnings, testing::Not(Contains(mentions("argument"))));
   EXPECT_THAT(with(R"({"radius": 1.01})").message, mentions("'body'", "'room/crate'", "10 mm"));
   EXPECT_TRUE(with(R"({"radius": 2, "solid": false})"));
   EXPECT_TRUE(with(R"({"radius": 2})", R"([["body", "room"]])"));

@@ -30,7 +30,8 @@ class Xacro : public testing::Test {
   std::string expand(const std::string& body) {
     const std::string file = (folder.path() / "robot.xacro").string();
     const auto find = [](const std::string& name) { return "/share/" + name; };
-    return outline(detail::xacro::expand(detail::parse_xml(document(body), file), {file, args, find}, warnings));
+    std::set<std::string> known;
+    return outline(detail::xacro::expand(detail::parse_xml(document(body), file), {file, args, find, known}, warnings));
   }
   std::string error_of(const std::string& body) {
     SCOPED_TRACE(body.substr(0, 200));

@@ -11,6 +11,7 @@ namespace fs = std::filesystem;
 
 Context::Context(Inputs inputs, std::vector<std::string>& warnings)
     : args(std::move(inputs.args)),
+      known_args(inputs.known_args),
       files{std::move(inputs.file)},
       find_package_(std::move(inputs.find_package)),
       warnings_(warnings) {}
@@ -33,7 +34,7 @@ Value Context::function(const Callable& callable) {
   return value;
 }
 
-const Node& Context::parse(std::string_view source) {
+const Expression& Context::parse(std::string_view source) {
   auto found = expressions_.find(source);
   if (found == expressions_.end()) {
     heap.keep(96 + source.size());
@@ -90,6 +91,7 @@ const std::string& Context::argument(const std::string& name) const {
   if (found == args.end()) {
     fail("the argument " + excerpt(name) + " has no value; give it as NAME:=VALUE, or in the 'args' of a scene");
   }
+  known_args.insert(name);
   return found->second;
 }
 

@@ -65,6 +65,7 @@ struct Inputs {
   std::string file;
   std::map<std::string, std::string> args;
   std::function<std::string(const std::string&)> find_package;  ///< Fails on a miss.
+  std::set<std::string>& known_args;  ///< Gets the name of each argument that is declared or read.
 };
 
 /// The state of one expansion. All that it makes lives as long as it does.
@@ -75,6 +76,7 @@ class Context {
   Heap heap;
   Trace trace;
   std::map<std::string, std::string> args;
+  std::set<std::string>& known_args;
   std::vector<std::string> files;  ///< The top file, and the includes that are being expanded.
   std::size_t mutations = 0;       ///< How often a method has changed a list or dict.
   bool reading_yaml = false;
@@ -85,7 +87,7 @@ class Context {
   [[nodiscard]] Local* new_local(const std::string& name, Local* outer);
   [[nodiscard]] Value function(const Callable& callable);
   /// Parses an expression, if it is new, and notes it in the trace.
-  [[nodiscard]] const Node& parse(std::string_view source);
+  [[nodiscard]] const Expression& parse(std::string_view source);
 
   /// The nearest of `scope` and its parents to have `name` in `table`, or null.
   template <class T>
@@ -121,8 +123,8 @@ class Context {
   std::vector<std::string>& warnings_;
   std::set<std::string> warned_;
   ByName<std::string> packages_;
-  ByName<const Node*> expressions_;
-  std::deque<Node> nodes_;
+  ByName<const Expression*> expressions_;
+  std::deque<Expression> nodes_;
   std::deque<Scope> scopes_;
   std::deque<Local> locals_;
   std::deque<Callable> callables_;

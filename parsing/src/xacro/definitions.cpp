@@ -87,6 +87,7 @@ void define_argument(Context& context, const XmlElement& element, Scope& scope) 
   check_attributes(context, element, "name default");
   const std::string name = substitute_text(context, needed_attribute(element, "name"), scope);
   const std::string* fallback = find_attribute(element, "default");
+  if (context.known_args.insert(name).second) context.heap.keep(96 + name.size());
   if (fallback == nullptr || context.args.contains(name)) return;
   std::string value = substitute_text(context, *fallback, scope);
   context.heap.keep(96 + name.size() + value.size());

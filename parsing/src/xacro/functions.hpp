@@ -12,7 +12,7 @@
 namespace clearway::detail::xacro {
 class Context;
 struct Local;
-struct Node;
+struct Expression;
 
 struct Call {
   Context& context;
@@ -42,7 +42,7 @@ inline constexpr std::size_t kAnyNumber = kMaxLength;
 struct Callable {
   const Builtin* builtin = nullptr;
   Value self{};
-  const Node* lambda = nullptr;
+  const Expression* lambda = nullptr;
   Local* locals = nullptr;
   Scope* scope = nullptr;
 };

@@ -14,40 +14,40 @@ class Interpreter {
   Interpreter(Context& context, Scope* scope, Local* locals)
       : context_(context), heap_(context.heap), scope_(scope), locals_(locals) {}
 
-  Value run(const Node& node) {
+  Value run(const Expression& node) {
     const Budget::Level level(heap_);
     // Each rule is a function of its own, so that a level of recursion needs little stack.
     return (this->*rule_for(node.type))(node);
   }
 
  private:
-  using Rule = Value (Interpreter::*)(const Node&);
+  using Rule = Value (Interpreter::*)(const Expression&);
 
-  static Rule rule_for(Node::Type type) {
+  static Rule rule_for(Expression::Type type) {
     switch (type) {
-      case Node::kConstant:
-      case Node::kName:
+      case Expression::kConstant:
+      case Expression::kName:
         return &Interpreter::leaf;
-      case Node::kBinary:
-      case Node::kLogic:
-      case Node::kComparison:
+      case Expression::kBinary:
+      case Expression::kLogic:
+      case Expression::kComparison:
         return &Interpreter::chain;
-      case Node::kUnary:
-      case Node::kConditional:
-      case Node::kAttribute:
+      case Expression::kUnary:
+      case Expression::kConditional:
+      case Expression::kAttribute:
         return &Interpreter::on_operand;
-      case Node::kSubscript:
-      case Node::kSlice:
+      case Expression::kSubscript:
+      case Expression::kSlice:
         return &Interpreter::index;
-      case Node::kCall:
+      case Expression::kCall:
         return &Interpreter::call;
-      case Node::kDisplay:
+      case Expression::kDisplay:
         return &Interpreter::display;
-      case Node::kComprehension:
+      case Expression::kComprehension:
         return &Interpreter::comprehension;
-      case Node::kLambda:
+      case Expression::kLambda:
         return &Interpreter::lambda;
-      case Node::kJoin:
+      case Expression::kJoin:
         return &Interpreter::join;
       default:
         fail("a '*', '**' or ':' is out of place");
@@ -68,39 +68,39 @@ class Interpreter {
     return *found->value;
   }
 
-  Value leaf(const Node& node) { return node.type == Node::kName ? named(node.text, false) : node.value; }
+  Value leaf(const Expression& node) { return node.type == Expression::kName ? named(node.text, false) : node.value; }
 
-  Value chain(const Node& node) {
+  Value chain(const Expression& node) {
     Value left = run(*node.parts[0]);
     for (std::size_t i = 1; i < node.parts.size(); i += 2) {
       const std::string_view op = node.parts[i]->text;
-      if (node.type == Node::kLogic && truth(left) == (op == "or")) break;
+      if (node.type == Expression::kLogic && truth(left) == (op == "or")) break;
       const Value right = run(*node.parts[i + 1]);
-      if (node.type == Node::kComparison && !compare(heap_, op, left, right)) return boolean(false);
-      left = node.type == Node::kBinary ? binary(heap_, op, left, right) : right;
+      if (node.type == Expression::kComparison && !compare(heap_, op, left, right)) return boolean(false);
+      left = node.type == Expression::kBinary ? binary(heap_, op, left, right) : right;
     }
-    return node.type == Node::kComparison ? boolean(true) : left;
+    return node.type == Expression::kComparison ? boolean(true) : left;
   }
 
-  Value on_operand(const Node& node) {
+  Value on_operand(const Expression& node) {
     const Value operand = run(*node.parts[0]);
-    if (node.type == Node::kUnary) return unary(node.text, operand);
-    if (node.type == Node::kAttribute) return attribute(context_, operand, node.text);
+    if (node.type == Expression::kUnary) return unary(node.text, operand);
+    if (node.type == Expression::kAttribute) return attribute(context_, operand, node.text);
     return run(*node.parts[truth(operand) ? 1 : 2]);
   }
 
-  Value index(const Node& node) {
+  Value index(const Expression& node) {
     const Value from = run(*node.parts[0]);
     const Value first = run(*node.parts[1]);
-    if (node.type == Node::kSlice) {
+    if (node.type == Expression::kSlice) {
       const Value stop = run(*node.parts[2]);
       return slice(heap_, from, first, stop, run(*node.parts[3]));
     }
     return from.kind == Kind::kNamespace ? attribute(context_, from, as_text(first)) : subscript(heap_, from, first);
   }
 
-  void append(const Node& node, Values& items) {
-    if (node.type == Node::kStar) {
+  void append(const Expression& node, Values& items) {
+    if (node.type == Expression::kStar) {
       for (const Value item : heap_.iterate(run(*node.parts[0]))) items.push_back(item);
     } else {
       items.push_back(run(node));
@@ -108,7 +108,7 @@ class Interpreter {
     check_length(items.size());
   }
 
-  Value mapping(const Node& double_star) {
+  Value mapping(const Expression& double_star) {
     const Value dict = run(*double_star.parts[0]);
     if (dict.kind != Kind::kDict) fail_type("a dict after '**'", dict);
     return dict;
@@ -121,15 +121,15 @@ class Interpreter {
     call.keywords.emplace_back(name, value);
   }
 
-  Value call(const Node& node) {
-    const Node& callee = *node.parts[0];
-    const Value function = callee.type == Node::kName ? named(callee.text, true) : run(callee);
+  Value call(const Expression& node) {
+    const Expression& callee = *node.parts[0];
+    const Value function = callee.type == Expression::kName ? named(callee.text, true) : run(callee);
     Call call{context_, heap_};
     for (std::size_t i = 1; i < node.parts.size(); ++i) {
-      const Node& part = *node.parts[i];
-      if (part.type == Node::kKeyword) {
+      const Expression& part = *node.parts[i];
+      if (part.type == Expression::kKeyword) {
         add_keyword(call, part.text, run(*part.parts[0]));
-      } else if (part.type == Node::kDoubleStar) {
+      } else if (part.type == Expression::kDoubleStar) {
         const Contents& dict = *mapping(part).container->contents;
         for (std::size_t k = 0; k < dict.items.size(); ++k) add_keyword(call, as_text(dict.items[k]), dict.values[k]);
       } else {
@@ -140,10 +140,10 @@ class Interpreter {
   }
 
   /// Adds what `node` stands for to a container that is being built.
-  void add(const Node& node, Value into) {
+  void add(const Expression& node, Value into) {
     if (into.kind == Kind::kDict) {
-      if (node.type == Node::kDoubleStar) return update_dict(heap_, into, mapping(node));
-      if (node.type != Node::kPair) fail("an item of a dict has no key");
+      if (node.type == Expression::kDoubleStar) return update_dict(heap_, into, mapping(node));
+      if (node.type != Expression::kPair) fail("an item of a dict has no key");
       const Value key = run(*node.parts[0]);
       return heap_.insert(into, key, run(*node.parts[1]));
     }
@@ -158,20 +158,20 @@ class Interpreter {
     }
   }
 
-  Value display(const Node& node) {
+  Value display(const Expression& node) {
     const Value result = heap_.container(node.value.kind);
-    for (const Node* part : node.parts) add(*part, result);
+    for (const Expression* part : node.parts) add(*part, result);
     return result;
   }
 
-  void declare(const Node& target) {
-    if (target.type == Node::kName) locals_ = context_.new_local(target.text, locals_);
-    for (const Node* part : target.parts) declare(*part);
+  void declare(const Expression& target) {
+    if (target.type == Expression::kName) locals_ = context_.new_local(target.text, locals_);
+    for (const Expression* part : target.parts) declare(*part);
   }
 
-  void assign(const Node& target, Value value) {
+  void assign(const Expression& target, Value value) {
     const Budget::Level level(heap_);
-    if (target.type == Node::kName) {
+    if (target.type == Expression::kName) {
       heap_.scan(target.text.size());
       local(target.text)->value = value;
       return;
@@ -182,28 +182,29 @@ class Interpreter {
   }
 
   /// Runs the loop that is clause `at` of a comprehension, with the clauses after it.
-  void loop(const Node& node, std::size_t at, Value over, Value into) {
+  void loop(const Expression& node, std::size_t at, Value over, Value into) {
     const Budget::Level level(heap_);
     const Values items = heap_.iterate(over, into.kind != Kind::kSet);
     for (const Value item : items) {
       assign(*node.parts[at]->parts[0], item);
       std::size_t next = at + 1;
-      while (next < node.parts.size() && node.parts[next]->type != Node::kFor && truth(run(*node.parts[next]))) ++next;
+      while (next < node.parts.size() && node.parts[next]->type != Expression::kFor && truth(run(*node.parts[next])))
+        ++next;
       if (next == node.parts.size()) {
         add(*node.parts[0], into);
-      } else if (node.parts[next]->type == Node::kFor) {
+      } else if (node.parts[next]->type == Expression::kFor) {
         loop(node, next, run(*node.parts[next]->parts[1]), into);
       }
       if (over.is_container() && over.items().size() != items.size()) fail("a loop changes what it loops over");
     }
   }
 
-  Value comprehension(const Node& node) {
+  Value comprehension(const Expression& node) {
     const Value over = run(*node.parts[1]->parts[1]);
     Interpreter inner = *this;
     heap_.spend(node.parts.size());
-    for (const Node* clause : node.parts) {
-      if (clause->type == Node::kFor) inner.declare(*clause->parts[0]);
+    for (const Expression* clause : node.parts) {
+      if (clause->type == Expression::kFor) inner.declare(*clause->parts[0]);
     }
     const std::size_t mutations = context_.mutations;
     const Value result = heap_.container(node.value.kind);
@@ -214,13 +215,15 @@ class Interpreter {
     return result;
   }
 
-  Value lambda(const Node& node) { return context_.function({.lambda = &node, .locals = locals_, .scope = scope_}); }
+  Value lambda(const Expression& node) {
+    return context_.function({.lambda = &node, .locals = locals_, .scope = scope_});
+  }
 
-  Value join(const Node& node) {
+  Value join(const Expression& node) {
     std::string text;
-    for (const Node* part : node.parts) {
+    for (const Expression* part : node.parts) {
       heap_.spend(1);
-      text += part->type == Node::kConstant
+      text += part->type == Expression::kConstant
                   ? *part->value.text
                   : format_field(heap_, run(*part->parts[0]), part->text, *part->parts[1]->value.text);
       check_length(text.size());
@@ -267,7 +270,7 @@ Value invoke(Value function, Call& call) {
     return result;
   }
   call.name = "lambda";
-  const std::vector<const Node*>& parts = callable.lambda->parts;
+  const std::vector<const Expression*>& parts = callable.lambda->parts;
   if (call.args.size() != parts.size() - 1 || !call.keywords.empty()) fail_arguments(call);
   Local* locals = callable.locals;
   for (std::size_t i = 0; i < call.args.size(); ++i) {

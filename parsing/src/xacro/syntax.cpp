@@ -49,21 +49,21 @@ Value number_of(const std::string& text) {
 
 class Parser {
  public:
-  Parser(std::string_view source, Heap& heap, std::deque<Node>& nodes, std::size_t nesting)
+  Parser(std::string_view source, Heap& heap, std::deque<Expression>& nodes, std::size_t nesting)
       : heap_(heap), nodes_(nodes), nesting_(nesting) {
     check_length(source.size());
     heap.spend(4 * source.size());
     tokens_ = tokenize(source);
   }
 
-  const Node* whole() {
-    const Node* top = tuple_or_one(&Parser::item);
+  const Expression* whole() {
+    const Expression* top = tuple_or_one(&Parser::item);
     if (next().type != Token::kEnd) unexpected();
     return top;
   }
 
  private:
-  using Rule = const Node* (Parser::*)();
+  using Rule = const Expression* (Parser::*)();
 
   [[nodiscard]] const Token& next() const { return tokens_[at_]; }
   [[nodiscard]] bool sees(std::string_view symbol) const {
@@ -85,23 +85,23 @@ class Parser {
     fail("the syntax is wrong or not supported at " + excerpt(next().text));
   }
 
-  Node* make(Node::Type type, const Node* first = nullptr, std::string_view text = {}) {
-    heap_.keep(sizeof(Node) + 32 + text.size());
-    Node& node = nodes_.emplace_back();
+  Expression* make(Expression::Type type, const Expression* first = nullptr, std::string_view text = {}) {
+    heap_.keep(sizeof(Expression) + 32 + text.size());
+    Expression& node = nodes_.emplace_back();
     node.type = type;
     node.text = text;
     if (first != nullptr) node.parts.push_back(first);
     return &node;
   }
 
-  Node* constant(Value value) {
-    Node* node = make(Node::kConstant);
+  Expression* constant(Value value) {
+    Expression* node = make(Expression::kConstant);
     node->value = value;
     return node;
   }
 
-  Node* display(Kind kind, const Node* first) {
-    Node* node = make(Node::kDisplay, first);
+  Expression* display(Kind kind, const Expression* first) {
+    Expression* node = make(Expression::kDisplay, first);
     node->value.kind = kind;
     return node;
   }
@@ -113,64 +113,64 @@ class Parser {
 
   /// Every way in which the grammar recurses passes through here.
   template <class Parse>
-  const Node* nested(const Parse& parse) {
+  const Expression* nested(const Parse& parse) {
     const Budget::Level level(heap_);
     if (++nesting_ > kMaxNesting) fail_limit("an expression is nested deeper than", kMaxNesting, "levels");
-    const Node* node = parse();
+    const Expression* node = parse();
     --nesting_;
     return node;
   }
 
   /// Adds the items that follow the first.
-  const Node* more(Node* list, Rule rule) {
+  const Expression* more(Expression* list, Rule rule) {
     while (accept(",") && next().type != Token::kEnd && !sees(")") && !sees("]") && !sees("}") && !sees("in")) {
       list->parts.push_back((this->*rule)());
     }
     return list;
   }
 
-  const Node* tuple_or_one(Rule rule) {
-    const Node* first = (this->*rule)();
+  const Expression* tuple_or_one(Rule rule) {
+    const Expression* first = (this->*rule)();
     return sees(",") ? more(display(Kind::kTuple, first), rule) : first;
   }
 
-  const Node* item() { return accept("*") ? make(Node::kStar, expression()) : expression(); }
+  const Expression* item() { return accept("*") ? make(Expression::kStar, expression()) : expression(); }
 
-  const Node* entry() {
-    if (accept("**")) return make(Node::kDoubleStar, expression());
-    const Node* key = item();
+  const Expression* entry() {
+    if (accept("**")) return make(Expression::kDoubleStar, expression());
+    const Expression* key = item();
     if (!accept(":")) return key;
-    Node* pair = make(Node::kPair, key);
+    Expression* pair = make(Expression::kPair, key);
     pair->parts.push_back(expression());
     return pair;
   }
 
-  const Node* argument() {
-    if (accept("**")) return make(Node::kDoubleStar, expression());
+  const Expression* argument() {
+    if (accept("**")) return make(Expression::kDoubleStar, expression());
     if (next().type == Token::kName && tokens_[at_ + 1].type == Token::kSymbol && tokens_[at_ + 1].text == "=") {
       const std::string& keyword = name();
       expect("=");
-      return make(Node::kKeyword, expression(), keyword);
+      return make(Expression::kKeyword, expression(), keyword);
     }
-    const Node* value = item();
+    const Expression* value = item();
     return sees("for") ? comprehension(Kind::kIterator, value) : value;
   }
 
-  const Node* target() {
-    if (!sees("(") && !sees("[")) return make(Node::kName, nullptr, name());
+  const Expression* target() {
+    if (!sees("(") && !sees("[")) return make(Expression::kName, nullptr, name());
     const bool square = tokens_[at_++].text == "[";
-    const Node* inside = nested([&] {
+    const Expression* inside = nested([&] {
       return square ? more(display(Kind::kTuple, target()), &Parser::target) : tuple_or_one(&Parser::target);
     });
     expect(square ? "]" : ")");
     return inside;
   }
 
-  const Node* comprehension(Kind kind, const Node* element) {
-    Node* node = display(kind, element);
-    node->type = Node::kComprehension;
+  const Expression* comprehension(Kind kind, const Expression* element) {
+    Expression* node = display(kind, element);
+    node->type = Expression::kComprehension;
     while (accept("for")) {
-      Node* loop = make(Node::kFor, tuple_or_one(&Parser::target));
+      Expression* loop = make(Expression::kFor, tuple_or_one(&Parser::target));
       expect("in");
       loop->parts.push_back(operand(kOr));
       node->parts.push_back(loop);
@@ -179,20 +179,20 @@ class Parser {
     return node;
   }
 
-  const Node* expression() {
-    return nested([this]() -> const Node* {
+  const Expression* expression() {
+    return nested([this]() -> const Expression* {
       if (accept("lambda")) {
-        Node* lambda = make(Node::kLambda);
+        Expression* lambda = make(Expression::kLambda);
         while (!accept(":")) {
-          lambda->parts.push_back(make(Node::kName, nullptr, name()));
+          lambda->parts.push_back(make(Expression::kName, nullptr, name()));
           if (!sees(":")) expect(",");
         }
         lambda->parts.push_back(expression());
         return lambda;
       }
-      const Node* value = operation(kOr);
+      const Expression* value = operation(kOr);
       if (!accept("if")) return value;
-      Node* choice = make(Node::kConditional, operation(kOr));
+      Expression* choice = make(Expression::kConditional, operation(kOr));
       choice->parts.push_back(value);
       expect("else");
       choice->parts.push_back(expression());
@@ -200,23 +200,26 @@ class Parser {
     });
   }
 
-  const Node* operand(int least) {
+  const Expression* operand(int least) {
     return nested([this, least] { return operation(least); });
   }
 
   /// Operands joined by operators that bind at least as tightly as `least`.
-  const Node* operation(int least) {
-    const Node* left = nullptr;
+  const Expression* operation(int least) {
+    const Expression* left = nullptr;
     if (least <= kNot && accept("not")) {
-      left = make(Node::kUnary, operand(kNot), "not");
+      left = make(Expression::kUnary, operand(kNot), "not");
     } else if (sees("-") || sees("+") || sees("~")) {
       const std::string& sign = tokens_[at_++].text;
-      left = make(Node::kUnary, operand(kSign), sign);
+      left = make(Expression::kUnary, operand(kSign), sign);
     } else {
       left = postfix(atom());
     }
     for (int level = 0; (level = precedence_of(next())) >= least;) {
-      Node* chain = make(level <= kAnd ? Node::kLogic : level == kCompare ? Node::kComparison : Node::kBinary, left);
+      Expression* chain = make(level <= kAnd       ? Expression::kLogic
+                               : level == kCompare ? Expression::kComparison
+                                                   : Expression::kBinary,
+                               left);
       while (precedence_of(next()) == level) {
         std::string_view op = tokens_[at_++].text;
         if (op == "not") {
@@ -224,7 +227,7 @@ class Parser {
           op = "not in";
         }
         if (op == "is" && accept("not")) op = "is not";
-        chain->parts.push_back(make(Node::kOperator, nullptr, op));
+        chain->parts.push_back(make(Expression::kOperator, nullptr, op));
         chain->parts.push_back(operand(level == kPower ? kSign : level + 1));
       }
       left = chain;
@@ -232,20 +235,20 @@ class Parser {
     return left;
   }
 
-  const Node* postfix(const Node* left) {
+  const Expression* postfix(const Expression* left) {
     while (true) {
       if (accept(".")) {
-        left = make(Node::kAttribute, left, name());
+        left = make(Expression::kAttribute, left, name());
       } else if (accept("(")) {
-        Node* call = make(Node::kCall, left);
+        Expression* call = make(Expression::kCall, left);
         if (!sees(")")) call->parts.push_back(argument());
         left = more(call, &Parser::argument);
         expect(")");
       } else if (accept("[")) {
-        Node* index = make(Node::kSubscript, left);
+        Expression* index = make(Expression::kSubscript, left);
         index->parts.push_back(sees(":") ? constant({}) : tuple_or_one(&Parser::expression));
-        if (sees(":")) index->type = Node::kSlice;
-        while (index->type == Node::kSlice && index->parts.size() < 4) {
+        if (sees(":")) index->type = Expression::kSlice;
+        while (index->type == Expression::kSlice && index->parts.size() < 4) {
           index->parts.push_back(accept(":") && !sees(":") && !sees("]") ? expression() : constant({}));
         }
         expect("]");
@@ -256,11 +259,12 @@ class Parser {
     }
   }
 
-  const Node* bracketed(Kind kind, std::string_view close) {
+  const Expression* bracketed(Kind kind, std::string_view close) {
     if (accept(close)) return display(kind, nullptr);
     const Rule rule = kind == Kind::kDict ? &Parser::entry : &Parser::item;
-    const Node* node = (this->*rule)();
-    if (kind == Kind::kDict && node->type != Node::kPair && node->type != Node::kDoubleStar) kind = Kind::kSet;
+    const Expression* node = (this->*rule)();
+    if (kind == Kind::kDict && node->type != Expression::kPair && node->type != Expression::kDoubleStar)
+      kind = Kind::kSet;
     if (sees("for")) {
       node = comprehension(kind == Kind::kTuple ? Kind::kIterator : kind, node);
     } else if (kind != Kind::kTuple || sees(",")) {
@@ -270,19 +274,20 @@ class Parser {
     return node;
   }
 
-  void add_fields(std::string_view pattern, Node& join) {
+  void add_fields(std::string_view pattern, Expression& join) {
     while (!pattern.empty()) {
       const FormatPart part = take_format_part(pattern);
       join.parts.push_back(constant(heap_.string(part.literal)));
       if (!part.has_field) continue;
-      Node* field = make(Node::kField, Parser(part.field, heap_, nodes_, nesting_).whole(), part.conversion);
+      Expression* field =
+          make(Expression::kField, Parser(part.field, heap_, nodes_, nesting_).whole(), part.conversion);
       field->parts.push_back(constant(heap_.string(std::string(part.spec))));
       join.parts.push_back(field);
     }
   }
 
-  const Node* strings() {
-    Node* join = make(Node::kJoin);
+  const Expression* strings() {
+    Expression* join = make(Expression::kJoin);
     for (; next().type == Token::kString || next().type == Token::kFormatString; ++at_) {
       if (next().type == Token::kString) {
         join->parts.push_back(constant(heap_.string(next().text)));
@@ -293,7 +298,7 @@ class Parser {
     return join->parts.size() == 1 ? join->parts.front() : join;
   }
 
-  const Node* atom() {
+  const Expression* atom() {
     if (next().type == Token::kNumber) return constant(number_of(tokens_[at_++].text));
     if (next().type == Token::kString || next().type == Token::kFormatString) return strings();
     if (accept("None")) return constant({});
@@ -302,18 +307,18 @@ class Parser {
     if (accept("(")) return bracketed(Kind::kTuple, ")");
     if (accept("[")) return bracketed(Kind::kList, "]");
     if (accept("{")) return bracketed(Kind::kDict, "}");
-    return make(Node::kName, nullptr, name());
+    return make(Expression::kName, nullptr, name());
   }
 
   Heap& heap_;
-  std::deque<Node>& nodes_;
+  std::deque<Expression>& nodes_;
   std::size_t nesting_;
   std::vector<Token> tokens_;
   std::size_t at_ = 0;
 };
 }  // namespace
 
-const Node& parse_expression(std::string_view source, Heap& heap, std::deque<Node>& nodes) {
+const Expression& parse_expression(std::string_view source, Heap& heap, std::deque<Expression>& nodes) {
   return *Parser(source, heap, nodes, 0).whole();
 }
 

@@ -8,7 +8,7 @@
 
 namespace clearway::detail::xacro {
 /// A part of a Python expression.
-struct Node {
+struct Expression {
   enum Type {
     kConstant,       ///< `value`
     kName,           ///< `text`
@@ -36,11 +36,11 @@ struct Node {
   Type type = kConstant;
   std::string text;
   Value value;
-  std::vector<const Node*> parts;
+  std::vector<const Expression*> parts;
 };
 
 /// Parses an expression into `nodes`, and returns its top.
-[[nodiscard]] const Node& parse_expression(std::string_view source, Heap& heap, std::deque<Node>& nodes);
+[[nodiscard]] const Expression& parse_expression(std::string_view source, Heap& heap, std::deque<Expression>& nodes);
 
 /// A stretch of a format string: literal text, then perhaps `{field!conversion:spec}`.
 struct FormatPart {

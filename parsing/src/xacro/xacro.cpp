@@ -3,13 +3,15 @@
 #include <optional>
 
 #include "clearway/parsing/expand_xacro.hpp"
+#include "core/src/text.hpp"
 #include "parsing/src/file_locator.hpp"
 #include "parsing/src/xacro/expander.hpp"
 #include "parsing/src/xacro/output.hpp"
 
 namespace clearway {
 detail::XmlElement detail::expand_xacro(const XmlElement& root, const std::filesystem::path& file,
-                                        const LoadOptions& options, std::vector<std::string>& warnings) {
+                                        const LoadOptions& options, std::vector<std::string>& warnings,
+                                        std::set<std::string>* known_args) {
   std::optional<FileLocator> locator;
   const auto find_package = [&](const std::string& name) {
     if (!locator) locator.emplace(file, options);
@@ -20,13 +22,28 @@ detail::XmlElement detail::expand_xacro(const XmlElement& root, const std::files
     }
     return found.path.string();
   };
-  return xacro::expand(root, {file.string(), options.args, find_package}, warnings);
+  std::set<std::string> unwanted;
+  return xacro::expand(
+      root, {file.string(), options.args, find_package, known_args != nullptr ? *known_args : unwanted}, warnings);
+}
+
+void detail::warn_of_unused_args(const LoadOptions& options, const std::set<std::string>& known_args,
+                                 std::vector<std::string>& warnings) {
+  const std::vector<std::string> names(known_args.begin(), known_args.end());
+  for (const auto& argument : options.args) {
+    if (known_args.contains(argument.first)) continue;
+    warnings.push_back("the xacro argument " + quote(argument.first) + " is neither declared nor used" +
+                       did_you_mean(argument.first, names));
+  }
 }
 
 std::string expand_xacro(const std::filesystem::path& file, const LoadOptions& options,
                          std::vector<std::string>* warnings) {
   std::vector<std::string> unwanted;
-  return detail::xacro::write_xml(
-      detail::expand_xacro(detail::read_xml(file), file, options, warnings != nullptr ? *warnings : unwanted));
+  if (warnings == nullptr) warnings = &unwanted;
+  std::set<std::string> known_args;
+  const detail::XmlElement root = detail::expand_xacro(detail::read_xml(file), file, options, *warnings, &known_args);
+  detail::warn_of_unused_args(options, known_args, *warnings);
+  return detail::xacro::write_xml(root);
 }
 }  // namespace clearway

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "parsing/src/text_file.hpp"
+#include "parsing/src/typography.hpp"
 #include "parsing/src/xacro/interpreter.hpp"
 #include "parsing/src/xacro/operators.hpp"
 #include "parsing/src/xacro/strings.hpp"
@@ -228,7 +229,8 @@ Value read_yaml(Context& context, const std::string& path) {
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    fail(path + ":" + std::to_string(error.mark.line + 1) + ": this is not valid YAML: " + error.msg);
+    const int line = error.mark.line + 1;
+    fail(path + ":" + std::to_string(line) + ": this is not valid YAML: " + error.msg + yaml_hint(text.view(), line));
   } catch (const Failure& failure) {
     fail(path + ":" + std::to_string(builder.line + 1) + ": " + failure.what());
   }
