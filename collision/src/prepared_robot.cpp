@@ -67,28 +67,41 @@ std::vector<Part> mount_all(const PreparedRobot& robot, const std::vector<std::s
 /// The pairs of links, of those that `layout` checks, that touch in each of many configurations of the whole robot.
 LinkPairs always_touching(const JointGroup& whole, const Layout& layout) {
   constexpr int kSamples = 1000;
-  std::map<std::pair<int, int>, std::vector<PairTest>> candidates;
-  for (const Layout::FramePair& pair : layout.pairs) {
-    for (const Layout::Target& target : pair.targets) {
-      for (const Body* body : target.against) {
-        candidates[std::minmax(body->owner, target.body->owner)].push_back({*body, *target.body, kernels().support});
-      }
-    }
-  }
   Random random(0);
   Config q(whole.size());
   std::vector<Rigid> X_RF(layout.frames.size());
-  const auto touches = [&X_RF](const PairTest& test) {
-    const Rigid X_BA = test.pose(X_RF[test.a.frame], X_RF[test.b.frame]);
-    Vec3 direction = test.guess_direction(X_BA);
-    return !test.apart({{X_BA}, 1}, kContact, Effort::kExact, direction) || test.nested(X_BA);
-  };
-  for (int sample = 0; sample < kSamples && !candidates.empty(); ++sample) {
+  const auto move_at_random = [&] {
     for (Eigen::Index j = 0; j < q.size(); ++j) {
       constexpr double kFar = 100;
       q[j] = random.uniform(std::max(whole.limits().lower[j], -kFar), std::min(whole.limits().upper[j], kFar));
     }
     layout.tree.forward(q.data(), X_RF.data());
+  };
+  const auto touches = [&X_RF](const PairTest& test) {
+    const Rigid X_BA = test.pose(X_RF[test.a.frame], X_RF[test.b.frame]);
+    Vec3 direction = test.guess_direction(X_BA);
+    return !test.apart({{X_BA}, 1}, kContact, Effort::kExact, direction) || test.nested(X_BA);
+  };
+  const auto for_each_test = [&layout](const auto& visit) {
+    for (const Layout::FramePair& pair : layout.pairs) {
+      for (const Layout::Target& target : pair.targets) {
+        for (const Body* body : target.against) {
+          visit(std::minmax(body->owner, target.body->owner), PairTest{*body, *target.body, kernels().support});
+        }
+      }
+    }
+  };
+  // The first sample rules out nearly every pair, so only the rest are stored.
+  std::map<std::pair<int, int>, std::vector<PairTest>> candidates;
+  move_at_random();
+  for_each_test([&](std::pair<int, int> links, const PairTest& test) {
+    if (!candidates.contains(links) && touches(test)) candidates.try_emplace(links);
+  });
+  for_each_test([&](std::pair<int, int> links, const PairTest& test) {
+    if (const auto found = candidates.find(links); found != candidates.end()) found->second.push_back(test);
+  });
+  for (int sample = 1; sample < kSamples && !candidates.empty(); ++sample) {
+    move_at_random();
     std::erase_if(candidates, [&](const auto& candidate) { return std::ranges::none_of(candidate.second, touches); });
   }
   LinkPairs pairs;
