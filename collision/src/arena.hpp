@@ -16,7 +16,7 @@ struct PreparedRobot;
 
 /// A robot's layout and the obstacles around it, all in the frame of its root link. Immutable.
 struct Arena {
-  Arena(std::shared_ptr<const PreparedRobot> robot, const World& world);
+  Arena(std::shared_ptr<const PreparedRobot> prepared, const World& world);
 
   /// Whether the world lets a body of the robot touch an obstacle.
   [[nodiscard]] bool excused(const Body& body, const Body& obstacle) const {

@@ -70,7 +70,7 @@ void cluster(const std::vector<Entry>& entries, std::span<std::uint64_t> keys) {
       high[axis] = std::max(high[axis], place(keys[i], axis));
     }
   }
-  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int k) { return high[k] - low[k]; });
+  const int axis = std::max({0, 1, 2}, [&](int a, int b) { return high[a] - low[a] < high[b] - low[b]; });
   for (std::uint64_t& key : keys) {
     // The bits of a float that is not negative are in the order of its value.
     const auto order = std::bit_cast<std::uint32_t>(std::max(0.0F, place(key, axis) - low[axis]));

@@ -13,6 +13,13 @@
 
 namespace clearway {
 namespace {
+/// Of neighbours that have the same key.
+template <class Item, class Key>
+void keep_first_of_each(std::vector<Item>& items, const Key& key) {
+  const auto same = [&key](const Item& a, const Item& b) { return key(a) == key(b); };
+  items.erase(std::unique(items.begin(), items.end(), same), items.end());
+}
+
 using detail::Arena;
 using detail::BodyPair;
 using detail::Scratch;
@@ -30,7 +37,7 @@ std::vector<Proximity> contacts_at(const Arena& arena, const double* q, const de
     return std::tuple(pair.a, pair.b->owner, pair.b->obstacle ? nullptr : pair.b);
   };
   std::ranges::sort(found, {}, key);
-  found.erase(std::ranges::unique(found, {}, key).begin(), found.end());
+  keep_first_of_each(found, key);
   std::vector<Proximity> contacts;
   for (BodyPair& pair : found) {
     pair.distance = detail::signed_distance(arena, q, pair, scratch);
@@ -38,7 +45,7 @@ std::vector<Proximity> contacts_at(const Arena& arena, const double* q, const de
   }
   const auto names = [](const Proximity& contact) { return std::tie(contact.first, contact.second); };
   std::ranges::sort(contacts, {}, [](const Proximity& c) { return std::tie(c.first, c.second, c.distance); });
-  contacts.erase(std::ranges::unique(contacts, {}, names).begin(), contacts.end());
+  keep_first_of_each(contacts, names);
   std::ranges::stable_sort(contacts, {}, &Proximity::distance);
   return contacts;
 }

@@ -22,10 +22,10 @@ void find_contacts(const Arena& arena, const double* q, const Demand& demand, st
                    std::vector<BodyPair>& found);
 
 /// The distance of a pair or, if they overlap, minus an estimate of how far one must move to come free.
-[[nodiscard]] double signed_distance(const Arena& arena, const double* q, const BodyPair& pair, Scratch& scratch);
+[[nodiscard]] double signed_distance(const Arena& arena, const double* q, const BodyPair& bodies, Scratch& scratch);
 
 /// A short shift of the pair's first body, in the root's axes, that would take it more than `gap` from the second.
-[[nodiscard]] Vec3 way_out(const Arena& arena, const double* q, const BodyPair& pair, double gap, Scratch& scratch);
+[[nodiscard]] Vec3 way_out(const Arena& arena, const double* q, const BodyPair& bodies, double gap, Scratch& scratch);
 
 /// The nearest pair, leaving aside whether any lies inside another.
 [[nodiscard]] std::optional<BodyPair> nearest_pair(const Arena& arena, const double* q, Scratch& scratch);

@@ -159,10 +159,10 @@ class Builder {
     const auto middle = items.begin() + static_cast<int>(items.size() / 2);
     std::ranges::nth_element(items, middle, {}, key);
     const auto pivot = key(*middle);
-    auto rest = std::ranges::partition(items, [&](const Item& item) { return key(item) < pivot; });
-    if (rest.size() == items.size())
-      rest = std::ranges::partition(items, [&](const Item& item) { return key(item) == pivot; });
-    return static_cast<int>(items.size() - rest.size());
+    auto rest = std::partition(items.begin(), items.end(), [&](const Item& item) { return key(item) < pivot; });
+    if (rest == items.begin())
+      rest = std::partition(items.begin(), items.end(), [&](const Item& item) { return key(item) == pivot; });
+    return static_cast<int>(rest - items.begin());
   }
 
   void fit(MeshTree::Node& node, std::span<const Item> items, int number) {

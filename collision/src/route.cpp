@@ -3,7 +3,7 @@
 #include <algorithm>
 
 namespace clearway::detail {
-Route::Route(const FrameTree& tree, int from, int to, std::vector<Ball> balls) {
+Route::Route(const FrameTree& tree, int from, int to, const std::vector<Ball>& balls) {
   // Each ball grows into one that holds it at every angle of the joints passed so far.
   std::vector<std::pair<Vec3, double>> swept;
   swept.reserve(balls.size());

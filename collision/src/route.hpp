@@ -30,7 +30,7 @@ class Route {
 
   Route() = default;
   /// @param balls  In `from`. Their hull holds every point that the route is asked about.
-  Route(const FrameTree& tree, int from, int to, std::vector<Ball> balls);
+  Route(const FrameTree& tree, int from, int to, const std::vector<Ball>& balls);
 
   /// @param joints  By frame.
   [[nodiscard]] PointMotion motion(const JointMotion* joints) const {
