@@ -88,6 +88,15 @@ def obstacles(file: Path, count: int) -> Arguments:
     return ["plan", scene(file, obstacles=boxes)]
 
 
+def world_models(file: Path, count: int) -> Arguments:
+    box = "<geometry><box><size>0.05 0.05 0.05</size></box></geometry>"
+    crate = f'<link name="l"><collision name="c">{box}</collision></link>'
+    poses = (f"<pose>{i % 20 / 10} {i // 20 % 20 / 10} {1 + i // 400 / 10} 0 0 0</pose>" for i in range(count))
+    models = "".join(f'<model name="m{i}">{pose}{crate}</model>\n' for i, pose in enumerate(poses))
+    world = write(file.with_suffix(".sdf"), f'<sdf version="1.7"><world name="w">{models}</world></sdf>')
+    return ["plan", scene(file, obstacles=[{"name": "room", "world": {"file": world.name}}])]
+
+
 def points(file: Path, count: int) -> Arguments:
     """One smooth move to the goal, with a point every 10 ms."""
     duration = count / 100
@@ -114,9 +123,10 @@ def macro_calls(file: Path, count: int) -> Arguments:
 # What grows, its usual size, the size that stands for none, and what writes the input.
 INPUTS: tuple[tuple[str, int, int, Callable[[Path, int], Arguments]], ...] = (
     ("Links, `fk`", 50, 2, links_read),
-    ("Links, `plan`", 50, 8, links_planned),
+    ("Links, `plan`", 40, 8, links_planned),
     ("Triangles, `plan`", 10_000, 18, triangles),
     ("Obstacles, `plan`", 500, 1, obstacles),
+    ("SDF models, `plan`", 100, 1, world_models),
     ("Points, `check`", 1_000, 30, points),
     ("Macro calls, `expand`", 200, 1, macro_calls),
 )
