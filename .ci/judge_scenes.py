@@ -34,7 +34,7 @@ GOAL_KEYS = {"joints", "link", "pose", "tolerance", "linear"}
 
 def unread_keys(scene: Json) -> set[str]:
     goals = scene.get("goal", [])
-    unread = (scene.keys() - SCENE_KEYS) | (scene["robot"].keys() - ROBOT_KEYS)
+    unread: set[str] = (scene.keys() - SCENE_KEYS) | (scene["robot"].keys() - ROBOT_KEYS)
     unread.update(
         key for body in scene.get("obstacles", []) + scene.get("attached", []) for key in body.keys() - BODY_KEYS
     )

@@ -1,5 +1,8 @@
-# Two precompiled headers that all our targets share: one for the tests, and one for the rest.
+# Precompiled headers that all our targets share: one for the tests, and one for the rest at each level of optimization.
 set(heavy_headers <Eigen/Geometry> <algorithm> <filesystem> <map> <memory> <optional> <string> <variant> <vector>)
+if(CLEARWAY_SANITIZE)
+  set(heavy_headers <Eigen/Geometry>)  # So that one build shows a missing #include.
+endif()
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 
 function(clearway_precompiled_header name)
@@ -10,16 +13,21 @@ function(clearway_precompiled_header name)
 endfunction()
 
 clearway_precompiled_header(clearway_pch)
+if(CLEARWAY_SANITIZE)
+  clearway_precompiled_header(clearway_numeric_pch)
+endif()
 if(CLEARWAY_TESTS)
   find_package(GTest REQUIRED)
   clearway_precompiled_header(clearway_test_pch <gmock/gmock.h>)
   target_link_libraries(clearway_test_pch PRIVATE GTest::gmock)
-  target_compile_options(clearway_test_pch PRIVATE -O1)
+  target_compile_options(clearway_test_pch PRIVATE ${clearway_light_optimization})
 endif()
 
 function(clearway_precompile target)
   if(target MATCHES "_test$")
     target_precompile_headers(${target} REUSE_FROM clearway_test_pch)
+  elseif(CLEARWAY_SANITIZE AND target MATCHES "${clearway_optimized_targets}")
+    target_precompile_headers(${target} REUSE_FROM clearway_numeric_pch)
   else()
     target_precompile_headers(${target} REUSE_FROM clearway_pch)
   endif()

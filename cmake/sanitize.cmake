@@ -1,4 +1,28 @@
 # Both sanitizers, with every finding fatal. The flags are global, so that the test of the installed package gets them.
-set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 string(APPEND CMAKE_CXX_FLAGS " -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all")
 string(APPEND CMAKE_CXX_FLAGS " -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
+if(CLEARWAY_FUZZ)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+  return()
+endif()
+
+# Optimizing instrumented code more than doubles the time to build it, which pays only where the tests compute.
+set(CMAKE_CXX_FLAGS_RELEASE "-O0 -DNDEBUG")
+set(clearway_light_optimization -O0)
+set(clearway_optimized_targets "^clearway_(core|kinematics|trajectory|collision|planning|reference|numeric_pch)$")
+
+function(clearway_sanitize target)
+  if(NOT target MATCHES "${clearway_optimized_targets}")
+    return()
+  endif()
+  target_compile_options(${target} PRIVATE -O1)
+  # UBSan's checks of pointers keep each of Highway's vectors in memory, so that one file takes minutes to compile.
+  # ASan still checks every access there.
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    file(STRINGS "${source}" uses_highway REGEX "foreach_target\\.h")
+    if(uses_highway)
+      set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=alignment,null,object-size,pointer-overflow)
+    endif()
+  endforeach()
+endfunction()

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # The scripts that read it use its variables.
 # What the scripts and .ci/run share. Reading it moves to the top of the repository.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -9,6 +9,9 @@ packages=(
   libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libhwy-dev libjs-three liblzf-dev liboctomap-dev libompl-dev
   libsdformat-dev libtinyxml2-dev libyaml-cpp-dev nlohmann-json3-dev
 )
+test_packages=(libgmock-dev libgtest-dev locales)
+clang_packages=(clang libclang-rt-14-dev)
+lint_packages=(clang-format clang-tidy git python3-venv shellcheck)
 benchmark_packages=(libbenchmark-dev)
 build_folder=build
 
@@ -47,10 +50,13 @@ job_count() {
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 1 ? 1 : jobs < cores ? jobs : cores))}"
 }
 
+# configure FOLDER [CMAKE OPTIONS...]
+configure() { CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$1" --log-level=WARNING "${@:2}"; }
+
 # build TARGET [CMAKE OPTIONS...] builds in $build_folder.
 build() {
   if [[ $* == *-DCLEARWAY_BENCHMARKS=ON* ]]; then packages+=("${benchmark_packages[@]}"); fi
   install_missing "${packages[@]}"
-  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$build_folder" --log-level=WARNING "${@:2}"
+  configure "$build_folder" -DCLEARWAY_PCH=ON "${@:2}"
   cmake --build "$build_folder" --target "$1" --parallel "$(job_count)"
 }
