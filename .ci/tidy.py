@@ -41,14 +41,23 @@ def first_batches(sources: list[Path]) -> list[list[Path]]:
     return sorted(batches, key=len, reverse=True)
 
 
+def isolated(text: str, name: str) -> str:
+    """Gives a source that is all one unnamed namespace, as tests are, a namespace of its own. No line moves."""
+    pattern = r"(?s)(.*\nnamespace [\w:]+ \{\nnamespace \{)(\n.*\n)(\}  // namespace\n\}  // namespace [\w:]+\n)"
+    whole = re.fullmatch(pattern, text)
+    if whole is None or "\n}  // namespace" in whole[2]:
+        return text
+    return f"{whole[1]} namespace {name} {{{whole[2]}}}{whole[3]}"
+
+
 def join(batch: list[Path], unit: Path) -> list[str]:
     """Writes the sources into `unit`, and returns the place that each of its lines came from.
 
     They are copied rather than included, since some checks look only at the main file.
     """
     lines, places = [], []
-    for source in batch:
-        own = [f'#line 1 "{source}"', *source.read_text("utf-8").split("\n")]
+    for index, source in enumerate(batch):
+        own = [f'#line 1 "{source}"', *isolated(source.read_text("utf-8"), f"source_{index}").split("\n")]
         lines += own
         places += [f"{source}:{number}" for number in range(len(own))]
     unit.write_text("\n".join(lines), "utf-8")
@@ -77,6 +86,7 @@ def findings(batch: list[Path], unit: Path, flags: list[str]) -> Iterator[str]:
         while len(batch) > 1 and (removed := misfits(batch, unit, flags)):
             batch = [source for source in batch if source not in removed]
             later += removed
+            print(f"Set aside for another batch: {' '.join(map(str, removed))}", file=sys.stderr, flush=True)
         places = join(batch, unit)
         linted = run("clang-tidy", "-quiet", "--config-file=.clang-tidy", unit if batch[1:] else batch[0], "--", *flags)
         if linted.returncode != 0:
