@@ -39,7 +39,7 @@ TEST_F(CloudScenes, KeepWhatIsBeyondThePaddingThoughItIsInsideTheMargin) {
   const std::string rows = "0.1 0 0.02\n";  // Its ball is about 30 mm from the shoulder.
   const std::string margin = R"("margin": 0.04,)";
   EXPECT_THAT(runner.plan(scene(rows, R"(, "radius": 0.005, "remove_robot": true)", margin)).message,
-              mentions("raise 'remove_robot'"));
+              mentions("from 'seen'", "margin is 40 mm"));
   EXPECT_TRUE(runner.plan(scene(rows, R"(, "radius": 0.005, "remove_robot": 0.05)", margin)));
 }
 
