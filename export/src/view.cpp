@@ -65,7 +65,7 @@ Event::Action action_in(const Scene& scene, const Event& event) {
 
 void add_motion(const Scene& scene, const SceneSetup& setup, const std::vector<Segment>& segments, Story& story) {
   Cell cell(setup.planner.model(), setup.world, setup.start);
-  story.ghost = {"Start", cell.joints()};
+  story.ghost = {"Start pose", cell.joints()};
   std::vector<std::string> events;
   for (const Segment& segment : segments) {
     if (const auto* event = std::get_if<Event>(&segment)) {
@@ -87,9 +87,9 @@ void add_failure(const SceneSetup& setup, const PlanResult& result, Story& story
   const detail::Snapshot snapshot = result.snapshot ? *result.snapshot : detail::Snapshot{setup.world, cell.joints()};
   JointValues shown = snapshot.start;
   if (result.status == Status::kTimeout) {
-    if (!snapshot.at.empty()) story.ghost = {"Goal", snapshot.at};
+    if (!snapshot.at.empty()) story.ghost = {"Goal pose", snapshot.at};
   } else if (!snapshot.at.empty()) {
-    story.ghost = {"Start", snapshot.start};
+    story.ghost = {"Start pose", snapshot.start};
     for (const auto& [joint, value] : snapshot.at) shown[joint] = value;
   }
   const JointGroup all(setup.planner.group().robot());

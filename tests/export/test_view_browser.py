@@ -97,7 +97,7 @@ def test_colours_layers_orbit_and_play(show, tmp_path):
     page.get_by_text("Collision shapes").click()
     boxed = picture(page)
     assert pixels(boxed, "g") == 0
-    assert pixels(boxed, "b") > 100
+    assert (boxed[..., 2] > boxed[..., 0] + 60).sum() > 100  # The collision box is sky blue.
 
     page.mouse.move(240, 150)
     page.mouse.down()

@@ -181,7 +181,7 @@ def test_a_timeout_shows_the_start_and_the_goal(tmp_path):
     page = Page(slider(tmp_path, obstacles=[ball("post", 0.5)]), "--timeout", 0.05)
     assert page.data["status"] == "timeout"
     assert page.data["stages"][0]["values"] == [0, 0]
-    assert page.data["ghost"] == {"label": "Goal", "values": [1, 0]}
+    assert page.data["ghost"] == {"label": "Goal pose", "values": [1, 0]}
     assert page.pairs_at_fault() == []
 
 
