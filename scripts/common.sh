@@ -9,7 +9,7 @@ packages=(
   libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libhwy-dev libjs-three liblzf-dev liboctomap-dev libompl-dev
   libsdformat-dev libtinyxml2-dev libyaml-cpp-dev nlohmann-json3-dev
 )
-test_packages=(libgmock-dev libgtest-dev locales)
+test_packages=(chromium libgmock-dev libgtest-dev locales python3-venv)
 clang_packages=(clang libclang-rt-14-dev)
 lint_packages=(clang-format clang-tidy git python3-venv shellcheck)
 benchmark_packages=(libbenchmark-dev)
