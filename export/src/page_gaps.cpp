@@ -22,10 +22,10 @@ std::string json_pair(const Proximity& pair) {
   return json.add("distance", json_number(pair.distance)).text();
 }
 
-/// Even steps, and the instants that matter.
-std::set<double> sample_times(const Story& story, double start, double end, double step) {
+/// A shot's share of the samples of the whole `duration`, and the instants that matter.
+std::set<double> sample_times(const Story& story, double start, double end, double duration) {
   std::set<double> times{start, end};
-  const int count = end > start ? static_cast<int>(std::ceil((end - start) / step)) : 0;
+  const int count = end > start ? static_cast<int>(std::ceil(kSamples * ((end - start) / duration))) : 0;
   for (int i = 1; i < count; ++i) times.insert(start + (end - start) * i / count);
   for (const double time : {story.fault.value_or(start), story.least_clearance ? story.least_clearance->time : start}) {
     if (time >= start && time <= end) times.insert(time);
@@ -85,14 +85,14 @@ World with_rests_allowed(const Story& story, const Shot& shot, double start, Col
   return world;
 }
 
-void add_gaps(const Story& story, const Shot& shot, double start, double step, JsonWriter& gaps) {
+void add_gaps(const Story& story, const Shot& shot, double start, double duration, JsonWriter& gaps) {
   CollisionWorkspace workspace;
   const Robot& robot = shot.model.group().robot();
   const World world = with_rests_allowed(story, shot, start, workspace);
   const CollisionChecker all(shot.model, world);
   const CollisionChecker outward(shot.model, obstacles_only(world, robot));
   const CollisionChecker inward(shot.model, without_obstacles(world, robot));
-  for (const double time : sample_times(story, start, start + shot.motion.duration(), step)) {
+  for (const double time : sample_times(story, start, start + shot.motion.duration(), duration)) {
     const Config q = shot.motion.sample(time - start).positions;
     if (!is_checkable(q)) continue;
     const std::optional<Proximity> obstacle = outward.clearance(q, workspace);
@@ -120,7 +120,7 @@ std::string json_gaps(const Story& story) {
   JsonWriter gaps = JsonWriter::list();
   double start = 0;
   for (const Shot& shot : story.shots) {
-    add_gaps(story, shot, start, duration / kSamples, gaps);
+    add_gaps(story, shot, start, duration, gaps);
     start += shot.motion.duration();
   }
   return gaps.text();

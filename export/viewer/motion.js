@@ -1,5 +1,7 @@
 // The state of the joints at any time.
 
+const CURVE_SAMPLES = 600;
+
 /**
  * The index of the last item that is not after `time`, or 0 if all are.
  * @template T
@@ -74,11 +76,10 @@ export function stageAt(data, time) {
  * @returns {(JointStates & {time: number})[]}
  */
 export function sampleAll(data) {
-  const longestStep = data.duration / 600;
   return data.stages.flatMap((stage) =>
     stage.points.flatMap((point, index) => {
       const span = (stage.points[index + 1] ?? point).time - point.time;
-      const count = span > 0 ? Math.ceil(span / longestStep) : 1;
+      const count = span > 0 ? Math.ceil(CURVE_SAMPLES * (span / data.duration)) : 1;
       return Array.from({ length: count }, (_, step) => {
         const time = stage.start + point.time + (span * step) / count;
         return { time, ...sampleStage(stage, time) };

@@ -116,6 +116,18 @@ def test_a_gltf_mesh_keeps_its_colour_if_it_has_one(tmp_path, bound, rgba):
     assert part["rgba"] == pytest.approx(rgba, abs=0.01)
 
 
+def test_the_cubes_of_a_map_keep_their_own_sizes(tmp_path):
+    # Two bytes a node, down to the origin. There, one cell of 20 cm is occupied, and two of 10 cm.
+    nodes = b"\x00\xc0" + b"\x03\x00" * 12 + b"\x03\x80" + b"\x0a\x00"
+    (tmp_path / "map.bt").write_bytes(b"# Octomap OcTree binary file\nid OcTree\nsize 18\nres 0.05\ndata\n" + nodes)
+    obstacle = {"name": "map", "points": {"file": "map.bt", "radius": 0.01}, "pose": {"xyz": [0, 1, 0]}}
+    [part] = Page(slider(tmp_path, obstacles=[obstacle])).data["bodies"][0]["parts"]
+    assert part["shape"]["type"] == "cubes"
+    centres, widths = (np.frombuffer(base64.b64decode(part["shape"][key]), "<f4") for key in ("centres", "widths"))
+    cubes = sorted(np.c_[centres.reshape(-1, 3), widths].tolist())
+    np.testing.assert_allclose(cubes, [[0.05, 0.05, 0.05, 0.12], [0.15, 0.05, 0.05, 0.12], [0.3, 0.3, 0.3, 0.22]], 1e-6)
+
+
 @pytest.mark.parametrize(
     ("x", "goal", "status"),
     [
@@ -148,8 +160,9 @@ def test_a_given_trajectory_is_shown_at_its_first_contact(tmp_path):
     assert page.pairs_at_fault() == [("cart", "post")]
 
 
-def test_a_wild_trajectory_still_gets_a_page(tmp_path):
-    motion = trajectory(["x"], (0, 0), (1, 1e9), (2, 1))
+@pytest.mark.parametrize("knots", [[(1, 1e9), (2, 1)], [(5e-324, 1)]])
+def test_a_wild_trajectory_still_gets_a_page(tmp_path, knots):
+    motion = trajectory(["x"], (0, 0), *knots)
     page = Page(slider(tmp_path, obstacles=[ball("far", 0, 3)]), save(tmp_path / "t.json", motion))
     assert page.data["status"] == "limit_breach"
 
