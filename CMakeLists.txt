@@ -3,6 +3,7 @@ project(clearway VERSION 0.1.0 DESCRIPTION "Proved motion planning for robot arm
 
 option(CLEARWAY_TESTS "Build the tests" OFF)
 option(CLEARWAY_BENCHMARKS "Build the benchmarks" OFF)
+option(CLEARWAY_PYTHON "Build the Python package, in python/ of the build folder" OFF)
 option(CLEARWAY_WERROR "Treat compiler warnings as errors" OFF)
 option(CLEARWAY_PCH "Precompile the heavy headers, which shortens a build from nothing" OFF)
 option(CLEARWAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -18,6 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(GNUInstallDirs)
+include(cmake/require.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
@@ -42,6 +44,9 @@ add_library(clearway::clearway ALIAS clearway)
 target_link_libraries(clearway INTERFACE clearway_export)
 
 add_subdirectory(cli)
+if(CLEARWAY_PYTHON)
+  add_subdirectory(python)
+endif()
 include(cmake/install.cmake)
 
 if(CLEARWAY_TESTS)

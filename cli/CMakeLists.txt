@@ -1,4 +1,4 @@
-find_package(CLI11 REQUIRED)
+clearway_require(CLI11)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(clearway_cli ${sources})
 clearway_own_code(clearway_cli)

@@ -4,7 +4,7 @@ macro(clearway_find)
   if(CMAKE_FIND_PACKAGE_NAME STREQUAL "clearway")
     find_dependency(${ARGV})  # Leaves it to the caller's REQUIRED whether a missing library is an error.
   else()
-    find_package(${ARGV} REQUIRED)
+    clearway_require(${ARGV})
   endif()
 endmacro()
 

@@ -1,0 +1,185 @@
+"""Worlds and collision queries."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import overload
+
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._base import FileName, Native, identity, warn_caller
+from ._model import JointGroup
+from ._shapes import PointCloud, Shape
+from ._trajectory import Trajectory
+
+
+@dataclass(frozen=True, eq=False)
+class Obstacle:
+    """A body that is fixed in the world. Obstacles that share a name are parts of one. `mass` counts once attached."""
+
+    name: str
+    shape: Shape
+    pose: ArrayLike = field(default_factory=identity)
+    mass: float = 0
+
+
+@dataclass(frozen=True, eq=False)
+class AttachedBody:
+    """A body that rides on a link, at a pose in it. It may touch `touch_links` and links joined rigidly to its own."""
+
+    name: str
+    shape: Shape
+    link: str
+    pose: ArrayLike = field(default_factory=identity)
+    touch_links: Sequence[str] = ()
+    mass: float = 0
+
+
+class World(Native):
+    """What surrounds a robot. A checker or a plan takes a snapshot, which later edits do not reach."""
+
+    def __init__(self, obstacles: Iterable[Obstacle] = ()) -> None:
+        self._adopt(_core.make_world(obstacles))
+
+    def add(self, obstacle: Obstacle) -> None:
+        _core.world_add(self, obstacle)
+
+    def attach(self, body: AttachedBody) -> None:
+        _core.world_attach(self, body)
+
+    def move(self, name: str, pose: ArrayLike) -> None:
+        """Puts an obstacle at a new pose. Of several parts, the first goes there and the rest keep their places."""
+        _core.world_move(self, name, pose)
+
+    def remove(self, name: str) -> None:
+        """Takes away an obstacle or an attached body, and the allowed collisions that name it."""
+        _core.world_remove(self, name)
+
+    def allow_collision(self, first: str, second: str) -> None:
+        """Lets two links or bodies touch."""
+        _core.world_allow_collision(self, first, second)
+
+    @property
+    def margin(self) -> float:
+        """The clearance in metres that the robot and its attached bodies keep from obstacles."""
+        return _core.world_margin(self)
+
+    @margin.setter
+    def margin(self, margin: float) -> None:
+        _core.world_set_margin(self, margin)
+
+    @property
+    def obstacles(self) -> tuple[Obstacle, ...]:
+        return tuple(_core.world_obstacles(self))
+
+    @property
+    def attached(self) -> tuple[AttachedBody, ...]:
+        return tuple(_core.world_attached(self))
+
+    @property
+    def allowed_collisions(self) -> tuple[tuple[str, str], ...]:
+        return tuple(_core.world_allowed_collisions(self))
+
+    def copy(self) -> "World":
+        """A world with edits of its own. No shape is prepared again."""
+        return _core.world_copy(self)
+
+    def __copy__(self) -> "World":
+        return self.copy()
+
+    def __getstate__(self) -> tuple[object, ...]:
+        return self.obstacles, self.attached, self.allowed_collisions, self.margin
+
+    def __setstate__(self, state: tuple[list[Obstacle], list[AttachedBody], list[tuple[str, str]], float]) -> None:
+        obstacles, attached, allowed_collisions, margin = state
+        self._adopt(World(obstacles))
+        for body in attached:
+            self.attach(body)
+        for first, second in allowed_collisions:
+            self.allow_collision(first, second)
+        self.margin = margin
+
+    def __repr__(self) -> str:
+        return f"<World of {len(self.obstacles)} obstacles and {len(self.attached)} attached bodies>"
+
+
+def load_world(
+    file: FileName, *, packages: Mapping[str, FileName] | None = None, package_path: Sequence[FileName] = ()
+) -> list[Obstacle]:
+    """Reads every collision shape of an SDF world or model, or of a MoveIt `.scene`. Warns of what it assumes."""
+    obstacles, warnings = _core.load_world(file, {"packages": packages, "package_path": package_path})
+    warn_caller(warnings)
+    return obstacles
+
+
+@dataclass(frozen=True)
+class Proximity:
+    """How near two links or bodies are, in metres: zero or less if they touch. `first` is on the robot."""
+
+    first: str
+    second: str
+    distance: float
+
+
+@dataclass(frozen=True)
+class TimedProximity(Proximity):
+    """`time` is in seconds on a trajectory, and from 0 to 1 on a straight motion."""
+
+    time: float
+
+
+class CollisionModel(Native):
+    """A group's geometry, prepared for collision queries. That takes milliseconds: keep it. Immutable."""
+
+    def __init__(self, group: JointGroup) -> None:
+        self._adopt(_core.make_model(group))
+
+    @property
+    def group(self) -> JointGroup:
+        return _core.model_group(self)
+
+    @property
+    def disabled_pairs(self) -> list[tuple[str, str]]:
+        """The pairs of links that are never checked: the SRDF's, or those worked out for a robot that has none."""
+        return _core.model_disabled_pairs(self)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What had to be assumed."""
+        return _core.model_warnings(self)
+
+
+class CollisionChecker(Native):
+    """Collision queries for a robot in a snapshot of a world. Immutable. Joint limits are not checked."""
+
+    def __init__(self, model: CollisionModel, world: World) -> None:
+        self._adopt(_core.make_checker(model, world))
+
+    def is_free(self, q: ArrayLike) -> bool:
+        return _core.is_free(self, q)
+
+    def contacts(self, q: ArrayLike) -> list[Proximity]:
+        """Every pair that is not free, deepest first."""
+        return _core.contacts(self, q)
+
+    @overload
+    def clearance(self, trajectory: Trajectory, /) -> TimedProximity | None: ...
+    @overload
+    def clearance(self, q: ArrayLike, /) -> Proximity | None: ...
+    def clearance(self, at: Trajectory | ArrayLike, /) -> Proximity | None:
+        """The nearest pair at a configuration, or over a whole trajectory. None if no pair is checked."""
+        return _core.trajectory_clearance(self, at) if isinstance(at, Trajectory) else _core.clearance(self, at)
+
+    @overload
+    def first_contact(self, trajectory: Trajectory, /) -> TimedProximity | None: ...
+    @overload
+    def first_contact(self, start: ArrayLike, end: ArrayLike, /) -> TimedProximity | None: ...
+    def first_contact(self, start: Trajectory | ArrayLike, end: ArrayLike | None = None, /) -> TimedProximity | None:
+        """None if a trajectory, or a straight motion in joint space, is proved free. Otherwise its first contact."""
+        if end is None:
+            return _core.trajectory_first_contact(self, start)
+        return _core.first_contact(self, start, end)
+
+    def without_robot(self, cloud: PointCloud, pose: ArrayLike, q: ArrayLike, padding: float) -> PointCloud:
+        """The cloud, which is at `pose` in the world, without what is within `padding` metres of the robot at `q`."""
+        return _core.without_robot(self, cloud, pose, q, padding)

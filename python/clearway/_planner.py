@@ -1,0 +1,108 @@
+"""Planning for one group."""
+
+import threading
+from collections.abc import Sequence
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._base import Native
+from ._collision import CollisionModel, World
+from ._model import JointGroup
+from ._request import CheckOptions, Goals, PlanOptions, RetimeOptions, Start, TaskStep
+from ._results import CheckResult, IkResult, PlanResult, Segment
+from ._trajectory import Trajectory
+
+
+def planner_names() -> list[str]:
+    """The values of the option `planner`."""
+    return _core.planner_names()
+
+
+class Planner(Native):
+    """Plans for one group. Making it takes milliseconds: keep it, and use it with any world from any thread.
+
+    A `start` is an array in the group's order, a dict by joint, or the name of a state. A `goal` is one goal, or a
+    list of which any one will do. A malformed request raises InputError; one with no answer returns a false result.
+    """
+
+    def __init__(self, group: JointGroup | CollisionModel) -> None:
+        self._adopt(_core.make_planner(group))
+
+    @property
+    def model(self) -> CollisionModel:
+        return _core.planner_model(self)
+
+    @property
+    def group(self) -> JointGroup:
+        return self.model.group
+
+    def plan(
+        self,
+        world: World,
+        start: Start,
+        goal: Goals,
+        *,
+        cancel: threading.Event | None = None,
+        **options: Unpack[PlanOptions],
+    ) -> PlanResult:
+        """A trajectory to rest at the goal, proved free and inside every limit at every instant.
+
+        Options: `planner`, `seed`, `timeout`, `refine`, `path_only`, `constraints`, `start_velocity` and
+        `start_acceleration`. Setting `cancel` from another thread ends the search, and so does Ctrl-C.
+        """
+        return _core.plan(self, world, start, goal, options, cancel)
+
+    def plan_task(
+        self,
+        world: World,
+        start: Start,
+        task: Sequence[TaskStep],
+        *,
+        cancel: threading.Event | None = None,
+        **options: Unpack[PlanOptions],
+    ) -> PlanResult:
+        """Segments that carry out all the steps in order, under the same proof. The options apply to the whole."""
+        return _core.plan_task(self, world, start, task, options, cancel)
+
+    def solve_ik(
+        self,
+        world: World,
+        start: Start,
+        goal: Goals,
+        *,
+        cancel: threading.Event | None = None,
+        **options: Unpack[PlanOptions],
+    ) -> IkResult:
+        """Collision-free configurations that reach the goal. Uses the options `seed`, `timeout` and `constraints`."""
+        return _core.solve_ik(self, world, start, goal, options, cancel)
+
+    def retime(self, world: World, path: ArrayLike, **options: Unpack[RetimeOptions]) -> PlanResult:
+        """Times and proves a path, with a row for each corner. Options: `tolerance` and `constraints`."""
+        return _core.retime(self, world, path, options)
+
+    def check(
+        self,
+        world: World,
+        trajectory: Trajectory,
+        start: Start | None = None,
+        goal: Goals | None = None,
+        **options: Unpack[CheckOptions],
+    ) -> CheckResult:
+        """Proves or refutes a trajectory from any source, and that it goes from `start` to `goal` if they are given.
+
+        Options: `constraints`, `start_velocity`, `start_acceleration`, `from_time`, `mass_error` and `seed`.
+        """
+        return _core.check(self, world, trajectory, start, goal, options)
+
+    def check_task(
+        self,
+        world: World,
+        segments: Sequence[Segment],
+        start: Start,
+        task: Sequence[TaskStep],
+        **options: Unpack[CheckOptions],
+    ) -> CheckResult:
+        """As `check`, for the segments of a task."""
+        return _core.check_task(self, world, segments, start, task, options)

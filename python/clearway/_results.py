@@ -1,0 +1,158 @@
+"""The answers to requests. All can be pickled."""
+
+import json
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._base import Array, FileName
+from ._collision import TimedProximity
+from ._request import AttachStep, DetachStep, SetStep
+from ._trajectory import Trajectory
+
+
+class Status(StrEnum):
+    """Each equals its name in result files, such as "goal_in_collision". Later releases may add values."""
+
+    SUCCESS = auto()
+    START_IN_COLLISION = auto()
+    GOAL_IN_COLLISION = auto()
+    START_OUT_OF_LIMITS = auto()
+    GOAL_OUT_OF_LIMITS = auto()
+    GOAL_UNREACHABLE = auto()
+    TIMEOUT = auto()
+    CANCELLED = auto()
+    NOT_PROVED = auto()
+    START_BREAKS_CONSTRAINT = auto()
+    GOAL_BREAKS_CONSTRAINT = auto()
+    LOAD_TOO_HEAVY = auto()
+    LINE_NOT_FOLLOWED = auto()
+    CANNOT_STOP = auto()
+    COLLISION = auto()
+    LIMIT_BREACH = auto()
+    CONSTRAINT_BREACH = auto()
+    WRONG_START = auto()
+    WRONG_END = auto()
+    # Only from plan_many, which goes on to the next scene.
+    INVALID_INPUT = auto()
+    WORKER_FAILED = auto()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    status: Status
+    message: str = ""
+    warnings: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return self.status == Status.SUCCESS
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Document(Result):
+    name: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that the `clearway` command would write."""
+        if self.status in (Status.INVALID_INPUT, Status.WORKER_FAILED):
+            name = {"name": self.name} if self.name else {}
+            return {"version": 1, **name, "status": str(self.status), "message": self.message}
+        document: dict[str, Any] = json.loads(_core.to_json(self))
+        return document
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """When the move that is a task's `step` reaches one of its goals."""
+
+    step: int
+    goal_index: int
+    time: float
+
+
+@dataclass(frozen=True)
+class Motion:
+    """One or more moves of a task, which flow into each other. It begins at time 0 and ends at rest."""
+
+    trajectory: Trajectory
+    arrivals: list[Arrival] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    """A step that is not a move. `pose` is the object's: in its link once attached, or in the world once detached."""
+
+    step: int
+    action: AttachStep | DetachStep | SetStep
+    pose: Array
+
+
+Segment: TypeAlias = Motion | Event
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanStats:
+    """Microseconds spent, the path's length in joint space, and the motion's duration in seconds."""
+
+    load_us: float = 0
+    prepare_us: float = 0
+    path_us: float = 0
+    total_us: float = 0
+    path_length: float = 0
+    duration: float = 0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlanResult(Document):
+    """True only if a goal is reached and the motion is proved. A task has `segments` in place of `trajectory`."""
+
+    joint_names: list[str] = field(default_factory=list)
+    trajectory: Trajectory | None = None
+    path: Array = field(default_factory=lambda: np.empty((0, 0)), repr=False)
+    goal_index: int = 0
+    segments: list[Segment] = field(default_factory=list)
+    failed_step: int | None = None
+    stats: PlanStats = PlanStats()
+    _has_goal_list: bool = field(default=False, repr=False)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class IkResult(Document):
+    """`solutions` has a row for each: distinct, free and inside the limits, nearest the start first."""
+
+    joint_names: list[str]
+    solutions: Array
+
+
+@dataclass(frozen=True)
+class TorquePeak:
+    """The greatest magnitude that a joint's torque has in samples of a trajectory."""
+
+    joint: str
+    torque: float
+    time: float
+    limit: float | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CheckResult(Document):
+    """True if the motion is proved, with its least `clearance`. Otherwise its first fault begins at `time`."""
+
+    time: float
+    clearance: TimedProximity | None
+    torques: list[TorquePeak]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ViewResult(Result):
+    """`html` is a page that works offline. A scene that fails has one too, which shows why."""
+
+    html: str = field(repr=False)
+
+
+def read_segments(file: FileName) -> list[Segment]:
+    """Reads the result file of a task. That of a single trajectory gives one motion."""
+    return _core.read_segments(file)

@@ -1,0 +1,142 @@
+#pragma once
+#include "clearway/kinematics/dynamics.hpp"
+#include "clearway/parsing/load_point_cloud.hpp"
+#include "clearway/parsing/load_robot.hpp"
+#include "clearway/scenes/scene_runner.hpp"
+#include "python/src/convert.hpp"
+
+// How each of the library's types appears in Python. The classes themselves are in python/clearway/.
+// clang-format off
+namespace clearway::python {
+template <> inline constexpr auto kBinding<Mesh> = native("Mesh");
+template <> inline constexpr auto kBinding<PointCloud> = native("PointCloud");
+template <> inline constexpr auto kBinding<Robot> = native("Robot");
+template <> inline constexpr auto kBinding<JointGroup> = native("JointGroup");
+template <> inline constexpr auto kBinding<Dynamics> = native("Dynamics");
+template <> inline constexpr auto kBinding<Trajectory> = native("Trajectory");
+template <> inline constexpr auto kBinding<World> = native("World");
+template <> inline constexpr auto kBinding<CollisionModel> = native("CollisionModel");
+template <> inline constexpr auto kBinding<CollisionChecker> = native("CollisionChecker");
+template <> inline constexpr auto kBinding<Planner> = native("Planner");
+template <> inline constexpr auto kBinding<SceneRunner> = native("SceneRunner");
+
+// Robots.
+template <> inline constexpr auto kBinding<Inertial> = record("Inertial",
+    field("mass", &Inertial::mass), field("pose", &Inertial::X_LI), field("inertia", &Inertial::inertia));
+template <> inline constexpr auto kBinding<Link> = record("Link",
+    field("name", &Link::name), field("inertial", &Link::inertial));
+template <> inline constexpr auto kBinding<Mimic> = record("Mimic",
+    field("joint", &Mimic::joint), field("multiplier", &Mimic::multiplier), field("offset", &Mimic::offset));
+template <> inline constexpr auto kBinding<Joint> = record("Joint",
+    field("name", &Joint::name), field("type", &Joint::type), field("parent", &Joint::parent),
+    field("child", &Joint::child), field("pose", &Joint::X_PJ), field("axis", &Joint::axis),
+    field("lower", &Joint::lower), field("upper", &Joint::upper), field("mimic", &Joint::mimic));
+template <> inline constexpr auto kBinding<JointLimits> = record("JointLimits",
+    field("lower", &JointLimits::lower), field("upper", &JointLimits::upper),
+    field("velocity", &JointLimits::velocity), field("acceleration", &JointLimits::acceleration),
+    field("jerk", &JointLimits::jerk), field("torque", &JointLimits::torque));
+template <> inline constexpr auto kBinding<LoadOptions> = keywords(
+    field("srdf", &LoadOptions::srdf), field("joint_limits", &LoadOptions::joint_limits),
+    field("packages", &LoadOptions::packages), field("package_path", &LoadOptions::package_path),
+    field("args", &LoadOptions::args), field("bounds", &LoadOptions::bounds),
+    field("waived_links", &LoadOptions::waived_links), field("pose", &LoadOptions::X_WR),
+    field("read_meshes", &LoadOptions::read_meshes));
+template <> inline constexpr auto kBinding<GroupOptions> = keywords(
+    field("velocity", &GroupOptions::velocity), field("acceleration", &GroupOptions::acceleration),
+    field("jerk", &GroupOptions::jerk), field("torque", &GroupOptions::torque), field("scale", &GroupOptions::scale),
+    field("held", &GroupOptions::held));
+template <> inline constexpr auto kBinding<Payload> = record("Payload",
+    field("link", &Payload::link), field("mass", &Payload::mass), field("com", &Payload::p_LC),
+    field("inertia", &Payload::inertia));
+template <> inline constexpr auto kBinding<DynamicsOptions> = keywords(
+    field("gravity", &DynamicsOptions::gravity), field("damping", &DynamicsOptions::damping),
+    field("friction", &DynamicsOptions::friction), field("payloads", &DynamicsOptions::payloads));
+
+// Worlds.
+template <> inline constexpr auto kBinding<Box> = record("Box", field("size", &Box::size));
+template <> inline constexpr auto kBinding<Sphere> = record("Sphere", field("radius", &Sphere::radius));
+template <> inline constexpr auto kBinding<Cylinder> = record("Cylinder",
+    field("radius", &Cylinder::radius), field("length", &Cylinder::length));
+template <> inline constexpr auto kBinding<Capsule> = record("Capsule",
+    field("radius", &Capsule::radius), field("length", &Capsule::length));
+template <> inline constexpr auto kBinding<Obstacle> = record("Obstacle",
+    field("name", &Obstacle::name), field("shape", &Obstacle::shape), field("pose", &Obstacle::X_WB),
+    field("mass", &Obstacle::mass));
+template <> inline constexpr auto kBinding<AttachedBody> = record("AttachedBody",
+    field("name", &AttachedBody::name), field("shape", &AttachedBody::shape), field("link", &AttachedBody::link),
+    field("pose", &AttachedBody::X_LB), field("touch_links", &AttachedBody::touch_links),
+    field("mass", &AttachedBody::mass));
+template <> inline constexpr auto kBinding<Proximity> = record("Proximity",
+    field("first", &Proximity::first), field("second", &Proximity::second), field("distance", &Proximity::distance));
+template <> inline constexpr auto kBinding<TimedProximity> = record("TimedProximity",
+    field("first", &Proximity::first), field("second", &Proximity::second), field("distance", &Proximity::distance),
+    field("time", &TimedProximity::time));
+
+// Requests.
+template <> inline constexpr auto kBinding<JointGoal> = record("JointGoal", field("q", &JointGoal::q));
+template <> inline constexpr auto kBinding<NamedGoal> = record("NamedGoal", field("state", &NamedGoal::state));
+template <> inline constexpr auto kBinding<PoseGoal> = record("PoseGoal",
+    field("link", &PoseGoal::link), field("pose", &PoseGoal::X_WL),
+    field("position_tolerance", &PoseGoal::position_tolerance),
+    field("orientation_tolerance", &PoseGoal::orientation_tolerance), field("free_axis", &PoseGoal::free_axis));
+template <> inline constexpr auto kBinding<LinearGoal> = record("LinearGoal",
+    field("pose", &LinearGoal::pose), field("speed", &LinearGoal::speed));
+template <> inline constexpr auto kBinding<AllPoses> = record("AllPoses", field("poses", &AllPoses::poses));
+template <> inline constexpr auto kBinding<TiltConstraint> = record("TiltConstraint",
+    field("link", &TiltConstraint::link), field("axis", &TiltConstraint::axis), field("along", &TiltConstraint::along),
+    field("max_angle", &TiltConstraint::max_angle));
+template <> inline constexpr auto kBinding<MoveStep> = record("MoveStep",
+    field("goals", &MoveStep::goals), field("constraints", &MoveStep::constraints), field("group", &MoveStep::group),
+    field("stop", &MoveStep::stop));
+template <> inline constexpr auto kBinding<AttachStep> = record("AttachStep",
+    field("object", &AttachStep::object), field("link", &AttachStep::link),
+    field("touch_links", &AttachStep::touch_links));
+template <> inline constexpr auto kBinding<DetachStep> = record("DetachStep", field("object", &DetachStep::object));
+template <> inline constexpr auto kBinding<SetStep> = record("SetStep", field("values", &SetStep::values));
+template <> inline constexpr auto kBinding<PlanOptions> = keywords(
+    field("planner", &PlanOptions::planner), field("seed", &PlanOptions::seed), field("timeout", &PlanOptions::timeout),
+    field("refine", &PlanOptions::refine), field("path_only", &PlanOptions::path_only),
+    field("constraints", &PlanOptions::constraints), field("start_velocity", &PlanOptions::start_velocity),
+    field("start_acceleration", &PlanOptions::start_acceleration));
+template <> inline constexpr auto kBinding<CheckOptions> = keywords(
+    field("constraints", &CheckOptions::constraints), field("start_velocity", &CheckOptions::start_velocity),
+    field("start_acceleration", &CheckOptions::start_acceleration), field("from_time", &CheckOptions::from_time),
+    field("mass_error", &CheckOptions::mass_error), field("seed", &CheckOptions::seed));
+template <> inline constexpr auto kBinding<RetimeOptions> = keywords(
+    field("tolerance", &RetimeOptions::tolerance), field("constraints", &RetimeOptions::constraints));
+
+// Results. Python has one class of each kind, which is the scene's.
+template <> inline constexpr auto kBinding<Arrival> = record("Arrival",
+    field("step", &Arrival::step), field("goal_index", &Arrival::goal_index), field("time", &Arrival::time));
+template <> inline constexpr auto kBinding<Motion> = record("Motion",
+    field("trajectory", &Motion::trajectory), field("arrivals", &Motion::arrivals));
+template <> inline constexpr auto kBinding<Event> = record("Event",
+    field("step", &Event::step), field("action", &Event::action), field("pose", &Event::pose));
+template <> inline constexpr auto kBinding<PlanStats> = record("PlanStats",
+    field("load_us", &PlanStats::load_us), field("prepare_us", &PlanStats::prepare_us),
+    field("path_us", &PlanStats::path_us), field("total_us", &PlanStats::total_us),
+    field("path_length", &PlanStats::path_length), field("duration", &PlanStats::duration));
+template <> inline constexpr auto kBinding<ScenePlanResult> = record("PlanResult",
+    field("status", &PlanResult::status), field("message", &PlanResult::message), field("name", &ScenePlanResult::name),
+    field("warnings", &ScenePlanResult::warnings), field("joint_names", &PlanResult::joint_names),
+    field("path", &PlanResult::path), field("trajectory", &PlanResult::trajectory),
+    field("goal_index", &PlanResult::goal_index), field("segments", &PlanResult::segments),
+    field("failed_step", &PlanResult::failed_step), field("stats", &PlanResult::stats),
+    field("_has_goal_list", &ScenePlanResult::has_goal_list));
+template <> inline constexpr auto kBinding<SceneIkResult> = record("IkResult",
+    field("status", &IkResult::status), field("message", &IkResult::message), field("name", &SceneIkResult::name),
+    field("warnings", &SceneIkResult::warnings), field("joint_names", &SceneIkResult::joint_names),
+    field("solutions", &IkResult::solutions));
+template <> inline constexpr auto kBinding<TorquePeak> = record("TorquePeak",
+    field("joint", &TorquePeak::joint), field("torque", &TorquePeak::torque), field("time", &TorquePeak::time),
+    field("limit", &TorquePeak::limit));
+template <> inline constexpr auto kBinding<SceneCheckResult> = record("CheckResult",
+    field("status", &CheckResult::status), field("message", &CheckResult::message),
+    field("name", &SceneCheckResult::name), field("warnings", &SceneCheckResult::warnings),
+    field("time", &CheckResult::time), field("clearance", &CheckResult::clearance),
+    field("torques", &CheckResult::torques));
+template <> inline constexpr auto kBinding<SceneSetup> = record("SceneSetup",
+    field("planner", &SceneSetup::planner), field("world", &SceneSetup::world), field("start", &SceneSetup::start),
+    field("warnings", &SceneSetup::warnings));
+}  // namespace clearway::python
+// clang-format on
