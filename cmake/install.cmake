@@ -4,7 +4,11 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/clearway")
 
 install(TARGETS clearway_cli)
 install(DIRECTORY scenes/examples DESTINATION "${CMAKE_INSTALL_DATADIR}/clearway" PATTERN "*.py" EXCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES python/examples/replay_pybullet.py DESTINATION "${CMAKE_INSTALL_DATADIR}/clearway/examples")
+install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/clearway" OPTIONAL)
+install(FILES cli/completion/clearway DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" OPTIONAL)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 
 get_property(modules GLOBAL PROPERTY CLEARWAY_MODULES)
 foreach(module IN LISTS modules)
