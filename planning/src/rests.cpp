@@ -170,7 +170,7 @@ std::optional<TimedProximity> first_contact(Problem& problem, const Trajectory& 
       prove({problem.model, world_of(problem, window.rest)}, window.from, window.to);
   }
   std::ranges::sort(cuts);
-  if (begin < end) cuts.erase(std::ranges::unique(cuts).begin(), cuts.end());
+  if (begin < end) cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
   const auto resting = [&windows](std::size_t since, double from, double to) {
     std::vector<NamePair> pairs;
     for (std::size_t i = since; i < windows.size(); ++i) {
