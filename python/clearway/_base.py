@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,15 @@ class Native:
 
     def _adopt(self, made: "Native") -> None:
         self._native = made._native
+
+    def __copy__(self) -> Self:
+        return self  # It is immutable.
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
+
+    def __getstate__(self) -> object:
+        raise TypeError(f"a {type(self).__name__} cannot be pickled; make it in each process, or use plan_many")
 
 
 def identity() -> Array:

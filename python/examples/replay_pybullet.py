@@ -168,7 +168,7 @@ def main() -> int:
         report = replay(arguments.scene, arguments.table, arguments.gui)
     except (OSError, ValueError, pybullet.error) as error:
         parser.error(str(error))
-    print(f"largest tracking error: {report.tracking_error:.6f}")
+    print(f"\nlargest tracking error: {report.tracking_error:.6f}")  # PyBullet may have left a line open.
     for (first, second), when in report.contacts.items():
         print(f"'{first}' touches '{second}' at {when:.3f} s")
     if not report.contacts:

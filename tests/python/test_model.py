@@ -127,8 +127,11 @@ def test_edits_reach_neither_copies_nor_checkers(ball):
     assert (twin.attached, twin.margin, twin.obstacles[0].pose[0, 3]) == ((), 0, 1)
     assert not cw.CollisionChecker(model, world).is_free([1.27])
     world.allow_collision("load", "post")
-    assert cw.CollisionChecker(model, copy.deepcopy(world)).is_free([1.27])
+    twins = copy.deepcopy(world), pickle.loads(pickle.dumps(world))
     world.remove("post")
+    for one in twins:
+        assert (len(one.obstacles), len(one.attached), one.margin) == (1, 1, 0.05)
+        assert cw.CollisionChecker(model, one).is_free([1.27])
     assert (world.obstacles, world.allowed_collisions) == ((), ())
 
 
@@ -171,3 +174,9 @@ def test_parts_outlive_what_they_came_from():
     assert checker.is_free(np.zeros(6))
     assert (limits.upper[0], robot.name) == (3.1, "wren")
     assert_array_equal(vertices, cw.load_mesh(EXAMPLES / "bin.stl").vertices)
+
+
+def test_a_group_can_be_copied_but_says_why_it_cannot_be_pickled(ball):
+    assert copy.deepcopy({"group": ball})["group"].joint_names == ["x"]
+    with pytest.raises(TypeError, match="make it in each process"):
+        pickle.dumps(ball)

@@ -30,7 +30,8 @@ def tracking_error(output):
 def test_nothing_touches_and_the_arm_follows(tmp_path, name):
     output = run_python(EXAMPLE, *exported(tmp_path, with_margin(name), "--rate", 1000)).stdout
     assert "no contact" in output
-    assert 0 < tracking_error(output) < 1e-3
+    # With exact dynamics, PyBullet's integrator alone leaves acceleration * step / bandwidth, which is 2.5e-4.
+    assert 0 < tracking_error(output) < 3e-4
 
 
 @pytest.mark.parametrize("shape", [{"sphere": {"radius": 0.04}}, {"mesh": {"file": str(EXAMPLES / "bin.stl")}}])
