@@ -31,8 +31,9 @@ def merged_flags(builds: list[Path]) -> list[str]:
 
 def first_batches(sources: list[Path]) -> list[list[Path]]:
     """The sources of each top folder, which share their headers, with the longest batches first."""
-    # Highway compiles a source once for each instruction set, by including it in itself.
-    alone = {source for source in sources if "foreach_target.h" in source.read_text("utf-8")}
+    # Highway compiles a source once for each instruction set, by including it in itself. Entry points always clash.
+    loner = re.compile(r"foreach_target\.h|\bint (main|LLVMFuzzerTestOneInput)\(")
+    alone = {source for source in sources if loner.search(source.read_text("utf-8"))}
     batches = [[source] for source in alone]
     for _, group in itertools.groupby(sorted(set(sources) - alone), key=lambda source: source.parts[0]):
         files = list(group)
