@@ -36,12 +36,13 @@ struct Body {
   int owner = 0;  ///< Numbers the links, then the attached bodies, then the obstacles.
   bool obstacle = false;
   int node = 0;
-  const MeshTree* tree = nullptr;  ///< Null unless it is a mesh.
+  const MeshTree* tree = nullptr;    ///< Null unless it is a mesh.
   const CloudTree* cloud = nullptr;  ///< If set, S and P are the tree's frame, and `primitive` is a box around it.
   Convex primitive;
   Rigid X_FS = Rigid::identity();
 
   // Obstacles have none of these.
+  const Body* wrap = nullptr;         ///< See wraps.hpp.
   Ball bound{};                       ///< In F.
   std::span<const Ball> balls;        ///< In F.
   std::span<const Ball> proxy_balls;  ///< The same, in P.

@@ -5,6 +5,7 @@
 
 #include "collision/src/cover.hpp"
 #include "collision/src/solid.hpp"
+#include "collision/src/wraps.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -16,7 +17,8 @@ Ball moved(Ball ball, const Rigid& X) {
 void place_bodies(Layout& layout) {
   std::size_t count = 0;
   for (const Part& part : layout.parts) count += part.solid->balls.size();
-  layout.balls.reserve(count);  // Bodies point into it.
+  layout.balls.reserve(count);  // Bodies point into these two.
+  layout.wraps.reserve(layout.parts.size());
   for (const Part& part : layout.parts) {
     const Solid& solid = *part.solid;
     Body body = place(solid.pieces[0], solid.tree ? &*solid.tree : nullptr, part.X_FS);
@@ -27,6 +29,7 @@ void place_bodies(Layout& layout) {
     for (const Ball& ball : solid.balls) layout.balls.push_back(moved(ball, X_FP));
     body.balls = std::span(layout.balls).last(solid.balls.size());
     body.proxy_balls = solid.balls;
+    if (solid.wrapped) body.wrap = &layout.wraps.emplace_back(wrap_of(body));
     layout.bodies.push_back(body);
   }
 }

@@ -47,6 +47,7 @@ struct Layout {
   FrameTree tree;
   std::vector<Part> parts;
   std::vector<Body> bodies;  ///< One for each part.
+  std::vector<Body> wraps;
   std::vector<Ball> balls;
   std::vector<Frame> frames;
   std::vector<FramePair> pairs;

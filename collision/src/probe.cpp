@@ -16,7 +16,8 @@ constexpr double kStep = 0.1;
 constexpr int kMostBatches = 32;
 }  // namespace
 
-Probe::Probe(const CollisionChecker& checker) : arena_(checker.arena_), scratch_(std::make_unique<Scratch>()) {}
+Probe::Probe(const CollisionChecker& checker)
+    : arena_(checker.arena_), scratch_(std::make_unique<Scratch>()), wraps_(std::make_unique<Wraps>()) {}
 Probe::~Probe() = default;
 
 const std::vector<double>& Probe::leverage() const { return arena_->layout->leverage; }
@@ -59,10 +60,17 @@ bool Probe::proves(const double* from, const double* to) {
 }
 
 bool Probe::proves(const Spline& curve) {
-  const std::optional<Doubt> doubt = prove(*arena_, curve, {arena_->margin, 0}, Seek::kQuick, *scratch_);
+  const std::optional<Doubt> doubt =
+      prove(*arena_, curve, {arena_->margin, 0}, Seek::kQuick, *scratch_, simplified_ ? wraps_.get() : nullptr);
   if (doubt && !doubt->b->obstacle && !is_watched(doubt->a, doubt->b)) watched_.emplace_back(doubt->a, doubt->b);
   return !doubt;
 }
+
+bool Probe::proves_unwrapped(const Spline& curve) {
+  return !prove(*arena_, curve, {arena_->margin, 0}, Seek::kQuick, *scratch_);
+}
+
+void Probe::make_room_at(const double* q) { wraps_->make_room_at(*arena_, q, *scratch_); }
 
 bool Probe::is_watched(const Body* a, const Body* b) const { return std::ranges::count(watched_, std::pair(a, b)) > 0; }
 
@@ -101,6 +109,7 @@ bool Probe::glance(int batches, const Load& load) {
 }
 
 bool Probe::settle_suspects() {
+  if (simplified_) wraps_->apply(scratch_->suspects);
   const SupportKernel support = kernels().support;
   for (const Suspect& suspect : scratch_->suspects) {
     if (suspect.neighbours && simplified_ && !is_watched(suspect.a, suspect.b)) continue;

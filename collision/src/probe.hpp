@@ -7,6 +7,7 @@
 
 namespace clearway::detail {
 class Spline;
+class Wraps;
 struct Body;
 
 /// @throws InputError, which calls the configuration `what`, unless it suits the group and is small enough to check.
@@ -47,6 +48,11 @@ class Probe {
   [[nodiscard]] bool proves(const double* from, const double* to);
   [[nodiscard]] bool proves(const Spline& curve);
 
+  /// The same, but it asks for no more than the real shapes need, where the two above may keep to wraps: see wraps.hpp.
+  [[nodiscard]] bool proves_unwrapped(const Spline& curve);
+  /// Lets guesses and proofs reach a free configuration, however near an obstacle it is.
+  void make_room_at(const double* q);
+
   /// Guesses, from samples and simplified shapes. Either answer may be wrong, by a few millimetres or by an obstacle
   /// that fits between two samples. A motion's first configuration is not sampled.
   [[nodiscard]] bool seems_free(const double* q);
@@ -68,6 +74,7 @@ class Probe {
 
   std::shared_ptr<const Arena> arena_;
   std::unique_ptr<Scratch> scratch_;
+  std::unique_ptr<Wraps> wraps_;
   bool simplified_ = true;
   /// Neighbours on the robot are always close, and seldom collide unseen by their inner balls. A guess looks closer
   /// only at those that have failed a proof.

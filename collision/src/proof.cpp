@@ -21,8 +21,14 @@ constexpr double kSagWorthSplitting = 2e-4;
 
 class Prover {
  public:
-  Prover(const Arena& arena, const Spline& curve, const Demand& demand, Seek seek, Scratch& scratch)
-      : arena_(arena), layout_(*arena.layout), curve_(curve), demand_(demand), seek_(seek), scratch_(scratch) {
+  Prover(const Arena& arena, const Spline& curve, const Demand& demand, Seek seek, Scratch& scratch, const Wraps* wraps)
+      : arena_(arena),
+        layout_(*arena.layout),
+        curve_(curve),
+        demand_(demand),
+        seek_(seek),
+        scratch_(scratch),
+        wraps_(wraps) {
     scratch.fit(layout_);
   }
 
@@ -111,6 +117,8 @@ class Prover {
                  scratch_.suspects,
                  scratch_.joints.data(),
                  scratch_.frames.data()});
+
+    if (wraps_ != nullptr) wraps_->apply(scratch_.suspects);
 
     std::vector<OpenPair>& open = scratch_.open;
     open.clear();
@@ -208,13 +216,15 @@ class Prover {
   Demand demand_;
   Seek seek_;
   Scratch& scratch_;
+  const Wraps* wraps_;
   const Kernels& simd_ = kernels();
   std::optional<Doubt> doubt_;
   int splits_ = 0;
 };
 }  // namespace
 
-std::optional<Doubt> prove(const Arena& arena, const Spline& curve, const Demand& demand, Seek seek, Scratch& scratch) {
-  return Prover(arena, curve, demand, seek, scratch).run();
+std::optional<Doubt> prove(const Arena& arena, const Spline& curve, const Demand& demand, Seek seek, Scratch& scratch,
+                           const Wraps* wraps) {
+  return Prover(arena, curve, demand, seek, scratch, wraps).run();
 }
 }  // namespace clearway::detail

@@ -1,7 +1,7 @@
 #pragma once
 #include <optional>
 
-#include "collision/src/scratch.hpp"
+#include "collision/src/wraps.hpp"
 
 namespace clearway::detail {
 /// Where a proof failed.
@@ -21,5 +21,5 @@ enum class Seek : std::uint8_t {
 /// If the curve also starts free, it is free throughout: a body cannot get inside another without their surfaces
 /// meeting. docs/proof.md gives the argument.
 [[nodiscard]] std::optional<Doubt> prove(const Arena& arena, const Spline& curve, const Demand& demand, Seek seek,
-                                         Scratch& scratch);
+                                         Scratch& scratch, const Wraps* wraps = nullptr);
 }  // namespace clearway::detail

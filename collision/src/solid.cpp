@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "collision/src/cover.hpp"
+#include "collision/src/wraps.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -113,6 +114,7 @@ std::shared_ptr<const Solid> prepare_moving(const Shape& shape) {
     for (Vec3& point : points) point = solid->pieces[0].X_SP.unapply(point);
     solid->bound = enclosing_ball(points);
     solid->balls = cover(solid->pieces[0], &tree);
+    solid->wrapped = wants_wrap(tree);
     return solid;
   }
   solid->pieces = {primitive_piece(shape)};
@@ -155,7 +157,8 @@ Body place(const Piece& piece, const MeshTree* tree, const Rigid& X_FS) {
 
 Body place(const CloudTree& cloud, const Rigid& X_FS) {
   // Each box allows for the rounding that its own size brings, so that one stray point does not blur the rest.
-  Body body = place({.around = {.radius = cloud.source.radius()}}, nullptr, {X_FS.x, X_FS.y, X_FS.z, X_FS.apply(cloud.origin)});
+  Body body =
+      place({.around = {.radius = cloud.source.radius()}}, nullptr, {X_FS.x, X_FS.y, X_FS.z, X_FS.apply(cloud.origin)});
   const double rounding = 4e-6 * (cloud.extent.x + cloud.extent.y + cloud.extent.z);
   body.primitive.v[0] = cloud.extent + Vec3{rounding, rounding, rounding};
   body.proxy.half = to_floats(body.primitive.v[0]);

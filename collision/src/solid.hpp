@@ -18,11 +18,12 @@ struct Piece {
 
 /// A shape, prepared.
 struct Solid {
-  std::optional<MeshTree> tree;  ///< Of a mesh.
+  std::optional<MeshTree> tree;    ///< Of a mesh.
   std::optional<CloudTree> cloud;  ///< Of a cloud that has points. It has no pieces.
-  std::vector<Piece> pieces;     ///< Just one, unless it is an obstacle.
-  std::vector<Ball> balls;       ///< In P. They cover the surface. None for an obstacle.
-  Ball bound{};                  ///< In P. It covers the whole. Unset for an obstacle.
+  std::vector<Piece> pieces;       ///< Just one, unless it is an obstacle.
+  std::vector<Ball> balls;         ///< In P. They cover the surface. None for an obstacle.
+  Ball bound{};                    ///< In P. It covers the whole. Unset for an obstacle.
+  bool wrapped = false;            ///< See wraps.hpp.
 };
 
 /// A primitive as one piece. `shape` must not be a mesh or a cloud.

@@ -25,7 +25,7 @@ std::optional<Trajectory> proved_trajectory(Problem& problem, const GridMotion& 
   }
   Spline curve;
   curve.set_trajectory(trajectory);
-  if (first_limit_breach(problem.group, trajectory) || !problem.probe.proves(curve)) return std::nullopt;
+  if (first_limit_breach(problem.group, trajectory) || !problem.probe.proves_unwrapped(curve)) return std::nullopt;
   return trajectory;
 }
 

@@ -66,6 +66,7 @@ double Problem::least_time(const Config& from, const Config& to) const {
 }
 
 void Problem::take_in(const Config& q) {
+  probe.make_room_at(q.data());
   conditions.take_in(q);
   for (Eigen::Index j = 0; j < q.size(); ++j) {
     const double room = std::isfinite(limits.lower[j]) ? 4 * std::numbers::pi : std::numbers::pi;

@@ -80,5 +80,28 @@ TEST(Loopholes, AMimicOfAHeldJointKeepsItsLimits) {
 TEST(Loopholes, AMimicTooFastToCheckIsRefused) {
   EXPECT_THROW((void)planner_for(geared_boom(1e9)).plan({}, values({0}), JointGoal{values({1})}), InputError);
 }
+
+TEST(OpenMesh, KeepsObstaclesOutOfItsHullUnlessAnEndNeedsThemIn) {
+  // A box of 0.2 m whose top has a groove, 8 mm deep, along x. With no bottom, it is an open mesh.
+  const std::vector<std::array<double, 2>> profile{{-0.1, -0.1}, {-0.1, 0.1}, {0, 0.092}, {0.1, 0.1}, {0.1, -0.1}};
+  std::vector<Eigen::Vector3d> vertices;
+  std::vector<Mesh::Triangle> triangles;
+  for (const auto& [y, z] : profile) vertices.insert(vertices.end(), {{-0.1, y, z}, {0.1, y, z}});
+  for (std::uint32_t i = 0; i < 8; ++i) triangles.push_back({i, i + 1, i + 2});
+  RobotDescription robot = puck();
+  robot.links.back().collisions = {{.shape = Mesh(vertices, triangles)}};
+  const Planner planner = planner_for(robot);
+  const World world({{"bead", Sphere{0.002}, make_pose({0, 0, 0.097})}});
+  CollisionWorkspace workspace;
+  const Config start = values({-0.5, 0});
+  ASSERT_FALSE(CollisionChecker(planner.model(), world).first_contact(start, values({0.5, 0}), workspace));
+
+  const PlanResult past = planner.plan(world, start, JointGoal{values({0.5, 0})}, seeded(0));
+  ASSERT_TRUE(is_sound(past, planner.group(), world, start));
+  EXPECT_GT(past.stats.path_length, 1.01);
+  const PlanResult into = planner.plan(world, start, JointGoal{values({0, 0})}, seeded(0));
+  EXPECT_TRUE(is_sound(into, planner.group(), world, start, values({0, 0})));
+  EXPECT_EQ(into.path.size(), 2U);
+}
 }  // namespace
 }  // namespace clearway::test

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "collision/src/scratch.hpp"
+
+// An open mesh is only a surface, yet on a robot it usually stands for a solid whose seams were left unjoined. So where
+// such a mesh is nearly convex, searches keep obstacles out of its hull: its wrap. No query or final proof uses wraps.
+namespace clearway::detail {
+[[nodiscard]] bool wants_wrap(const MeshTree& tree);
+/// A stand-in for a body that is a mesh. It holds all of it.
+[[nodiscard]] Body wrap_of(const Body& body);
+
+/// Which pairs one search takes with a wrap.
+class Wraps {
+ public:
+  /// From now on, a body whose wrap is all but touched by an obstacle in this configuration meets it unwrapped.
+  void make_room_at(const Arena& arena, const double* q, Scratch& scratch);
+  /// Puts wraps in place of the suspects' bodies.
+  void apply(std::vector<Suspect>& suspects) const;
+
+ private:
+  [[nodiscard]] bool covers(const Suspect& suspect) const;
+
+  std::vector<std::pair<const Body*, int>> unwrapped_;  ///< With the owner of the obstacle.
+};
+}  // namespace clearway::detail
