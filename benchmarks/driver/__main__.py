@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import clouds, growth, ik, kernels, planning, resources, scaling
+from . import clouds, growth, ik, kernels, manipulation, planning, resources, scaling
 from .report import hardware
 from .session import CLEARWAY, BenchmarkError, Session
 
@@ -34,6 +34,7 @@ SECTIONS = {
     "paths": Section("Paths", planning.paths, ("clearway_cli", "baseline")),
     "trajectories": Section("Trajectories", planning.trajectories),
     "collisions": Section("Collisions", planning.collisions, ("clearway_cli", "baseline")),
+    "manipulation": Section("Manipulation", manipulation.manipulation),
     "meshes": Section("Mesh obstacles", scaling.meshes),
     "clouds": Section("Point clouds", clouds.clouds),
     "clutter": Section("Clutter", scaling.clutter),
