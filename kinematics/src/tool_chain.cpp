@@ -58,4 +58,25 @@ ToolChain::Acceleration ToolChain::most_acceleration(const double* q, const doub
   }
   return most;
 }
+
+double ToolChain::most_jerk(const double* q, const double* speed, const double* acceleration, const double* jerk,
+                            double duration) const {
+  // The origin is a sum of offsets, each turned by some of the joints. Leibniz's rule bounds each as if by them all.
+  struct Sums {
+    double speed = 0, acceleration = 0, jerk = 0;
+  };
+  Sums turns;
+  Sums slides;
+  double reach = norm(X_FT_.p);
+  for (const MovingFrame& frame : frames_) {
+    const double gain = std::abs(frame.multiplier);
+    const int j = frame.variable;
+    Sums& sums = frame.slides ? slides : turns;
+    sums = {sums.speed + gain * speed[j], sums.acceleration + gain * acceleration[j], sums.jerk + gain * jerk[j]};
+    reach += norm(frame.X_PJ.p) + (frame.slides ? gain * (std::abs(q[j]) + speed[j] * duration) : 0);
+  }
+  const double w = turns.speed;
+  return reach * (turns.jerk + 3 * turns.acceleration * w + w * w * w) +
+         3 * slides.speed * (turns.acceleration + w * w) + 3 * slides.acceleration * w + slides.jerk;
+}
 }  // namespace clearway::detail

@@ -25,6 +25,10 @@ class ToolChain {
   [[nodiscard]] Acceleration most_acceleration(const double* q, const double* speed, const double* acceleration,
                                                double duration) const;
 
+  /// The same for the jerk of T's origin.
+  [[nodiscard]] double most_jerk(const double* q, const double* speed, const double* acceleration, const double* jerk,
+                                 double duration) const;
+
  private:
   Eigen::Index variables_;
   Rigid X_WR_;

@@ -239,7 +239,8 @@ std::optional<Failure> sweep_failure(const Cell& cell, const std::vector<TaskSte
   const auto contact = first_contact(problem, sweep, cell.rules(task, step));
   if (!contact) return std::nullopt;
   return Failure{Status::kCollision,
-                 number(100 * contact->time, 3) + "% of the way, it " + describe(*contact, cell.world().margin()) +
+                 number(100 * share_between_corners(contact->time), 3) + "% of the way, it " +
+                     describe(*contact, cell.world().margin()) +
                      "; fingers that close on a part must be among its touch_links",
                  values_of(problem.group, sweep.sample(contact->time).positions)};
 }

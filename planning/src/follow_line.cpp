@@ -133,7 +133,7 @@ std::optional<Stop> first_obstruction(Problem& problem, const Trajectory& path, 
     if (!stop || time / scale < stop->share) stop = Stop{time / scale, "it " + what, true, path.sample(time).positions};
   };
   if (const auto contact = first_contact(problem, path, rules))
-    note(contact->time, "has a collision: it " + describe(*contact, problem.world.margin()));
+    note(contact->time, "meets a collision, which " + describe(*contact, problem.world.margin()));
   for (const TrajectoryPoint& knot : path.points()) {
     if (const auto breach = problem.conditions.breach(knot.positions, Status::kLineNotFollowed))
       note(knot.time, breach->message);

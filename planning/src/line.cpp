@@ -6,6 +6,7 @@
 #include "core/src/text.hpp"
 #include "kinematics/src/turns.hpp"
 #include "planning/src/halving.hpp"
+#include "trajectory/src/quintic.hpp"
 
 namespace clearway::detail {
 /// Pairs each instant with a share of the line, evenly between the shares of an interval's ends. See docs/proof.md.
@@ -14,34 +15,43 @@ class Line::Bound {
   struct Sample {
     bool holds;
     Config q;
-    Vec3 origin;
+    double speed;
     double share;
     double offset;
     double turn;
   };
 
-  Bound(const Line& line, const ToolChain& chain, const Spline& curve, double speed)
-      : line_(line), chain_(chain), curve_(curve), speed_(speed * (1 + 1e-9)) {}
+  Bound(const Line& line, const ToolChain& chain, const Trajectory& trajectory, const Spline& curve, double speed)
+      : line_(line),
+        chain_(chain),
+        trajectory_(trajectory),
+        curve_(curve),
+        speed_(speed * (1 + 1e-9)),
+        jerk_(curve.joints()) {}
 
-  [[nodiscard]] Sample at(double time) const {
-    Config q(curve_.joints());
-    curve_.evaluate(time, q.data());
-    const Rigid X_WT = chain_.pose(q.data());
+  Sample at(double time) {
+    trajectory_.sample(time, now_);
+    const Rigid X_WT = chain_.pose(now_.positions.data(), jacobian_);
+    const double speed = jacobian_.topRows<3>().lazyProduct(now_.velocities).norm();
     const double share = nearest_share(X_WT);
     const double offset = norm(X_WT.p - (line_.from_.p + share * line_.travel_));
     const double turn = line_.turn_to(share, X_WT).norm();
-    return {offset <= kMostOffset && turn <= kMostTurn, std::move(q), X_WT.p, share, offset, turn};
+    return {offset <= kMostOffset && turn <= kMostTurn && speed <= speed_, now_.positions, speed, share, offset, turn};
   }
 
-  [[nodiscard]] bool passes(const Sample& first, const Sample& last, const Interval& interval) const {
+  bool passes(const Sample& first, const Sample& last, const Interval& interval) {
     const double h = interval.length();
-    const ToolChain::Acceleration most =
-        chain_.most_acceleration(first.q.data(), curve_.speed(interval.piece), curve_.acceleration(interval.piece), h);
+    const double* speeds = curve_.speed(interval.piece);
+    const double* accelerations = curve_.acceleration(interval.piece);
+    for (Eigen::Index j = 0; j < jerk_.size(); ++j)
+      jerk_[j] = most_jerk(trajectory_.points()[interval.piece], trajectory_.points()[interval.piece + 1], j);
+    const ToolChain::Acceleration most = chain_.most_acceleration(first.q.data(), speeds, accelerations, h);
+    const double jerk = chain_.most_jerk(first.q.data(), speeds, accelerations, jerk_.data(), h);
     const double swing = (last.share - first.share) * line_.angle();
     const double turn_sag = line_.any_orientation_ ? 0 : (most.axis * h * h + swing * swing) / 8;
     return std::max(first.offset, last.offset) + most.origin * h * h / 8 <= kMostOffset &&
            std::max(first.turn, last.turn) + turn_sag <= 2 * std::sin(kMostTurn / 2) &&
-           norm(last.origin - first.origin) + most.origin * h * h / 2 <= speed_ * h;
+           std::max(first.speed, last.speed) + jerk * h * h / 8 <= speed_;
   }
 
  private:
@@ -56,8 +66,12 @@ class Line::Bound {
 
   const Line& line_;
   const ToolChain& chain_;
+  const Trajectory& trajectory_;
   const Spline& curve_;
   double speed_;
+  Config jerk_;
+  TrajectoryPoint now_;
+  Jacobian jacobian_;
 };
 
 Line::Line(const ToolGoal& goal, const Rigid& from, const Rigid& to)
@@ -89,24 +103,28 @@ Eigen::Vector3d Line::bound_part(const Eigen::Vector3d& spin, const Rigid& X_WT)
   return spin - axis.dot(spin) * axis;
 }
 
-std::optional<Line::Doubt> Line::first_doubt(const ToolChain& chain, const Spline& curve, double speed) const {
-  Bound bound(*this, chain, curve, speed);
+std::optional<Line::Doubt> Line::first_doubt(const ToolChain& chain, const Trajectory& trajectory, double speed) const {
+  Spline curve;
+  curve.set_trajectory(trajectory);
+  Bound bound(*this, chain, trajectory, curve, speed);
   const std::optional<double> time = Halving(bound, Rigour::kThorough).first_doubt(curve);
   if (!time) return std::nullopt;
   const Bound::Sample there = bound.at(*time);
   const bool strays = there.offset > 0.99 * kMostOffset || there.turn > 0.99 * kMostTurn;
-  // The worst of what follows, for the message.
   constexpr int kSamples = 1000;
-  const double h = (curve.time(curve.pieces()) - curve.time(0)) / kSamples;
-  Bound::Sample worst = bound.at(curve.time(0));
-  double fastest = speed;
+  Bound::Sample worst = there;
   for (int i = 1; i <= kSamples; ++i) {
-    const Bound::Sample next = bound.at(curve.time(0) + i * h);
-    fastest = std::max(fastest, norm(next.origin - worst.origin) / h);
-    worst = {true, {}, next.origin, 0, std::max(worst.offset, next.offset), std::max(worst.turn, next.turn)};
+    const Bound::Sample next = bound.at(*time + (trajectory.duration() - *time) * i / kSamples);
+    worst = {false,
+             {},
+             std::max(worst.speed, next.speed),
+             0,
+             std::max(worst.offset, next.offset),
+             std::max(worst.turn, next.turn)};
   }
   if (!strays) {
-    return Doubt{*time, "takes " + title_ + " past its speed of " + number(speed) + " m/s, to " + number(fastest, 4)};
+    return Doubt{*time,
+                 "takes " + title_ + " past its speed of " + number(speed) + " m/s, to " + number(worst.speed, 4)};
   }
   return Doubt{*time, "takes " + title_ + " off its line, by up to " + millimetres(worst.offset) + " and " +
                           number(worst.turn, 3) + " rad, where " + millimetres(kMostOffset) + " and " +

@@ -2,11 +2,11 @@
 #include <optional>
 #include <string>
 
+#include "clearway/trajectory/trajectory.hpp"
 #include "kinematics/src/tool_chain.hpp"
 #include "planning/src/target.hpp"
 
 namespace clearway::detail {
-class Spline;
 
 /// A straight move of a tool (T): its origin goes along a segment while it turns evenly about one axis.
 class Line {
@@ -32,7 +32,9 @@ class Line {
     std::string what;  ///< As the end of a sentence about the trajectory.
   };
   /// Proves that a tool keeps to the line, at no more than `speed`, at every instant. Then returns nothing.
-  [[nodiscard]] std::optional<Doubt> first_doubt(const ToolChain& chain, const Spline& curve, double speed) const;
+  /// The trajectory must have two points or more.
+  [[nodiscard]] std::optional<Doubt> first_doubt(const ToolChain& chain, const Trajectory& trajectory,
+                                                 double speed) const;
 
  private:
   class Bound;

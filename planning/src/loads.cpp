@@ -44,14 +44,6 @@ DynamicsOptions with_payloads(const World& world) {
   return options;
 }
 
-/// A bound on one joint's jerk between two points.
-double most_jerk(const TrajectoryPoint& from, const TrajectoryPoint& to, Eigen::Index joint) {
-  const std::array<double, 6> c = control_points(from, to, joint);
-  double most = 0;
-  for (std::size_t k = 0; k < 3; ++k) most = std::max(most, std::abs(c[k + 3] - 3 * (c[k + 2] - c[k + 1]) - c[k]));
-  const double h = to.time - from.time;
-  return 60 * most / (h * h * h);
-}
 }  // namespace
 
 /// Each joint's state is within a range of that in the middle of an interval, and so each torque is.

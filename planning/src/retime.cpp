@@ -36,8 +36,8 @@ std::optional<Failure> path_failure(Problem& problem, const Path& path) {
   const auto contact = first_contact(problem, through_corners(names, path), {});
   if (!contact) return std::nullopt;
   const double before = std::floor(contact->time);
-  return Failure{Status::kCollision, number(100 * (contact->time - before), 3) + "% of the way on from waypoint " +
-                                         number(before, 9) + ", the path " +
+  return Failure{Status::kCollision, number(100 * share_between_corners(contact->time), 3) +
+                                         "% of the way on from waypoint " + number(before, 9) + ", the path " +
                                          describe(*contact, problem.world.margin())};
 }
 

@@ -30,11 +30,13 @@ std::optional<CheckResult> torque_fault(const Problem& problem, const Trajectory
   return limit_fault(*time, problem.group.joint_names()[j], "torque", limits[j], std::max(peaks[j].torque, limits[j]));
 }
 
-std::optional<CheckResult> tilt_fault(const Tilt& tilt, const Trajectory& trajectory, const Spline& curve) {
+std::optional<CheckResult> tilt_fault(const Tilt& tilt, const Trajectory& trajectory) {
   constexpr int kSamples = 1000;
   const bool still = trajectory.points().size() == 1;
   Config worst = trajectory.points().front().positions;
   if (still && tilt.holds(worst.data())) return std::nullopt;
+  Spline curve;
+  if (!still) curve.set_trajectory(trajectory);
   const std::optional<double> time = still ? trajectory.duration() : tilt.first_doubt(curve, Rigour::kThorough);
   if (!time) return std::nullopt;
   for (int i = 0; i <= kSamples; ++i) {
@@ -45,14 +47,13 @@ std::optional<CheckResult> tilt_fault(const Tilt& tilt, const Trajectory& trajec
                   "breaks a constraint: at its worst it " + tilt.describe(worst.data()));
 }
 
-std::optional<CheckResult> line_fault(const JointGroup& group, const Target& target, const Trajectory& trajectory,
-                                      const Spline& curve) {
+std::optional<CheckResult> line_fault(const JointGroup& group, const Target& target, const Trajectory& trajectory) {
   if (!target.line_speed || trajectory.points().size() == 1) return std::nullopt;
   const ToolGoal& goal = target.poses.front();
   const ToolChain chain(group, goal.tool.link, goal.tool.X_LT);
   const Line line(goal, chain.pose(trajectory.points().front().positions.data()),
                   chain.pose(trajectory.points().back().positions.data()));
-  const std::optional<Line::Doubt> doubt = line.first_doubt(chain, curve, *target.line_speed);
+  const std::optional<Line::Doubt> doubt = line.first_doubt(chain, trajectory, *target.line_speed);
   return doubt ? std::optional(fault_at(Status::kConstraintBreach, doubt->time, doubt->what)) : std::nullopt;
 }
 }  // namespace
@@ -89,14 +90,13 @@ std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& traje
   for (const Leg& leg : legs) {
     const Trajectory part = slice(trajectory, from, leg.until);
     from = leg.until;
-    Spline curve;
-    if (part.points().size() > 1) curve.set_trajectory(part);
-    for (const Tilt& tilt : *leg.tilts) note(tilt_fault(tilt, part, curve));
+
+    for (const Tilt& tilt : *leg.tilts) note(tilt_fault(tilt, part));
     if (leg.target == nullptr) continue;
     if (const auto miss = miss_of(problem.group, *leg.target, part.points().back().positions)) {
       note(fault_at(Status::kWrongEnd, leg.until, "ends with " + *miss + " from the goal"));
     } else {
-      note(line_fault(problem.group, *leg.target, part, curve));
+      note(line_fault(problem.group, *leg.target, part));
     }
   }
   return first;

@@ -61,18 +61,12 @@ void JsonNode::require_object() const {
   if (!is_object()) fail_expecting("an object");
 }
 
-void JsonNode::allow_keys(Keys known, Keys unsupported) const {
+void JsonNode::allow_keys(Keys known) const {
   require_object();
   for (const JsonValue& child : value_->children) {
     if (contains(known, child.key)) continue;
-    if (contains(unsupported, child.key)) {
-      fail("the key " + quote(child.key) + " is not supported by this version of clearway, and ignoring it would " +
-           "change the problem; remove it to go on without it");
-    }
-    std::vector<std::string> keys(known.begin(), known.end());
-    const std::string listed = quote_all(keys);
-    keys.insert(keys.end(), unsupported.begin(), unsupported.end());
-    fail("unknown key " + quote(child.key) + did_you_mean(child.key, keys) + " The keys here are " + listed);
+    const std::vector<std::string> keys(known.begin(), known.end());
+    fail("unknown key " + quote(child.key) + did_you_mean(child.key, keys) + " The keys here are " + quote_all(keys));
   }
 }
 

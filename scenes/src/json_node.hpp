@@ -27,8 +27,8 @@ class JsonNode {
   [[nodiscard]] bool is_list() const { return value_->kind == JsonValue::Kind::kList; }
   [[nodiscard]] bool is_object() const { return value_->kind == JsonValue::Kind::kObject; }
 
-  /// Requires an object that has only `known` keys. The format's `unsupported` keys get a refusal of their own.
-  void allow_keys(Keys known, Keys unsupported = {}) const;
+  /// Requires an object that has only `known` keys.
+  void allow_keys(Keys known) const;
   [[nodiscard]] std::optional<JsonNode> find(std::string_view name) const;
   [[nodiscard]] JsonNode at(std::string_view name) const;
   [[nodiscard]] std::vector<JsonNode> members() const;

@@ -27,6 +27,9 @@ inline RobotDescription puck() {
 }
 
 inline Planner planner_for(RobotDescription robot, const GroupOptions& options = {}) {
+  // The reference needs a list, and a robot with no geometry has no pairs to work out.
+  if (std::ranges::all_of(robot.links, [](const Link& link) { return link.collisions.empty(); }))
+    robot.disabled_pairs.emplace();
   return Planner(JointGroup(Robot(std::move(robot)), options));
 }
 

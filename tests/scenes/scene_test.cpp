@@ -159,20 +159,47 @@ TEST(ReadScene, ErrorsGiveTheKeyAndTheCause) {
       {"planner", R"({"seed": 1.5})", "planner.seed: must be a whole number"},
       {"planner", R"({"timeout": 0})", "planner.timeout: must be a number above 0"},
       {"planner", R"({"name": "rrt-conect"})", "did you mean 'rrt-connect'?"},
-      {"task", "[]", "'task' is not supported"},
-      {"constraints", "[]", "'constraints' is not supported"},
-      {"start_velocity", "{}", "'start_velocity' is not supported"},
-      {"limits", R"({"torque": true})", "'torque' is not supported"},
+      {"task", "[]", "has both 'goal' and 'task'"},
+      {"constraints", R"([{"link": "tool", "axis": [0, 0, 0], "along": [0, 0, 1], "max_angle": 1}])",
+       "constraints[0].axis: must be a direction"},
+      {"constraints", R"([{"link": "tool", "axis": [0, 0, 1], "along": [0, 0, 1], "max_angle": 10}])",
+       "constraints[0].max_angle: must be at most pi"},
+      {"constraints", R"([{"link": "tol", "axis": [0, 0, 1], "along": [0, 0, 1], "max_angle": 1}])",
+       "constraints[0].link: "},
+      {"start_velocity", R"({"slide_z": 1})", "start_velocity: "},
+      {"start_velocity", R"({"grip": 1})", "start_velocity: joint 'grip' is outside the group"},
+      {"limits", R"({"torque": 5})", "limits.torque: must be true, false, or an object"},
+      {"limits", R"({"torque": {"slide_z": 5}})", "limits: the torque limit names 'slide_z'"},
       {"robot", R"({"model": "gantry.urdf", "args": {"n": []}})", "robot.args.n"},
       {"robot", R"({"model": "gantry.urdf", "joint_limits": 1})", "robot.joint_limits"},
       {"obstacles", body(R"("points": {})"), "'file' is missing"},
       {"obstacles", body(R"("world": {})"), "world: the key 'file' is missing"},
-      {"goal", R"({"link": "tool", "pose": {}, "free_axis": [0, 0, 1]})", "'free_axis' is not supported"},
-      {"goal", R"({"link": "tool", "pose": {}, "linear": {}})", "'linear' is not supported"}};
+      {"goal", R"({"link": "tool", "pose": {}, "free_axis": [0, 0, 0]})", "goal.free_axis: must be a direction"},
+      {"goal", R"({"link": "tool", "pose": {}, "linear": {"speed": 0}})",
+       "goal.linear.speed: must be a number above 0"},
+      {"goal", R"({"all": [{"link": "tol", "pose": {}}]})", "goal.all[0].link: "}};
   const SceneRunner runner;
   for (const auto& row : rows) {
     const std::string error = error_of([&] { return runner.plan(scene_with({{row[0], row[1]}})); });
     EXPECT_THAT(error, testing::AllOf(testing::StartsWith("s.json:"), HasSubstr(row[2]))) << row[0] << ": " << row[1];
+  }
+}
+
+TEST(ReadScene, ErrorsInATaskNameTheStep) {
+  const std::vector<std::array<std::string, 2>> rows{
+      {"[]", "task: must hold at least one step"},
+      {"[{}]", "task[0]: does nothing"},
+      {R"([{"atach": {}}])", "task[0]: unknown key 'atach'; did you mean 'attach'?"},
+      {R"([{"set": {"grip": 0}, "stop": true}])", "task[0]: has both 'set' and 'stop'"},
+      {R"([{"move": {"named": "a"}, "stop": 1}])", "task[0].stop: must be true or false"},
+      {R"([{"attach": {"object": "a"}}])", "task[0].attach: the key 'link' is missing"},
+      {R"([{"set": {"grip": 0}}, {"detach": {"object": "a"}}])", "step 1 (detach 'a'): 'a' is not attached"},
+      {R"([{"move": {"link": "tol", "pose": {}}}])", "step 0 (move): "}};
+  for (const auto& row : rows) {
+    const std::string error = error_of([&] {
+      return SceneRunner().plan(scene_with({{"goal", ""}, {"task", row[0]}}));
+    });
+    EXPECT_THAT(error, testing::AllOf(testing::StartsWith("s.json:"), HasSubstr(row[1]))) << row[0];
   }
 }
 

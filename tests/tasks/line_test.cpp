@@ -1,4 +1,5 @@
 // Straight moves, and goals that leave something free.
+#include "kinematics/src/tool_chain.hpp"
 #include "tests/tasks/measures.hpp"
 
 namespace clearway::test {
@@ -50,9 +51,9 @@ TEST(StraightMove, MayOnlyTurnOrStayWhereItIs) {
 TEST(StraightMove, SaysHowFarItGotAndWhy) {
   const Planner planner = planner_for(puck());
   const LinearGoal across{{"tool", make_pose({0.5, 0, 0})}, 1};
-  // The puck's edge meets the wall when its centre is 50.5 mm short of it.
-  EXPECT_THAT(planner.plan(wall(0.2), values({-0.5, 0}), across),
-              fails_with(Status::kLineNotFollowed, "44.9% of the way", "collision", "'wall'"));
+  // The puck's edge meets the wall when its centre is 60 mm short of it.
+  EXPECT_THAT(planner.plan(thick_wall(), values({-0.5, 0}), across),
+              fails_with(Status::kLineNotFollowed, "44% of the way", "collision", "'wall'"));
   const LinearGoal beyond{{"tool", make_pose({1.5, 0, 0})}, 1};
   EXPECT_THAT(planner.plan(World(), values({-0.5, 0}), beyond),
               fails_with(Status::kLineNotFollowed, "75% of the way", "'slide_x'", "upper limit of 1"));
@@ -94,6 +95,38 @@ TEST(Check, RefutesACurveOrAHurryWhereALineWasAsked) {
   const Trajectory straight = wren().plan(World(), start, LinearGoal{pose, 0.2}).trajectory.value();
   EXPECT_THAT(wren().check(World(), straight, start, {LinearGoal{pose, 0.198}}),
               fails_with(Status::kConstraintBreach, "past its speed of 0.198"));
+}
+
+TEST(ToolChain, BoundsTheAccelerationAndJerkOfItsTool) {
+  constexpr double kStep = 1e-3;
+  detail::Random random(6);
+  std::array<double, 3> tightest{};
+  for (const Planner& planner : {planner_for(branching_robot()), planner_for(planar_arm())}) {
+    const JointGroup& group = planner.group();
+    const detail::ToolChain chain(group, "tool", Pose::Identity());
+    for (int i = 0; i < 500; ++i) {
+      // Most rates are zero, so that no term of a bound can hide the lack of another.
+      const auto rates = [&] {
+        return Config(
+            Config::NullaryExpr(group.size(), [&] { return random.below(3) == 0 ? random.uniform(-3, 3) : 0; }));
+      };
+      const std::array<Config, 4> c{random_config(group, random), rates(), rates(), rates()};
+      const auto at = [&](double t) {
+        return Eigen::Matrix4d(
+            reference_pose(group, "tool", c[0] + t * (c[1] + t / 2 * (c[2] + t / 3 * c[3]))).matrix());
+      };
+      const Eigen::Matrix4d second = (at(kStep) - 2 * at(0) + at(-kStep)) / (kStep * kStep);
+      const Eigen::Matrix4d third =
+          (at(2 * kStep) - 2 * at(kStep) + 2 * at(-kStep) - at(-2 * kStep)) / (2 * std::pow(kStep, 3));
+      const std::array<Config, 3> most{c[1].cwiseAbs(), c[2].cwiseAbs(), c[3].cwiseAbs()};
+      const auto [origin, axis] = chain.most_acceleration(c[0].data(), most[0].data(), most[1].data(), 0);
+      const double jerk = chain.most_jerk(c[0].data(), most[0].data(), most[1].data(), most[2].data(), 0);
+      const std::array shares{second.col(3).norm() / (origin + 1e-3), second.col(0).norm() / (axis + 1e-3),
+                              third.col(3).norm() / (jerk + 1e-3)};
+      for (std::size_t k = 0; k < 3; ++k) tightest.at(k) = std::max(tightest.at(k), shares.at(k));
+    }
+  }
+  EXPECT_THAT(tightest, testing::Each(testing::AllOf(testing::Gt(0.9), testing::Le(1))));
 }
 
 TEST(LooseGoal, TurnsAboutItsFreeAxisToGetClear) {

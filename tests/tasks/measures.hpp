@@ -116,6 +116,8 @@ inline PoseGoal down_at(double x, double y, double z, double yaw = 0) {
   return {"tool", make_pose({x, y, z}, {0, std::numbers::pi, yaw})};
 }
 
+inline World thick_wall() { return World({{"wall", Box{{0.02, 0.4, 1}}}}); }
+
 inline World table() { return World({{"table", Box{{1.4, 1.6, 0.04}}, make_pose({0.4, 0, -0.02})}}); }
 
 inline Config wren_at(const PoseGoal& goal) {

@@ -195,8 +195,8 @@ TEST(Retime, FlowsAlongADenseCurveThatHugsAnObstacle) {
 
 TEST(Retime, SaysWhereAPathIsAtFault) {
   const Planner planner = planner_for(puck());
-  EXPECT_THAT(planner.retime(wall(0.2), {values({-1, 0}), values({-0.5, 0}), values({0.5, 0})}),
-              fails_with(Status::kCollision, "waypoint 1", "44.9%", "'wall'"));
+  EXPECT_THAT(planner.retime(thick_wall(), {values({-1, 0}), values({-0.5, 0}), values({0.5, 0})}),
+              fails_with(Status::kCollision, "waypoint 1", "44%", "'wall'"));
   EXPECT_THAT(planner.retime(World(), {values({0, 0}), values({0, 1.2})}),
               fails_with(Status::kLimitBreach, "waypoint 1", "'slide_y'"));
   EXPECT_THAT(input_error_of([&] {

@@ -75,7 +75,7 @@ class Replay {
     const std::vector<std::string>& names = trajectory.joint_names();
     ASSERT_EQ(with(names, trajectory.points().front().positions), q_);
     ASSERT_TRUE(is_well_formed(trajectory, trajectory.points().front().positions));
-    if (names == limited_.joint_names()) ASSERT_TRUE(keeps_limits(trajectory, limited_.limits()));
+    ASSERT_TRUE(names != limited_.joint_names() || keeps_limits(trajectory, limited_.limits()));
     const ReferenceScene reference(all_, world_);
     std::map<NamePair, std::map<int, double>> near;
     for (int i = 0; i <= kSamples; ++i) {
@@ -203,7 +203,8 @@ TEST(Task, NamesTheStepThatFails) {
   EXPECT_THAT(far.segments, testing::IsEmpty());
   EXPECT_THAT(outcome(6, move_to(LinearGoal{cube_at(0.45, -0.3, 0.022), 0.1})),
               fails_with(Status::kLineNotFollowed, "step 6", "'cube'", "'table'"));
-  EXPECT_THAT(outcome(3, AttachStep{"cube", "tool"}), fails_with(Status::kStartInCollision, "step 4", "finger"));
+  EXPECT_THAT(outcome(3, AttachStep{"cube", "tool"}),
+              fails_with(Status::kCollision, "step 2", "finger", "touch_links"));
   EXPECT_THAT(outcome(2, SetStep{{{"grip", 0.05}}}), fails_with(Status::kGoalOutOfLimits, "step 2 (set)", "'grip'"));
   EXPECT_THAT(outcome(3, grasp_cube(), -0.003), fails_with(Status::kStartInCollision, "step 4", "3 mm inside 'table'"));
 }

@@ -37,4 +37,9 @@ Trajectory through_corners(const std::vector<std::string>& joint_names, const st
   for (const Config& q : corners) points.push_back(at_rest(q, static_cast<double>(points.size())));
   return {joint_names, std::move(points)};
 }
+
+double share_between_corners(double time) {
+  const double u = time - std::floor(time);
+  return u * u * u * (10 - 15 * u + 6 * u * u);
+}
 }  // namespace clearway::detail

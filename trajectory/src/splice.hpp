@@ -17,4 +17,6 @@ namespace clearway::detail {
 /// The straight motions between corners, as a curve that rests at corner i at time i.
 [[nodiscard]] Trajectory through_corners(const std::vector<std::string>& joint_names,
                                          const std::vector<Config>& corners);
+/// The share of its straight motion that such a curve has covered at a time.
+[[nodiscard]] double share_between_corners(double time);
 }  // namespace clearway::detail
