@@ -3,7 +3,9 @@
 #include <sstream>
 
 #include "clearway/core/error.hpp"
+#include "clearway/planning/request.hpp"
 #include "cli/src/commands.hpp"
+#include "cli/src/completion.hpp"
 #include "cli/src/output.hpp"
 #include "core/src/text.hpp"
 
@@ -220,6 +222,24 @@ constexpr std::array<Command, 11> kCommands{{{"plan", describe_plan, run_plan},
                                              {"export", describe_export, run_export},
                                              {"view", describe_view, run_view}}};
 
+std::vector<CommandWords> words_of(const CLI::App& app) {
+  std::vector<CommandWords> commands;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    CommandWords& words = commands.emplace_back(CommandWords{command->get_name(), {}});
+    for (const CLI::Option* option :
+         command->get_options([](const CLI::Option* one) { return one->nonpositional(); })) {
+      const std::string type = option->get_type_name();
+      OptionWords& one = words.options.emplace_back(
+          OptionWords{{}, option->get_items_expected_min() > 0, {}, type == "FILE" || type == "FOLDER"});
+      for (const std::string& name : option->get_snames()) one.names.push_back(std::string("-").append(name));
+      for (const std::string& name : option->get_lnames()) one.names.push_back(std::string("--").append(name));
+      if (option->check_lname("planner")) one.choices = planner_names();
+      if (option->check_lname("format")) one.choices = {"csv", "ros2", "mcap"};
+    }
+  }
+  return commands;
+}
+
 ExitStatus report_usage(const CLI::App& app, const CLI::ParseError& error) {
   const auto chosen = app.get_subcommands();
   const std::vector<std::string> unread = app.remaining();
@@ -245,6 +265,11 @@ ExitStatus run(int argc, char** argv) {
     command.describe(parser, arguments);
     add_output(parser, arguments);
   }
+  std::string shell;
+  CLI::App& completion =
+      *app.add_subcommand("completion", "Print a script that makes a shell complete these commands")->group("Commands");
+  completion.add_option("SHELL", shell, "bash or zsh")->required()->type_name("NAME");
+  completion.footer("Examples:\n  source <(clearway completion bash)");
   app.footer(R"(Examples:
   clearway plan scene.json -o trajectory.json
   clearway check scene.json trajectory.json
@@ -264,6 +289,10 @@ Exit status: 0 done, 1 no answer or a failed check, 2 bad input or usage.)");
   }
   for (const Command& command : kCommands) {
     if (app.got_subcommand(command.name)) return command.run(arguments);
+  }
+  if (completion.parsed()) {
+    print_result(completion_script(shell, words_of(app)));
+    return kDone;
   }
   print_note(app.help());
   return kBadInput;
