@@ -46,9 +46,13 @@ std::vector<std::pair<int, int>> find_excuses(const Arena& arena, const World& w
       }
       return found->second;
     };
+    const int first_obstacle = owner;
     for (const auto& [first, second] : world.allowed_collisions()) {
-      for (const int a : owners_of(first)) {
-        for (const int b : owners_of(second)) excuses.emplace_back(std::minmax(a, b));
+      const bool marked = second.starts_with(WorldAccess::kObstacleMark);
+      for (const int a : marked ? by_name[first] : owners_of(first)) {
+        for (const int b : marked ? by_name[std::string_view(second).substr(1)] : owners_of(second)) {
+          if (!marked || (a < first_obstacle && b >= first_obstacle)) excuses.emplace_back(std::minmax(a, b));
+        }
       }
     }
   }

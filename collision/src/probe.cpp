@@ -40,7 +40,8 @@ std::vector<Touch> Probe::touches(const double* q, double room) {
                        pair.b,
                        {arena_->name_of(pair.a->owner), arena_->name_of(pair.b->owner)},
                        pair.a->owner >= links,
-                       pair.b->obstacle});
+                       pair.b->obstacle,
+                       pair.a->frame == 0});
   }
   return touches;
 }

@@ -20,6 +20,7 @@ struct Touch {
   NamePair names;
   bool attached;  ///< The first is an attached body.
   bool obstacle;  ///< The second is an obstacle.
+  bool still;     ///< No joint of the group moves the first.
 };
 
 /// The planner's view of a checker: quick guesses to search with, and proofs for what the search finds.

@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "collision/src/cover.hpp"
-#include "collision/src/wraps.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -114,7 +113,7 @@ std::shared_ptr<const Solid> prepare_moving(const Shape& shape) {
     for (Vec3& point : points) point = solid->pieces[0].X_SP.unapply(point);
     solid->bound = enclosing_ball(points);
     solid->balls = cover(solid->pieces[0], &tree);
-    solid->wrapped = wants_wrap(tree);
+    solid->wrapped = !std::ranges::all_of(tree.topology.shells, &Shell::closed);
     return solid;
   }
   solid->pieces = {primitive_piece(shape)};

@@ -7,29 +7,8 @@
 
 namespace clearway::detail {
 namespace {
-/// The most, as a share of its radius, that a hull stands out on average beyond the faces of a nearly convex mesh.
-constexpr double kMeanDent = 0.08;
 constexpr double kRoom = 5e-4;
 }  // namespace
-
-bool wants_wrap(const MeshTree& tree) {
-  if (std::ranges::all_of(tree.topology.shells, &Shell::closed)) return false;
-  const MeshTree::Node& root = tree.nodes[0];
-  double area = 0;
-  double dent = 0;
-  const int stride = 1 + root.triangles / 2000;
-  for (int i = 0; i < root.triangles; i += stride) {
-    const auto [a, b, c] = tree.corners(i);
-    const Vec3 normal = cross(b - a, c - a);
-    if (norm(normal) < 1e-14) continue;
-    const auto beyond = [&, &a = a](const Vec3& way) {
-      return dot(support(tree.hull(root), way, kernels().support) - a, way);
-    };
-    area += norm(normal);
-    dent += std::min(beyond(normal), beyond(-normal));  // An open mesh has no outside to go by.
-  }
-  return dent <= kMeanDent * root.radius * area;
-}
 
 Body wrap_of(const Body& body) {
   Body wrap = body;
@@ -46,8 +25,8 @@ bool Wraps::covers(const Suspect& suspect) const {
 
 void Wraps::make_room_at(const Arena& arena, const double* q, Scratch& scratch) {
   if (arena.layout->wraps.empty()) return;
-  // The filter knows only the surface, so it is asked for enough to take in a dent.
-  const FrameLanes* batch = filter_instant(arena, q, {arena.margin + 0.01 * arena.layout->size, 0}, false, scratch);
+  // The filter knows only the surface. Asking it for more takes in what it would list on the way here.
+  const FrameLanes* batch = filter_instant(arena, q, {arena.margin + 0.05 * arena.layout->size, 0}, false, scratch);
   for (const Suspect& suspect : scratch.suspects) {
     if (!covers(suspect)) continue;
     const PairTest pair{*suspect.a->wrap, *suspect.b, kernels().support, suspect.patch};

@@ -4,10 +4,10 @@
 
 #include "collision/src/scratch.hpp"
 
-// An open mesh is only a surface, yet on a robot it usually stands for a solid whose seams were left unjoined. So where
-// such a mesh is nearly convex, searches keep obstacles out of its hull: its wrap. No query or final proof uses wraps.
+// An open mesh is only a surface, yet on a robot it usually stands for a solid whose seams were left unjoined. So
+// searches keep obstacles out of its convex hull, its wrap, if they can. No query or final proof uses wraps.
 namespace clearway::detail {
-[[nodiscard]] bool wants_wrap(const MeshTree& tree);
+
 /// A stand-in for a body that is a mesh. It holds all of it.
 [[nodiscard]] Body wrap_of(const Body& body);
 

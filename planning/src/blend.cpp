@@ -14,6 +14,7 @@ TrajectoryPoint passing_state(const Move& before, const Move& after) {
   const Config& to = after.path[1];
   const double time_in = problem.least_time(from, before.end);
   const double time_out = problem.least_time(before.end, to);
+  const double window = std::max(Grid(before.path, problem.limits).lag(), Grid(after.path, problem.limits).lag());
   TrajectoryPoint state = at_rest(before.end);
   for (Eigen::Index j = 0; j < from.size(); ++j) {
     const double in = before.end[j] - from[j];
@@ -21,7 +22,9 @@ TrajectoryPoint passing_state(const Move& before, const Move& after) {
     if (in * out <= 0) continue;
     const double brisk = 3 / (time_in / std::abs(in) + time_out / std::abs(out));
     const double reachable = std::sqrt(problem.limits.acceleration[j] * std::min(std::abs(in), std::abs(out)));
-    state.velocities[j] = std::copysign(std::min({brisk, reachable, 0.95 * problem.limits.velocity[j]}), in);
+    // A move lasts at least as long as the jerk limit needs to turn the acceleration round.
+    const double smooth = std::min(std::abs(in), std::abs(out)) / (1.5 * window);
+    state.velocities[j] = std::copysign(std::min({brisk, reachable, smooth, 0.95 * problem.limits.velocity[j]}), in);
   }
   return state;
 }
@@ -77,7 +80,7 @@ std::variant<Motion, std::size_t> blend(std::span<Move> moves) {
     arrivals.push_back({moves[i].step, moves[i].goal, times[i]});
     with_stops += moves[i].planned().duration();
   }
-  if (whole.duration() >= with_stops) return std::size_t{0};
+  if (whole.duration() >= with_stops) return (moves.size() - 1) / 2;
   const auto fault = first_fault(problem, whole, legs, {moves.front().rules.leaving, moves.back().rules.arriving});
   if (!fault) return Motion{std::move(whole), std::move(arrivals)};
   times.pop_back();
@@ -86,10 +89,10 @@ std::variant<Motion, std::size_t> blend(std::span<Move> moves) {
   return static_cast<std::size_t>(nearest - times.begin());
 }
 
-void add_blended(std::span<Move> moves, std::vector<Segment>& segments) {
-  if (moves.size() == 1) {
-    const Move& move = moves.front();
-    segments.emplace_back(Motion{move.planned(), {{move.step, move.goal, move.planned().duration()}}});
+void add_blended(std::span<Move> moves, const Budget& budget, std::vector<Segment>& segments) {
+  if (moves.size() == 1 || budget.spent()) {
+    for (const Move& move : moves)
+      segments.emplace_back(Motion{move.planned(), {{move.step, move.goal, move.planned().duration()}}});
     return;
   }
   auto outcome = blend(moves);
@@ -97,15 +100,15 @@ void add_blended(std::span<Move> moves, std::vector<Segment>& segments) {
     segments.emplace_back(std::move(*motion));
     return;
   }
-  add_blended(moves.first(std::get<std::size_t>(outcome) + 1), segments);
-  add_blended(moves.subspan(std::get<std::size_t>(outcome) + 1), segments);
+  add_blended(moves.first(std::get<std::size_t>(outcome) + 1), budget, segments);
+  add_blended(moves.subspan(std::get<std::size_t>(outcome) + 1), budget, segments);
 }
 }  // namespace
 
-void add_motions(std::span<Move> moves, std::vector<Segment>& segments) {
+void add_motions(std::span<Move> moves, const Budget& budget, std::vector<Segment>& segments) {
   for (std::size_t first = 0, last = 0; last < moves.size(); ++last) {
     if (last + 1 < moves.size() && may_pass(moves[last], moves[last + 1])) continue;
-    add_blended(moves.subspan(first, last + 1 - first), segments);
+    add_blended(moves.subspan(first, last + 1 - first), budget, segments);
     first = last + 1;
   }
 }

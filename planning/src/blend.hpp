@@ -6,6 +6,6 @@
 
 namespace clearway::detail {
 /// Appends proved motions for planned moves that follow each other with no event between. Wherever that is quicker, one
-/// move passes through its goal into the next without stopping.
-void add_motions(std::span<Move> moves, std::vector<Segment>& segments);
+/// move passes through its goal into the next without stopping, until the budget is spent.
+void add_motions(std::span<Move> moves, const Budget& budget, std::vector<Segment>& segments);
 }  // namespace clearway::detail

@@ -37,6 +37,14 @@ void add_gripper(const Robot& robot, const std::string& link, const std::vector<
   for (const std::string& touching : touch_links) rules.grip.emplace_back(touching, part);
 }
 
+/// The constraints whose links or bodies are on the robot now.
+std::vector<TiltConstraint> on_robot(const Cell& cell, const Robot& robot, std::vector<TiltConstraint> constraints) {
+  std::erase_if(constraints, [&](const TiltConstraint& one) {
+    return !robot.find_link(one.link) && std::ranges::count(cell.world().obstacles(), one.link, &Obstacle::name) > 0;
+  });
+  return constraints;
+}
+
 template <class Body>
 std::vector<Body> parts_named(const std::vector<Body>& bodies, const std::string& name, const char* kind) {
   std::vector<Body> parts;
@@ -79,6 +87,22 @@ CollisionModel Cell::model(const std::vector<std::string>& joint_names) const {
   CollisionModel made(JointGroup(group().robot(), joint_names, options), models_->front());
   if (models_->size() == kMostModels) models_->erase(models_->begin() + 1);
   return models_->emplace_back(std::move(made));
+}
+
+std::unique_ptr<Problem> Cell::problem(const std::vector<std::string>& joint_names, std::uint64_t seed,
+                                       const std::vector<TiltConstraint>& constraints, const RestRules& leaving) const {
+  JointValues idle_limits = by_name(group(), group().limits().torque);
+  for (const std::string& joint : joint_names) idle_limits.erase(joint);
+  const auto make = [&](const World& world) {
+    return std::make_unique<Problem>(model(joint_names), world, config(joint_names), seed, constraints, idle_limits);
+  };
+  std::unique_ptr<Problem> problem = make(world_);
+  std::optional<World> settled = leaving.may_stay ? without_still_rests(*problem, leaving) : std::nullopt;
+  if (!settled) return problem;
+  const auto kept = std::make_shared<const World>(std::move(*settled));
+  problem = make(*kept);
+  problem->own_world = kept;
+  return problem;
 }
 
 std::vector<std::string> Cell::joints_of(const MoveStep& step) const {
@@ -164,16 +188,44 @@ Event Cell::apply(std::size_t step, const Event::Action& action) {
   return {step, action};
 }
 
-EndRules Cell::rules(const std::vector<TaskStep>& task, std::size_t step) const {
-  EndRules rules{released_, {}};
-  rules.leaving.anything = true;
-  rules.leaving.may_stay = true;
-  for (std::size_t next = step + 1; next < task.size() && !std::holds_alternative<MoveStep>(task[next]); ++next) {
+/// What the events from a step on call for, up to the next move or, with `past_lines`, the next that is not straight.
+RestRules Cell::rests_for(const std::vector<TaskStep>& task, std::size_t first, bool past_lines) const {
+  RestRules rules;
+  for (std::size_t next = first; next < task.size(); ++next) {
+    if (const auto* move = std::get_if<MoveStep>(&task[next]);
+        move != nullptr && !(past_lines && has_line(move->goals)))
+      break;
     if (const auto* attaching = std::get_if<AttachStep>(&task[next]))
-      add_gripper(group().robot(), attaching->link, attaching->touch_links, attaching->object, rules.arriving);
-    if (const auto* detaching = std::get_if<DetachStep>(&task[next])) rules.arriving.parts.push_back(detaching->object);
+      add_gripper(group().robot(), attaching->link, attaching->touch_links, attaching->object, rules);
+    if (const auto* detaching = std::get_if<DetachStep>(&task[next])) rules.parts.push_back(detaching->object);
   }
   return rules;
+}
+
+EndRules Cell::rules(const std::vector<TaskStep>& task, std::size_t step) const {
+  const bool sets = std::holds_alternative<SetStep>(task[step]);
+  EndRules rules{released_, rests_for(task, step + 1, !sets)};
+  rules.leaving.anything = rules.leaving.may_stay = true;
+  // A gripper that is about to take a part may already be at rest on it.
+  rules.leaving.hand.insert(rules.leaving.hand.end(), rules.arriving.hand.begin(), rules.arriving.hand.end());
+  if (sets) rules.leaving.grip.insert(rules.leaving.grip.end(), rules.arriving.grip.begin(), rules.arriving.grip.end());
+  rules.leaving.gripping = rules.arriving.gripping = sets;
+  return rules;
+}
+
+std::optional<Failure> Cell::standing_failure(const std::vector<TaskStep>& task, std::size_t step,
+                                              const std::vector<TiltConstraint>& constraints) const {
+  RestRules rules = rests_for(task, step, false);
+  rules.anything = true;
+  rules.hand.insert(rules.hand.end(), released_.hand.begin(), released_.hand.end());
+  rules.grip.insert(rules.grip.end(), released_.grip.begin(), released_.grip.end());
+  const std::unique_ptr<Problem> here =
+      problem(group().joint_names(), 0, on_robot(*this, group().robot(), constraints), rules);
+  std::optional<Failure> failure = here->start_failure();
+  if (!failure && !may_rest(*here, here->start, rules))
+    failure = Failure{Status::kStartInCollision, "the start " + here->describe_contacts(here->start)};
+  if (failure && step > 0) failure->message.replace(0, std::string_view("the start").size(), "afterwards the robot");
+  return failure;
 }
 
 Event::Action action_of(const TaskStep& step) {
@@ -225,10 +277,14 @@ void require_can_begin(const Cell& cell, const TaskStep& first, const Trajectory
   }
 }
 
-std::optional<Failure> sweep_failure(const Cell& cell, const std::vector<TaskStep>& task, std::size_t step) {
+std::optional<Failure> sweep_failure(const Cell& cell, const std::vector<TaskStep>& task, std::size_t step,
+                                     const std::vector<TiltConstraint>& constraints) {
   const auto& set = std::get<SetStep>(task[step]);
   const std::vector<std::string> names = cell.joints_of(set);
-  Problem problem(cell.model(names), cell.world(), cell.config(names), 0);
+  const EndRules rules = cell.rules(task, step);
+  const auto sweeping =
+      cell.problem(names, 0, on_robot(cell, cell.model(names).group().robot(), constraints), rules.leaving);
+  Problem& problem = *sweeping;
   const Config end = problem.group.config(set.values, problem.start);
   for (Eigen::Index j = 0; j < end.size(); ++j) {
     const JointLimits& limits = problem.group.limits();
@@ -236,7 +292,15 @@ std::optional<Failure> sweep_failure(const Cell& cell, const std::vector<TaskSte
       return Failure{Status::kGoalOutOfLimits, "it sets " + *excess};
   }
   const Trajectory sweep = through_corners(names, {problem.start, end});
-  const auto contact = first_contact(problem, sweep, cell.rules(task, step));
+  problem.take_in(end);
+  if (problem.conditions.breach(end, Status::kConstraintBreach) ||
+      !problem.conditions.hold(problem.start.data(), end.data())) {
+    const Failure on_the_way{Status::kConstraintBreach, "breaks a constraint or cannot be held still on the way"};
+    Failure failure = problem.conditions.breach(end, Status::kConstraintBreach).value_or(on_the_way);
+    failure.message.insert(0, "the robot then ");
+    return failure;
+  }
+  const auto contact = first_contact(problem, sweep, rules);
   if (!contact) return std::nullopt;
   return Failure{Status::kCollision,
                  number(100 * share_between_corners(contact->time), 3) + "% of the way, it " +

@@ -20,6 +20,12 @@ class Cell {
   /// These joints, with the limits of the task's group, and the others held where they now are.
   [[nodiscard]] CollisionModel model(const std::vector<std::string>& joint_names) const;
 
+  /// For moving these joints from here. It keeps the torque limits of the task's other joints too.
+  /// If rests may stay, those that the joints cannot change are settled at once. The cell must outlive it.
+  [[nodiscard]] std::unique_ptr<Problem> problem(const std::vector<std::string>& joint_names, std::uint64_t seed,
+                                                 const std::vector<TiltConstraint>& constraints,
+                                                 const RestRules& leaving) const;
+
   /// The joints that a step moves. @throws InputError if it may not move them.
   [[nodiscard]] std::vector<std::string> joints_of(const MoveStep& step) const;
   [[nodiscard]] std::vector<std::string> joints_of(const SetStep& step) const;
@@ -31,7 +37,12 @@ class Cell {
   /// The rests that a step may begin and end with, when it starts from here.
   [[nodiscard]] EndRules rules(const std::vector<TaskStep>& task, std::size_t step) const;
 
+  /// Why the robot may not stand as it does just before a step, or after the last, if it may not.
+  [[nodiscard]] std::optional<Failure> standing_failure(const std::vector<TaskStep>& task, std::size_t step,
+                                                        const std::vector<TiltConstraint>& constraints) const;
+
  private:
+  [[nodiscard]] RestRules rests_for(const std::vector<TaskStep>& task, std::size_t first, bool past_lines) const;
   [[nodiscard]] const JointGroup& group() const { return models_->front().group(); }
   [[nodiscard]] Pose link_pose(const std::string& link) const;
   Pose attach(const AttachStep& step);
@@ -57,5 +68,5 @@ void require_valid(Cell cell, const std::vector<TaskStep>& task, const std::vect
 void require_can_begin(const Cell& cell, const TaskStep& first, const TrajectoryPoint& state);
 /// Proves the sweep of a step that sets joints, or says what stops it.
 [[nodiscard]] std::optional<Failure> sweep_failure(const Cell& cell, const std::vector<TaskStep>& task,
-                                                   std::size_t step);
+                                                   std::size_t step, const std::vector<TiltConstraint>& constraints);
 }  // namespace clearway::detail

@@ -94,8 +94,8 @@ CheckResult check_moves(const Cell& cell, const JointGroup& group, const Traject
     legs.push_back({time, &conditions.back().tilts(), &reached(group, targets.back(), q)});
   }
   if (auto fault = wrong_start(group, trajectory.points().front(), start)) return *fault;
-  Problem problem(cell.model(group.joint_names()), cell.world(), start.positions, 0);
-  CheckResult result = verdict(problem, trajectory, legs, rules, options);
+  CheckResult result =
+      verdict(*cell.problem(group.joint_names(), 0, {}, rules.leaving), trajectory, legs, rules, options);
   if (result.status == Status::kWrongEnd && moves.size() == 1 && targets[0].size() > 1)
     result.message.insert(result.message.rfind("goal"), "first ").append(", and at no other");
   return result ? moving_end(group, trajectory.points().back()).value_or(result) : result;
@@ -137,10 +137,12 @@ class TaskCheck {
 
   bool take(const Event& event) {
     if (!same_action(event.action, task_[step_])) return stop(Status::kWrongEnd, "its segment does something else");
-    if (std::holds_alternative<SetStep>(task_[step_])) {
-      if (const auto failure = sweep_failure(cell_, task_, step_)) return stop(failure->status, failure->message);
-    }
+    std::optional<Failure> failure = step_ == 0 ? cell_.standing_failure(task_, 0, options_.constraints) : std::nullopt;
+    if (!failure && std::holds_alternative<SetStep>(task_[step_]))
+      failure = sweep_failure(cell_, task_, step_, options_.constraints);
     cell_.apply(step_, action_of(task_[step_]));
+    if (!failure && step_ + 1 == task_.size()) failure = cell_.standing_failure(task_, step_ + 1, options_.constraints);
+    if (failure) return stop(failure->status, failure->message);
     ++step_;
     return true;
   }

@@ -13,10 +13,12 @@ constexpr double kTorqueSampleStep = 0.1;
 constexpr int kLevellingSteps = 10;
 }  // namespace
 
-Conditions::Conditions(const JointGroup& group, const World& world, const std::vector<TiltConstraint>& constraints)
-    : group_(group), usable_torque_(kUsableShare * group.limits().torque) {
+Conditions::Conditions(const JointGroup& group, const World& world, const std::vector<TiltConstraint>& constraints,
+                       const JointValues& idle_limits)
+    : group_(group) {
   for (const TiltConstraint& constraint : constraints) tilts_.emplace_back(group, world, constraint);
-  if (usable_torque_.size() > 0) loads_.emplace(group, world);
+  if (group.limits().torque.size() > 0)
+    usable_torque_ = kUsableShare * loads_.emplace(group, world, idle_limits).limits();
 }
 
 std::optional<Failure> Conditions::breach(const Config& q, Status tilted) const {
@@ -24,18 +26,18 @@ std::optional<Failure> Conditions::breach(const Config& q, Status tilted) const 
     if (!tilt.holds(q.data())) return Failure{tilted, tilt.describe(q.data())};
   }
   if (!loads_) return std::nullopt;
-  const Config& limits = group_.limits().torque;
+  const Config& limits = loads_->limits();
   const Config needed = loads_->holding(q).cwiseAbs();
   Eigen::Index worst = 0;
   if (needed.cwiseQuotient(limits).maxCoeff(&worst) < 1) return std::nullopt;
-  return Failure{Status::kLoadTooHeavy, "cannot even be held still: joint " + quote(group_.joint_names()[worst]) +
+  return Failure{Status::kLoadTooHeavy, "cannot even be held still: joint " + quote(loads_->joint_names()[worst]) +
                                             " needs a torque of " + number(needed[worst], 4) + ", but its limit is " +
                                             number(limits[worst])};
 }
 
 void Conditions::take_in(const Config& q) {
   if (!loads_) return;
-  usable_torque_ = usable_torque_.cwiseMax((loads_->holding(q).cwiseAbs() + group_.limits().torque) / 2);
+  usable_torque_ = usable_torque_.cwiseMax((loads_->holding(q).cwiseAbs() + loads_->limits()) / 2);
 }
 
 bool Conditions::hold(const double* from, const double* to) {

@@ -24,8 +24,10 @@ struct Failure {
 /// can be held still. Belongs to one thread.
 class Conditions {
  public:
+  /// @param idle_limits  As for `Loads`.
   /// @throws InputError if a constraint is malformed.
-  Conditions(const JointGroup& group, const World& world, const std::vector<TiltConstraint>& constraints);
+  Conditions(const JointGroup& group, const World& world, const std::vector<TiltConstraint>& constraints,
+             const JointValues& idle_limits = {});
 
   [[nodiscard]] bool any() const { return !tilts_.empty() || loads_; }
   [[nodiscard]] const std::vector<Tilt>& tilts() const { return tilts_; }

@@ -1,6 +1,7 @@
 #include "planning/src/loads.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "clearway/core/error.hpp"
 #include "clearway/kinematics/dynamics.hpp"
@@ -53,8 +54,13 @@ class Loads::Bound {
     bool holds;
   };
 
-  Bound(const Loads& loads, const Trajectory& trajectory, const Config& limits)
-      : loads_(loads), trajectory_(trajectory), limits_(limits * (1 + 1e-9)), ranges_(limits.size()) {}
+  Bound(const Loads& loads, const Trajectory& trajectory)
+      : loads_(loads),
+        trajectory_(trajectory),
+        limits_(loads.limits_ * (1 + 1e-9)),
+        ranges_(trajectory.joint_names().size()) {
+    for (const double value : loads.idle_) ranges_.push_back({{value, 0}, {}, {}});
+  }
 
   Sample at(double time) {
     trajectory_.sample(time, now_);
@@ -67,7 +73,7 @@ class Loads::Bound {
     const double half = interval.length() / 2 * (1 + 1e-9);
     const TrajectoryPoint& from = trajectory_.points()[interval.piece];
     const TrajectoryPoint& to = trajectory_.points()[interval.piece + 1];
-    for (Eigen::Index j = 0; j < limits_.size(); ++j) {
+    for (Eigen::Index j = 0; j < now_.positions.size(); ++j) {
       const Range acceleration{now_.accelerations[j], half * most_jerk(from, to, j)};
       const Range velocity{now_.velocities[j], half * (std::abs(acceleration.centre) + acceleration.radius)};
       ranges_[j] = {{now_.positions[j], half * (std::abs(velocity.centre) + velocity.radius)}, velocity, acceleration};
@@ -87,12 +93,31 @@ class Loads::Bound {
   TrajectoryPoint now_;
 };
 
-Loads::Loads(const JointGroup& group, const World& world, const std::vector<double>& mass_factors)
-    : bodies_(gather_bodies(group, with_payloads(world), mass_factors)) {}
+Loads::Loads(const JointGroup& group, const World& world, const JointValues& idle_limits,
+             const std::vector<double>& mass_factors)
+    : joint_names_(group.joint_names()),
+      limits_(Config::Constant(group.size() + std::ssize(idle_limits), std::numeric_limits<double>::infinity())),
+      idle_(idle_limits.size()) {
+  limits_.head(group.limits().torque.size()) = group.limits().torque;
+  for (const auto& [joint, limit] : idle_limits) {
+    limits_[std::ssize(joint_names_)] = limit;
+    idle_[std::ssize(joint_names_) - group.size()] = group.held().at(joint);
+    joint_names_.push_back(joint);
+  }
+  const JointGroup all = idle_limits.empty() ? group : JointGroup(group.robot(), joint_names_, {.held = group.held()});
+  bodies_ = gather_bodies(all, with_payloads(world), mass_factors);
+}
 
 Config Loads::torques(const Config& q, const Config& v, const Config& a) const {
-  Config torques = Config::Zero(q.size());
-  bodies_.add_torques(q.data(), v.data(), a.data(), torques.data());
+  Config torques = Config::Zero(limits_.size());
+  if (idle_.size() == 0) {
+    bodies_.add_torques(q.data(), v.data(), a.data(), torques.data());
+    return torques;
+  }
+  Eigen::MatrixX3d state = Eigen::MatrixX3d::Zero(limits_.size(), 3);
+  state.topRows(q.size()) << q, v, a;
+  state.col(0).tail(idle_.size()) = idle_;
+  bodies_.add_torques(state.col(0).data(), state.col(1).data(), state.col(2).data(), torques.data());
   return torques;
 }
 
@@ -101,8 +126,8 @@ Config Loads::holding(const Config& q) const {
   return torques(q, zero, zero);
 }
 
-std::optional<double> Loads::first_doubt(const Trajectory& trajectory, const Config& limits) const {
-  Bound bound(*this, trajectory, limits);
+std::optional<double> Loads::first_doubt(const Trajectory& trajectory) const {
+  Bound bound(*this, trajectory);
   Spline curve;
   curve.set_trajectory(trajectory);
   return Halving(bound, Rigour::kThorough).first_doubt(curve);
@@ -140,7 +165,7 @@ std::vector<TorquePeak> worst_torques(const JointGroup& group, const World& worl
   Random random(seed);
   std::vector<double> factors(robot.links().size(), 1);
   for (int draw = 0; draw <= (mass_error > 0 ? kDraws : 0); ++draw) {
-    Loads(group, world, factors).raise_peaks(trajectory, peaks);
+    Loads(group, world, {}, factors).raise_peaks(trajectory, peaks);
     for (double& factor : factors) factor = random.uniform(1 - mass_error, 1 + mass_error);
   }
   return peaks;

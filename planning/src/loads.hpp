@@ -8,23 +8,32 @@
 
 namespace clearway::detail {
 /// The torques that move a group and its attached bodies, as rigid bodies under the earth's gravity.
+/// States are the group's. Torques are for its joints, and then for any idle ones.
 class Loads {
  public:
+  /// @param idle_limits   Limits on the torques of joints that the group holds still.
   /// @param mass_factors  By link, if there are any: what its mass is multiplied by.
-  Loads(const JointGroup& group, const World& world, const std::vector<double>& mass_factors = {});
+  Loads(const JointGroup& group, const World& world, const JointValues& idle_limits,
+        const std::vector<double>& mass_factors = {});
 
+  [[nodiscard]] const std::vector<std::string>& joint_names() const { return joint_names_; }
+  /// Infinite where there is none.
+  [[nodiscard]] const Config& limits() const { return limits_; }
   [[nodiscard]] Config torques(const Config& q, const Config& v, const Config& a) const;
   /// Those that hold it still.
   [[nodiscard]] Config holding(const Config& q) const;
 
-  /// Proves that torques stay within `limits` at every instant, and then returns nothing.
+  /// Proves that torques stay within the limits at every instant, and then returns nothing.
   /// Otherwise, about when that stops.
-  [[nodiscard]] std::optional<double> first_doubt(const Trajectory& trajectory, const Config& limits) const;
+  [[nodiscard]] std::optional<double> first_doubt(const Trajectory& trajectory) const;
   /// Raises each joint's peak to the greatest torque in samples of the trajectory.
   void raise_peaks(const Trajectory& trajectory, std::vector<TorquePeak>& peaks) const;
 
  private:
   class Bound;
+  std::vector<std::string> joint_names_;
+  Config limits_;
+  Config idle_;  ///< Where the idle joints are.
   BodyTree bodies_;
 };
 

@@ -81,7 +81,7 @@ Trajectory pass_along(Move& move, Path corners, const TrajectoryPoint* first, co
 }  // namespace
 
 std::optional<Failure> find_braking(Move& move, const TrajectoryPoint& state) {
-  constexpr int kSwerves = 300;
+  constexpr int kSwerves = 1200;
   Problem& problem = *move.problem;
   if (auto failure = rate_failure(problem, "velocity", state.velocities, problem.limits.velocity)) return failure;
   if (auto failure = rate_failure(problem, "acceleration", state.accelerations, problem.limits.acceleration))
@@ -98,9 +98,10 @@ std::optional<Failure> find_braking(Move& move, const TrajectoryPoint& state) {
     limits.acceleration *= std::pow(0.6, i % forces);
     const Grid grid({state.positions, state.positions.array() + 1}, limits, state.accelerations.cwiseAbs());
     const double to_stop = state.velocities.cwiseAbs().cwiseQuotient(grid.change).maxCoeff() * grid.step;
+    const double strength = way % 4 < 2 ? 1 : problem.random.uniform();
     const Config push =
-        Config::NullaryExpr(state.positions.size(), [&problem] { return problem.random.uniform(-1, 1); });
-    Lead lead(grid, state, way == 0, push,
+        strength * Config::NullaryExpr(state.positions.size(), [&problem] { return problem.random.uniform(-1, 1); });
+    Lead lead(grid, state, way % 2 == 0, push,
               way < 2 ? 0 : 1 + problem.random.below(2 + static_cast<int>(std::min(2 * to_stop, 1e4))));
     Trajectory trajectory =
         GridMotion(grid, limits, {lead.row.back()}, &lead, nullptr).trajectory(problem.group.joint_names());

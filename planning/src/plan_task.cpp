@@ -12,17 +12,17 @@
 namespace clearway {
 namespace detail {
 namespace {
-std::vector<Segment> segments_of(PlannedTask& planned) {
+std::vector<Segment> segments_of(PlannedTask& planned, const Budget& budget) {
   std::vector<Segment> segments;
   auto first = planned.moves.begin();
   for (const Event& event : planned.events) {
     const auto last =
         std::find_if(first, planned.moves.end(), [&event](const Move& move) { return move.step > event.step; });
-    add_motions({first, last}, segments);
+    add_motions({first, last}, budget, segments);
     segments.emplace_back(event);
     first = last;
   }
-  add_motions({first, planned.moves.end()}, segments);
+  add_motions({first, planned.moves.end()}, budget, segments);
   return segments;
 }
 
@@ -66,10 +66,10 @@ PlanResult plan_steps(const CollisionModel& model, const World& world, const Tra
   }
   if (budget.cancelled()) return failed(result, {Status::kCancelled, ""}, budget);
   auto& planned = std::get<PlannedTask>(outcome);
-  result.segments = segments_of(planned);
+  result.segments = segments_of(planned, budget);
   if (options.refine > 0) {
     refine(planned, options);
-    std::vector<Segment> refined = segments_of(planned);
+    std::vector<Segment> refined = segments_of(planned, {options.timeout, options.cancel});
     if (duration_of(refined) < duration_of(result.segments)) result.segments = std::move(refined);
   }
   for (const Move& move : planned.moves) result.stats.path_length += length_of(move.path);

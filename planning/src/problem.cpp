@@ -11,13 +11,13 @@ constexpr double kStartSlack = 1e-4 + 1e-12;  // Encoder noise.
 }  // namespace
 
 Problem::Problem(const CollisionModel& prepared, const World& around, ConfigView q_start, std::uint64_t seed,
-                 const std::vector<TiltConstraint>& constraints)
+                 const std::vector<TiltConstraint>& constraints, const JointValues& idle_limits)
     : model(prepared),
       group(model.group()),
       world(around),
       checker(model, world),
       probe(checker),
-      conditions(group, world, constraints),
+      conditions(group, world, constraints, idle_limits),
       start(q_start),
       limits(group.limits()),
       low(start),

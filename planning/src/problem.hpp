@@ -14,7 +14,7 @@ struct Problem {
   /// `world` must outlive it.
   /// @throws InputError if the start or a constraint is malformed, or the world does not suit the robot.
   Problem(const CollisionModel& model, const World& world, ConfigView start, std::uint64_t seed,
-          const std::vector<TiltConstraint>& constraints = {});
+          const std::vector<TiltConstraint>& constraints = {}, const JointValues& idle_limits = {});
 
   /// Why nothing can begin at the start, if anything, collisions aside.
   [[nodiscard]] std::optional<Failure> start_failure() const;
@@ -40,6 +40,7 @@ struct Problem {
   CollisionModel model;
   const JointGroup& group;
   const World& world;
+  std::shared_ptr<const World> own_world;  ///< Keeps `world` alive, if nothing else does.
   CollisionChecker checker;
   Probe probe;
   Conditions conditions;

@@ -33,11 +33,12 @@ std::optional<Rest> as_rest(Problem& problem, const Config& q, const Touch& touc
     rest.gap = hand ? 0 : std::max(rest.distance - kGive, rest.distance / 2);
     return rest;
   }
-  rest.unchecked = grip;
-  if (grip) return rest;
-  if (!(hand || part) || rest.distance < -kDeepest) return std::nullopt;
+  rest.unchecked = grip && rules.gripping;
+  if (rest.unchecked) return rest;
+  const bool any_depth = grip && rules.anything;  // Fingers that were closed too far may still be pulled away.
+  if (!any_depth && (!(hand || part) || rest.distance < -kDeepest)) return std::nullopt;
   rest.shift = -problem.probe.way_out(q.data(), touch, kGive);
-  return rest.shift.norm() <= kDeepest + 2 * kGive ? std::optional(rest) : std::nullopt;
+  return any_depth || rest.shift.norm() <= kDeepest + 2 * kGive ? std::optional(rest) : std::nullopt;
 }
 
 /// One for each pair of names. Pairs that the rules do not permit are left out.
@@ -104,7 +105,7 @@ World world_of(const Problem& problem, const Rest& rest) {
   world.move(obstacle, Eigen::Translation3d(rest.shift) * world.obstacles().front().X_WB);
   world.set_margin(rest.gap);
   const auto excuse = [&](const std::string& body) {
-    if (body != rest.names.first) world.allow_collision(body, obstacle);
+    if (body != rest.names.first) WorldAccess::excuse(world, body, obstacle);
   };
   for (const Link& link : problem.group.robot().links()) excuse(link.name);
   for (const AttachedBody& body : world.attached()) excuse(body.name);
@@ -120,7 +121,7 @@ World world_of(const Problem& problem, const Rest& rest) {
 CollisionChecker checker_without(const Problem& problem, const std::vector<NamePair>& pairs) {
   if (pairs.empty()) return problem.checker;
   World world = problem.world;
-  for (const auto& [first, second] : pairs) world.allow_collision(first, second);
+  for (const auto& [first, second] : pairs) WorldAccess::excuse(world, first, second);
   return {problem.model, world};
 }
 
@@ -145,6 +146,17 @@ Config shift_bodies(const Problem& problem, const Config& q, const std::vector<T
 bool may_rest(Problem& problem, const Config& q, const RestRules& rules) {
   return std::ranges::all_of(problem.probe.touches(q.data(), 0),
                              [&](const Touch& touch) { return as_rest(problem, q, touch, rules).has_value(); });
+}
+
+std::optional<World> without_still_rests(Problem& problem, const RestRules& rules) {
+  std::optional<World> world;
+  for (const Touch& touch : problem.probe.touches(problem.start.data(), 0)) {
+    if (!touch.still) continue;
+    if (!as_rest(problem, problem.start, touch, rules)) return std::nullopt;
+    if (!world) world = problem.world;
+    WorldAccess::excuse(*world, touch.names.first, touch.names.second);
+  }
+  return world;
 }
 
 std::optional<TimedProximity> first_contact(Problem& problem, const Trajectory& trajectory, const EndRules& rules) {

@@ -15,7 +15,8 @@ struct RestRules {
   bool may_stay = false;             ///< Whether a rest at the start may still be one at the end.
   std::vector<std::string> parts{};  ///< Attached bodies that may touch.
   std::vector<NamePair> hand{};      ///< A link of a gripper and its part, which have no margin and may touch.
-  std::vector<NamePair> grip{};      ///< The same, but they may overlap.
+  std::vector<NamePair> grip{};      ///< The same, for its touch links. They may begin a move at any depth.
+  bool gripping = false;             ///< Whether those close or open, and so may sink into the part.
 };
 
 /// The rules for the two ends of a motion.
@@ -26,6 +27,10 @@ struct EndRules {
 
 /// Whether a configuration is free but for the rests that the rules permit.
 [[nodiscard]] bool may_rest(Problem& problem, const Config& q, const RestRules& rules);
+
+/// The problem's world, with each rest at its start excused that no joint of its group can change. Nothing if there
+/// are none, or the rules do not permit them all.
+[[nodiscard]] std::optional<World> without_still_rests(Problem& problem, const RestRules& rules);
 
 /// As `CollisionChecker::first_contact`, with the rests that the rules permit at each end.
 [[nodiscard]] std::optional<TimedProximity> first_contact(Problem& problem, const Trajectory& trajectory,

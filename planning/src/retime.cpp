@@ -13,9 +13,9 @@ namespace clearway {
 namespace detail {
 namespace {
 /// The shares of the tolerance that go to dropping waypoints, to rounding corners and to limiting jerk.
-constexpr double kDropShare = 0.25;
-constexpr double kCutShare = 0.4;
-constexpr double kMeanShare = 0.35;
+constexpr double kDropShare = 0.4;
+constexpr double kCutShare = 0.3;
+constexpr double kMeanShare = 0.3;
 /// Where the path turns back more sharply than this cosine, the motion goes all the way to the corner.
 constexpr double kTurnsBack = -0.7;
 
@@ -53,7 +53,7 @@ Path simplified(Problem& problem, const Path& path, double slack) {
     double share = 0;
     for (std::size_t i = first + 1; i < last; ++i) {
       share = std::clamp((path[i] - path[first]).dot(along) / std::max(along.squaredNorm(), 1e-100), share, 1.0);
-      if (const double gap = (path[i] - path[first] - share * along).norm(); gap > worst) {
+      if (const double gap = (path[i] - path[first] - share * along).cwiseAbs().maxCoeff(); gap > worst) {
         worst = gap;
         split = i;
       }

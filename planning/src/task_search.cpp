@@ -70,14 +70,22 @@ class TaskSearch {
   }
 
   Outcome solve(std::size_t step, const CellPointer& cell) {
-    if (step == task_.size()) {
+    // A move proves where it begins and ends, but an event proves nothing of the kind.
+    const bool after_all = step == task_.size();
+    if (const std::size_t near = step - (after_all ? 1 : 0);
+        (step == 0 || after_all) && !std::holds_alternative<MoveStep>(task_[near])) {
+      if (const auto failure = cell->standing_failure(task_, step, options_.constraints))
+        return fail(near, cell, *failure);
+    }
+    if (after_all) {
       all_chosen_ = true;
       planned_ = {};
       return Outcome::kSolved;
     }
     if (std::holds_alternative<MoveStep>(task_[step])) return solve_move(step, cell);
     const bool sets = std::holds_alternative<SetStep>(task_[step]);
-    if (const auto failure = sets ? sweep_failure(*cell, task_, step) : std::nullopt) return fail(step, cell, *failure);
+    if (const auto failure = sets ? sweep_failure(*cell, task_, step, options_.constraints) : std::nullopt)
+      return fail(step, cell, *failure);
     const auto next = std::make_shared<Cell>(*cell);
     Event event = next->apply(step, action_of(task_[step]));
     const Outcome outcome = solve(step + 1, next);
@@ -90,12 +98,11 @@ class TaskSearch {
     const Cell& cell = *move.cell;
     const std::vector<std::string> names = cell.joints_of(step);
     move.stop = step.stop;
-    move.problem = std::make_unique<Problem>(cell.model(names), cell.world(), cell.config(names), random_.next(),
-                                             constraints_of(step, options_.constraints));
-    Problem& problem = *move.problem;
-    move.targets = resolve_goals(problem.group, cell.world(), step.goals, problem.start);
     move.rules = cell.rules(task_, move.step);
     move.rules.leaving.may_stay = may_stay_;
+    move.problem = cell.problem(names, random_.next(), constraints_of(step, options_.constraints), move.rules.leaving);
+    Problem& problem = *move.problem;
+    move.targets = resolve_goals(problem.group, cell.world(), step.goals, problem.start);
     if (auto failure = problem.start_failure()) return failure;
     if (!may_rest(problem, problem.start, move.rules.leaving))
       return Failure{Status::kStartInCollision, "the start " + problem.describe_contacts(problem.start)};

@@ -19,15 +19,15 @@ CheckResult limit_fault(double time, const std::string& joint, const char* kind,
 
 std::optional<CheckResult> torque_fault(const Problem& problem, const Trajectory& trajectory) {
   const std::optional<Loads>& loads = problem.conditions.loads();
-  const Config& limits = problem.limits.torque;
-  const std::optional<double> time = loads ? loads->first_doubt(trajectory, limits) : std::nullopt;
+  const std::optional<double> time = loads ? loads->first_doubt(trajectory) : std::nullopt;
   if (!loads || !time) return std::nullopt;
+  const Config& limits = loads->limits();
   const TrajectoryPoint at = trajectory.sample(*time);
   Eigen::Index j = 0;
   loads->torques(at.positions, at.velocities, at.accelerations).cwiseAbs().cwiseQuotient(limits).maxCoeff(&j);
   std::vector<TorquePeak> peaks(limits.size());
   loads->raise_peaks(trajectory, peaks);
-  return limit_fault(*time, problem.group.joint_names()[j], "torque", limits[j], std::max(peaks[j].torque, limits[j]));
+  return limit_fault(*time, loads->joint_names()[j], "torque", limits[j], std::max(peaks[j].torque, limits[j]));
 }
 
 std::optional<CheckResult> tilt_fault(const Tilt& tilt, const Trajectory& trajectory) {
@@ -104,9 +104,10 @@ std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& traje
 
 Trajectory within_limits(const Problem& problem, const Trajectory& trajectory, std::vector<double>& marks) {
   const std::optional<Loads>& loads = problem.conditions.loads();
-  const auto torques = [&loads](const Config& q, const Config& v, const Config& a) {
-    return loads ? loads->torques(q, v, a) : Config();
-  };
+  TorqueLimits torques;
+  if (loads)
+    torques = {loads->limits(),
+               [&loads](const Config& q, const Config& v, const Config& a) { return loads->torques(q, v, a); }};
   return slow_down(trajectory, problem.group, torques, marks);
 }
 

@@ -1,6 +1,7 @@
 #include "clearway/scenes/scene_runner.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <set>
 
 #include "core/src/text.hpp"
@@ -168,6 +169,18 @@ Problem resolve(const Scene& scene, detail::RobotCache& cache) {
   return {planner, resolved.second, std::move(goals), std::move(options), std::move(warnings), load_us};
 }
 
+/// Some planners wrap their angles, so that a short step across the seam reads as most of a turn the other way.
+void warn_of_long_turns(const JointGroup& group, const std::vector<Config>& path, std::vector<std::string>& warnings) {
+  for (Eigen::Index j = 0; j < group.size(); ++j) {
+    const auto is_long = [j](const Config& a, const Config& b) { return std::abs(b[j] - a[j]) > std::numbers::pi; };
+    const auto first = std::ranges::adjacent_find(path, is_long);
+    if (first == path.end() || std::isfinite(group.limits().lower[j])) continue;
+    warnings.push_back("after waypoint " + std::to_string(first - path.begin()) + ", joint " +
+                       detail::quote(group.joint_names()[j]) +
+                       " turns by more than half a turn; if the short way round is meant, unwrap its angles");
+  }
+}
+
 World make_world(const Scene& scene, const Problem& problem) {
   World world(detail::obstacles_without_robot(scene, problem.planner.model(), problem.start));
   for (const AttachedBody& body : scene.attached) world.attach(body);
@@ -255,6 +268,7 @@ ScenePlanResult SceneRunner::retime(const Scene& scene, const NamedPath& path, d
     if (!waypoints.empty() && (waypoints[0] - problem.start).cwiseAbs().maxCoeff() > 1e-6)
       problem.warnings.emplace_back(
           "the path does not begin at the scene's start; the robot must be where it does begin");
+    warn_of_long_turns(problem.planner.group(), waypoints, problem.warnings);
     if (!problem.options.start_velocity.isZero(0) || !problem.options.start_acceleration.isZero(0))
       throw InputError("a path is timed from rest, but the scene's start is moving; remove its rates, or plan");
     return problem.planner.retime(make_world(scene, problem), waypoints, {tolerance, problem.options.constraints});

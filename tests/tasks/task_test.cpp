@@ -209,6 +209,90 @@ TEST(Task, NamesTheStepThatFails) {
   EXPECT_THAT(outcome(3, grasp_cube(), -0.003), fails_with(Status::kStartInCollision, "step 4", "3 mm inside 'table'"));
 }
 
+TEST(Task, LetsFingersIntoAPartOnlyByClosingOnIt) {
+  std::vector<TaskStep> task = pick_and_place();
+  World wide = table();
+  wide.add({"cube", Box{{0.05, 0.15, 0.05}}, make_pose({0.5, 0.2, 0.025})});
+  EXPECT_THAT(wren().plan_task(wide, left_of_pillar(), task, {.timeout = 0.3}),
+              fails_with(Status::kLineNotFollowed, "step 1", "finger"));
+
+  task[2] = SetStep{{{"grip", 0.04}}};
+  EXPECT_TRUE(wren().plan_task(cube_on_table(), left_of_pillar(), task, seeded(0)));
+  // Left 5 mm deep in the cube, a finger may be drawn up out of it, but not dragged through it.
+  task[2] = SetStep{{{"grip", 0.02}}};
+  task.resize(9);
+  task[8] = move_to(LinearGoal{down_at(0.45, -0.3, 0.15), 0.2});
+  EXPECT_TRUE(wren().plan_task(cube_on_table(), left_of_pillar(), task, seeded(0)));
+  task[8] = move_to(LinearGoal{down_at(0.45, -0.15, 0.04), 0.2});
+  EXPECT_THAT(wren().plan_task(cube_on_table(), left_of_pillar(), task, {.timeout = 0.3}),
+              fails_with(Status::kLineNotFollowed, "step 8", "finger"));
+}
+
+TEST(Task, ApproachesAndSetsDownInTwoStagesInsideTheMargin) {
+  std::vector<TaskStep> task = pick_and_place();
+  task.insert(task.begin() + 6, move_to(LinearGoal{cube_at(0.45, -0.3, 0.03), 0.3}));
+  task.insert(task.begin() + 1, move_to(LinearGoal{down_at(0.5, 0.2, 0.06), 0.3}));
+  World world = cube_on_table(0, 0.018);
+  const Obstacle support = world.obstacles().front();
+  world.remove("table");
+  world.add({"base", support.shape, support.X_WB});  // It may even have the name of a link.
+  const PlanResult result = wren().plan_task(world, left_of_pillar(), task, seeded(0));
+  ASSERT_TRUE(result) << result.message;
+  EXPECT_TRUE(wren().check_task(world, result.segments, left_of_pillar(), task));
+}
+
+TEST(Task, HoldsEveryStepToTheTorqueLimitsAndConstraints) {
+  const Planner weak = wren_with({.torque = JointValues{{"shoulder_lift", 60}}});
+  World world = table();
+  world.add({"cube", Sphere{0.02}, reference_pose(weak.group(), "tool", left_of_pillar()), 100});
+  EXPECT_THAT(weak.plan_task(world, left_of_pillar(), {grasp_cube()}),
+              fails_with(Status::kLoadTooHeavy, "step 0", "afterwards"));
+  const std::vector<Segment> lifted = wren().plan_task(world, left_of_pillar(), {grasp_cube()}).segments;
+  EXPECT_EQ(weak.check_task(world, lifted, left_of_pillar(), {grasp_cube()}).status, Status::kLoadTooHeavy);
+  world.add({"boulder", Sphere{0.3}, make_pose({0, 0, 0.5})});
+  EXPECT_THAT(wren().plan_task(world, left_of_pillar(), {grasp_cube()}),
+              fails_with(Status::kStartInCollision, "'boulder'"));
+
+  // The elbow swings a load out, and the shoulder, which stands still, has to bear it.
+  World loaded;
+  loaded.attach({"ball", Sphere{0.02}, "tool", Pose::Identity(), {}, 5});
+  const std::vector<TaskStep> swing{
+      MoveStep{.goals = {JointValues{{"elbow", 1.5}}}, .group = std::vector<std::string>{"elbow"}}};
+  const Config upright = Config::Zero(6);
+  const std::vector<Segment> hasty =
+      wren_with({.acceleration = 20.0, .jerk = 800.0}).plan_task(loaded, upright, swing).segments;
+  const Planner limited =
+      wren_with({.acceleration = 20.0, .jerk = 800.0, .torque = JointValues{{"shoulder_lift", 60}}});
+  EXPECT_THAT(limited.check_task(loaded, hasty, upright, swing),
+              fails_with(Status::kLimitBreach, "'shoulder_lift'", "torque"));
+  EXPECT_TRUE(limited.plan_task(loaded, upright, swing));
+
+  const Planner stiff(JointGroup(wren().group().robot(), {"shoulder_pan"}, {.held = {{"wrist_pitch", 0}}}));
+  const PlanOptions level{.constraints = {{"tool", {0, 0, 1}, {0, 0, 1}, 0.1}}};
+  EXPECT_THAT(
+      stiff.plan_task(World(), values({0}), {SetStep{{{"wrist_pitch", 1}}}, SetStep{{{"wrist_pitch", 0}}}}, level),
+      fails_with(Status::kConstraintBreach, "step 0", "tilts"));
+}
+
+TEST(Task, MovesOneArmWhileTheOtherHoldsAPartAtRest) {
+  Scene scene = read_scene(source_dir() / "scenes/examples/two-arms.json");
+  std::get<PoseGoal>(std::get<MoveStep>(scene.task[0]).goals[0]).X_WL.translation().z() = 0.125;
+  scene.task.back() = scene.task[1];
+  scene.task[1] = AttachStep{"fixture", "left_tool"};
+  scene.plan_options.timeout = 60;
+  const ScenePlanResult result = SceneRunner().plan(scene);
+  ASSERT_TRUE(result) << result.message;
+  EXPECT_TRUE(SceneRunner().check(scene, result.segments));
+}
+
+TEST(Task, FlowsThroughGoalsThatAreCloseTogether) {
+  std::vector<TaskStep> task;
+  for (int i = 1; i <= 20; ++i) task.emplace_back(move_to(JointValues{{"shoulder_pan", 0.8 - 0.05 * i}}));
+  const PlanResult result = wren().plan_task(World(), left_of_pillar(), task, seeded(0));
+  EXPECT_EQ(result.segments.size(), 1U);
+  EXPECT_LT(result.stats.duration, 3);
+}
+
 TEST(Task, ProvesTheSweepOfAGripper) {
   const Config start = wren_at(down_at(0.5, 0, 0.2));
   World world;

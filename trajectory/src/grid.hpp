@@ -13,6 +13,8 @@ struct Grid {
 
   /// How many positions come before a row's first place, and after its last.
   [[nodiscard]] int padding() const { return window + 2; }
+  /// How many seconds a curve lasts longer than its row.
+  [[nodiscard]] double lag() const { return (window + 1) * step; }
   /// The variance in time of the weights by which a row becomes a curve.
   [[nodiscard]] double variance() const { return step * step * (window * window + 3) / 12; }
 

@@ -66,7 +66,7 @@ struct Pace {
 
 /// Adds the cell that begins at `now`.
 void add_cell(Topp& topp, double length, const TrajectoryPoint& now, const Config& jerk, const JointLimits& limits,
-              const TorqueFunction& torques) {
+              const TorqueLimits& torques) {
   const Config& slope = now.velocities;
   const Config& bend = now.accelerations;
   const double by_speed = kRateShare / slope.cwiseAbs().cwiseQuotient(limits.velocity).maxCoeff();
@@ -79,13 +79,13 @@ void add_cell(Topp& topp, double length, const TrajectoryPoint& now, const Confi
     const double most = kJerkShare * limits.jerk[j];
     for (const double side : {-3, 3}) topp.add_limit(side * rate * bend[j], rate * jerk[j], -most, most);
   }
-  if (limits.torque.size() == 0) return;
+  if (torques.limits.size() == 0) return;
   const Config zero = Config::Zero(slope.size());
-  const Config still = torques(now.positions, zero, zero);
-  const Config per_u = torques(now.positions, zero, slope) - still;
-  const Config per_x = torques(now.positions, slope, bend) - still;
-  for (Eigen::Index j = 0; j < slope.size(); ++j) {
-    const auto [low, high] = headroom(still[j], limits.torque[j]);
+  const Config still = torques.at(now.positions, zero, zero);
+  const Config per_u = torques.at(now.positions, zero, slope) - still;
+  const Config per_x = torques.at(now.positions, slope, bend) - still;
+  for (Eigen::Index j = 0; j < still.size(); ++j) {
+    const auto [low, high] = headroom(still[j], torques.limits[j]);
     if (std::isfinite(high)) topp.add_limit(per_u[j], per_x[j], kTorqueShare * low, kTorqueShare * high);
   }
 }
@@ -102,7 +102,7 @@ void filter(Pace& pace, int radius, const Reduce& reduce) {
   pace.values = std::move(filtered);
 }
 
-Pace choose_pace(const Trajectory& trajectory, const JointLimits& limits, const TorqueFunction& torques) {
+Pace choose_pace(const Trajectory& trajectory, const JointLimits& limits, const TorqueLimits& torques) {
   const double duration = trajectory.duration();
   // The pace changes over about the time that a joint needs to reach its acceleration limit.
   const double ramp = std::max(0.02, std::min(limits.acceleration.cwiseQuotient(limits.jerk).maxCoeff(), duration / 4));
@@ -158,15 +158,15 @@ Trajectory at_pace(const Trajectory& trajectory, const Pace& pace, std::vector<d
 }
 
 /// What the pace must be multiplied by, everywhere, to mend a breach; 1 if there is none that slowing would mend.
-double factor_needed(const Trajectory& trajectory, const JointGroup& group, const TorqueFunction& torques) {
+double factor_needed(const Trajectory& trajectory, const JointGroup& group, const TorqueLimits& torques) {
   constexpr double kSpare = 0.997;
   if (const auto breach = first_limit_breach(group, trajectory); breach && breach->kind != LimitKind::kPosition) {
     const double share = std::clamp(breach->limit / breach->value, 0.1, 1.0);
     return kSpare * std::pow(share, 2.0 / static_cast<int>(breach->kind));
   }
-  const Config& limits = group.limits().torque;
+  const Config& limits = torques.limits;
   if (limits.size() == 0) return 1;
-  const Config zero = Config::Zero(limits.size());
+  const Config zero = Config::Zero(group.size());
   const std::vector<TrajectoryPoint>& points = trajectory.points();
   double worst = 0;
   TrajectoryPoint now;
@@ -175,8 +175,8 @@ double factor_needed(const Trajectory& trajectory, const JointGroup& group, cons
     const int samples = 2 + static_cast<int>(std::min(200 * length / trajectory.duration(), 200.0));
     for (int k = 0; k < samples; ++k) {
       trajectory.sample(points[i].time - length * k / samples, now);
-      const Config still = torques(now.positions, zero, zero);
-      const Config more = torques(now.positions, now.velocities, now.accelerations) - still;
+      const Config still = torques.at(now.positions, zero, zero);
+      const Config more = torques.at(now.positions, now.velocities, now.accelerations) - still;
       for (Eigen::Index j = 0; j < limits.size(); ++j) {
         const auto [low, high] = headroom(still[j], limits[j]);
         if (std::abs(still[j]) < limits[j]) worst = std::max({worst, more[j] / low, more[j] / high});
@@ -187,7 +187,7 @@ double factor_needed(const Trajectory& trajectory, const JointGroup& group, cons
 }
 }  // namespace
 
-Trajectory slow_down(const Trajectory& trajectory, const JointGroup& group, const TorqueFunction& torques,
+Trajectory slow_down(const Trajectory& trajectory, const JointGroup& group, const TorqueLimits& torques,
                      std::vector<double>& marks) {
   constexpr int kMostRounds = 40;
   if (trajectory.points().size() == 1 || factor_needed(trajectory, group, torques) == 1) return trajectory;
