@@ -114,6 +114,10 @@ bool GridMotion::feasible(int from, int to, int count) const {
 }
 
 int GridMotion::fewest_steps(int from, int to) const {
+  // Between two moving states, a few steps may do where more would not, since those would have to turn back.
+  for (int count = 1; (first_ || last_) && count < to - from; ++count) {
+    if (feasible(from, to, count)) return count;
+  }
   int enough = to - from - 1;
   if (enough < 1 || !feasible(from, to, enough)) return to - from;
   for (int too_few = 0; enough - too_few > 1;) {
