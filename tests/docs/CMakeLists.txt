@@ -21,6 +21,7 @@ foreach(page IN LISTS pages)
     string(REGEX REPLACE "\n#include [^\n]*" "" block "${block}")
     set(test "TEST_F(Manual, ${name}_${number})")
     if(block MATCHES "\nint main\\(\\)")
+      string(REGEX REPLACE "}$" "  return 0;\n}" block "${block}")
       string(APPEND tests "namespace ${name}_${number} {${block}\n}\n${test} { EXPECT_EQ(${name}_${number}::main(), 0); }\n")
     elseif(block MATCHES "\n(void|std::string) [a-z_]+\\(")  # Functions, which are only compiled.
       string(APPEND tests "namespace ${name}_${number} {${block}\n}\n")

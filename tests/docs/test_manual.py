@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -22,7 +23,7 @@ SCENE, RESULT = (
     for kind in ("scene", "result")
 )
 # These build or install the project. CI runs the scripts, and tests/install, tests/package and tests/python the rest.
-BUILDS = re.compile(r"(scripts/\w+|cmake|cpack|sudo apt|pip|python3? -m (pip|venv))\b")
+BUILDS = re.compile(r"(scripts/\w+|cmake|\(cd build && cpack|sudo apt|pip|clearway plan /usr)\b")
 
 
 def blocks(page, language):
@@ -30,7 +31,7 @@ def blocks(page, language):
 
 
 def shell(script, folder, program="bash"):
-    path = f"{PROGRAM.parent}{os.pathsep}{os.environ['PATH']}"
+    path = os.pathsep.join([str(PROGRAM.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
     return subprocess.run(
         [program, "-c", script], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True, check=False
     )
@@ -69,7 +70,9 @@ def test_blocks_run(page, folder):
         if BUILDS.match(line):
             assert not line.startswith("scripts/") or os.access(ROOT / line.split()[0], os.X_OK)
             continue
-        done = shell(line, folder)
+        if line.startswith("python ") and not importlib.util.find_spec("clearway"):
+            continue  # A build with sanitizers has no Python package.
+        done = shell(line.replace("../../", f"{ROOT}/"), folder)
         assert done.returncode == 0, f"{line}\n{done.stderr}"
     consumer = (ROOT / "tests/install/consumer/CMakeLists.txt").read_text().replace("consumer", "my_program")
     for line in "".join(blocks(page, "cmake")).splitlines():

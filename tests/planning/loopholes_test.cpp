@@ -1,6 +1,7 @@
 // Odd models and trajectories that must not slip through as a success.
 #include <gtest/gtest.h>
 
+#include "tests/planning/audit.hpp"
 #include "tests/planning/fixtures.hpp"
 #include "tests/support/input_error.hpp"
 

@@ -31,7 +31,7 @@ struct JointLimits {
   Config velocity;
   Config acceleration;
   Config jerk;
-  Config torque;  ///< Empty if torque is not limited. Infinite for a joint with no effort limit.
+  Config torque{};  ///< Empty if torque is not limited. Infinite for a joint with no effort limit.
 };
 
 /// The joints that are planned, with their limits and the values at which all other joints are held.
