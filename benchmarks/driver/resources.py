@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .report import median, number, paragraph, table
@@ -52,23 +53,28 @@ def digest(results: Path) -> str:
 def threads(session: Session) -> Iterator[str]:
     copies = 2 if session.quick else THREAD_COPIES
     problems = session.write_problems("panda-repeated", session.problems("panda").scenes * copies)
-    results = session.scratch("results/threads.jsonl")
+    results, other = session.scratch("results/threads.jsonl"), session.scratch("results/processes.jsonl")
     rows = []
     for name, options in (("Paths", ["--path-only"]), ("Trajectories", [])):
         session.note(f"threads: {name.lower()}")
         seconds: dict[int, list[float]] = {1: [], 2: []}
-        digests = set()
+        digests, side_by_side = set(), []
         for _ in range(session.repeats):
             for count, times in seconds.items():
                 times.append(session.bench(problems, *options, "--threads", str(count)).run(results))
                 digests.add(digest(results))
+            with ThreadPoolExecutor(2) as pool:
+                side_by_side.append(max(pool.map(session.bench(problems, *options).run, (results, other))))
         one, two = (len(problems.scenes) / median(times) for times in seconds.values())
-        rows.append((name, number(one), number(two), number(two / one), "yes" if len(digests) == 1 else "NO"))
+        ceiling = 2 * median(seconds[1]) / median(side_by_side)
+        rows.append((name, *map(number, (one, two, two / one, ceiling)), "yes" if len(digests) == 1 else "NO"))
         if len(digests) > 1:
             session.faults.append(f"{name.lower()} differ between runs on one thread and on two")
     results.unlink()
+    other.unlink()
     yield paragraph(
         f"""Problems a second of `clearway bench --threads N` on {copies} copies of the panda set, by the wall time of
-        the whole process (median of {session.repeats}). Results are compared apart from their `stats`."""
+        the whole process (median of {session.repeats}). Results are compared apart from their `stats`. Two processes of
+        one thread each, side by side, show what the machine allows."""
     )
-    yield table(("Finding", "1 thread", "2 threads", "Ratio", "Same results"), rows)
+    yield table(("Finding", "1 thread", "2 threads", "Ratio", "Two processes", "Same results"), rows)

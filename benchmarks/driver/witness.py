@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import coal
 import numpy as np
 import pinocchio as pin
 
@@ -57,6 +58,19 @@ def goal(link: str, X: pin.SE3, speed: float | None = None) -> Json:
     return {"link": link, "pose": pose(X)} | ({"linear": {"speed": speed}} if speed else {})
 
 
+def read_obj(file: str) -> coal.BVHModelOBBRSS:
+    """Coal's own reader garbles an OBJ file that has lines as well as faces, and then misses real collisions."""
+    rows = [line.split() for line in Path(file).read_text("utf-8").splitlines() if line.strip()]
+    vertices = np.array([row[1:4] for row in rows if row[0] == "v"], float)
+    faces = np.array([[int(corner.split("/")[0]) - 1 for corner in row[1:]] for row in rows if row[0] == "f"])
+    mesh = coal.BVHModelOBBRSS()
+    mesh.beginModel(len(faces), len(vertices))
+    mesh.addVertices(vertices)
+    mesh.addTriangles(faces)
+    mesh.endModel()
+    return mesh
+
+
 class Witness:
     """Moves the tool along straight lines, within the joint limits, and has the judge's world sample the motion."""
 
@@ -68,6 +82,10 @@ class Witness:
         spec.loader.exec_module(self.judge)
         self.base = {key: template[key] for key in ("robot", "group", "limits", "start")}
         self.arm = Arm(Path(template["robot"]["model"]), list(template["start"]))
+        files = (Path(template["robot"][key]) for key in ("model", "srdf"))
+        for body in self.judge.load_robot(*files, ())[1].geometryObjects:  # The judge keeps what it has loaded.
+            if body.meshPath.endswith(".obj"):
+                body.geometry = read_obj(body.meshPath)
         self.home: Array = np.array(list(template["start"].values()))
 
     def track(self, q: Array, *poses: pin.SE3) -> list[Array]:

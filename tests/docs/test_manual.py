@@ -3,6 +3,7 @@
 CMakeLists.txt here makes tests of the C++ blocks, and tests/python runs the Python ones.
 """
 
+import importlib.util
 import json
 import os
 import re
@@ -33,7 +34,12 @@ def blocks(page, language):
 def shell(script, folder, program="bash"):
     path = os.pathsep.join([str(PROGRAM.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
     return subprocess.run(
-        [program, "-c", script], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True, check=False
+        [program, "-c", script],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+        check=False,
     )
 
 
