@@ -37,7 +37,7 @@ std::string completion_script(const std::string& shell, const std::vector<Comman
                          : "";
   // Bash splits a word such as ompl:RRT at its colon, and replaces only the last part.
   text += R"sh(_clearway() {
-  local typed=${COMP_LINE:0:COMP_POINT} words=
+  local typed=${COMP_LINE:0:$COMP_POINT} words=
   local now=${typed##*[ =]}
   local before=${typed%"$now"}
   before=${before%"${before##*[! =]}"}

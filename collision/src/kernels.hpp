@@ -30,7 +30,7 @@ struct Suspect {
   unsigned lanes;  ///< Bit i stands for configuration i or, after `cover`, the interval from it to the next.
   PointMotion motion;
   bool neighbours;  ///< Both are on the robot, with few joints between them.
-  int patch = 0;  ///< If `b` is a cloud, the node of its tree that is meant.
+  int patch = 0;    ///< If `b` is a cloud, the node of its tree that is meant.
 };
 
 /// The gaps that must be kept.

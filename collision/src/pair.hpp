@@ -2,7 +2,8 @@
 #include "collision/src/body.hpp"
 
 // Questions about two bodies, A and B, on their own geometry. A `Sweep` gives the poses of A's shape in B's.
-// Only B may be a cloud. A primitive or an element of a cloud is taken as a solid and a mesh as its surface, except by `nested`.
+// Only B may be a cloud. A primitive or an element of a cloud is taken as a solid and a mesh as its surface, except by
+// `nested`.
 namespace clearway::detail {
 /// The gap that stands for rounding in double precision. Bodies that are no farther apart count as touching.
 constexpr double kContact = 1e-8;

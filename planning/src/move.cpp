@@ -41,7 +41,7 @@ std::optional<Failure> find_path_between_rests(Move& move, const PlanOptions& op
   problem.take_in(*first);
   GoalSet ends(problem, *last);
   const std::optional<Found> found = find_path(options.planner, problem, ends, budget);
-  const std::optional<Failure> failure = found ? std::nullopt : std::optional(no_path(problem, *last, options.timeout));
+  std::optional<Failure> failure = found ? std::nullopt : std::optional(no_path(problem, *last, options.timeout));
   problem.start = std::move(start);
   if (!found) return failure;
   path.insert(path.end(), found->path.begin(), found->path.end());
@@ -107,7 +107,7 @@ std::optional<Failure> find_braking(Move& move, const TrajectoryPoint& state) {
         GridMotion(grid, limits, {lead.row.back()}, &lead, nullptr).trajectory(problem.group.joint_names());
     const auto fault = first_fault(problem, trajectory, {{trajectory.duration(), &problem.conditions.tilts()}}, rules);
     if (!fault) {
-      move.braking.emplace(grid, std::move(lead), std::move(trajectory));
+      move.braking = Braking{grid, std::move(lead), std::move(trajectory)};
       return std::nullopt;
     }
     if (i == 0) first_try = fault->message;

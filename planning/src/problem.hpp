@@ -11,9 +11,9 @@ using Path = std::vector<Config>;
 
 /// What the stages of one move share. Belongs to one thread.
 struct Problem {
-  /// `world` must outlive it.
+  /// The world must outlive it.
   /// @throws InputError if the start or a constraint is malformed, or the world does not suit the robot.
-  Problem(const CollisionModel& model, const World& world, ConfigView start, std::uint64_t seed,
+  Problem(const CollisionModel& prepared, const World& around, ConfigView q_start, std::uint64_t seed,
           const std::vector<TiltConstraint>& constraints = {}, const JointValues& idle_limits = {});
 
   /// Why nothing can begin at the start, if anything, collisions aside.

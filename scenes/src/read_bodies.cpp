@@ -67,11 +67,10 @@ class BodyReader {
   void expand_allowed_worlds() {
     for (const auto side : {&NamePair::first, &NamePair::second}) {
       std::vector<NamePair> pairs;
-      for (NamePair pair : scene_.allowed_collisions) {
+      for (const NamePair& pair : scene_.allowed_collisions) {
         const auto world = worlds_.find(pair.*side);
         for (const std::string& name : world == worlds_.end() ? std::set{pair.*side} : world->second) {
-          pair.*side = name;
-          pairs.push_back(pair);
+          pairs.emplace_back(pair).*side = name;
         }
       }
       scene_.allowed_collisions = std::move(pairs);

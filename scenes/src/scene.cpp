@@ -100,9 +100,9 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   const detail::JsonValue root = detail::parse_json(text, source, line);
   const JsonNode document(root, scene.source);
   detail::require_version_1(document);  // First, as a later version may have other keys.
-  document.allow_keys({"$schema", "version", "name", "robot", "group", "limits", "obstacles", "attached", "allowed_collisions",
-                       "margin", "start", "start_velocity", "start_acceleration", "goal", "task", "constraints",
-                       "planner"});
+  document.allow_keys({"$schema", "version", "name", "robot", "group", "limits", "obstacles", "attached",
+                       "allowed_collisions", "margin", "start", "start_velocity", "start_acceleration", "goal", "task",
+                       "constraints", "planner"});
 
   if (const auto name = document.find("name")) scene.name = name->text();
   read_robot(document.at("robot"), folder, scene);

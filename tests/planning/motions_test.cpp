@@ -17,7 +17,8 @@ GroupOptions random_limits(const std::vector<std::string>& joints, Random& rando
     for (const std::string& joint : joints) limits[joint] = log_uniform(random, low, high);
     return limits;
   };
-  return {each(0.01, 100), each(0.01, 1e4), each(0.01, 1e7), false, random.below(2) == 0 ? 1 : log_uniform(random, 0.01, 1)};
+  return {each(0.01, 100), each(0.01, 1e4), each(0.01, 1e7), false,
+          random.below(2) == 0 ? 1 : log_uniform(random, 0.01, 1)};
 }
 
 /// The least time in which any motion can go from rest to rest: the slowest joint's S-curve, in closed form.

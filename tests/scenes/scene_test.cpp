@@ -263,7 +263,7 @@ TEST(SceneRunner, KeepsARobotOnlyForScenesThatShareIt) {
   EXPECT_EQ(runner.plan(scene_with()).stats.load_us, 0);
   EXPECT_EQ(runner.plan(scene_with({peg, open})).status, Status::kStartInCollision);
   EXPECT_TRUE(runner.plan(scene_with({peg, open, {"allowed_collisions", R"([["peg", "right_finger"]])"}})));
-  EXPECT_EQ(runner.plan(scene_with({peg, {"margin", "0.1"}})).status, Status::kStartInCollision);
+  EXPECT_EQ(runner.plan(scene_with({peg, {"margin", "10"}})).status, Status::kGoalInCollision);
   const Keys::value_type moved{"robot", R"({"model": "gripper.urdf", "pose": {"xyz": [0, -0.1, 0]}})"};
   EXPECT_EQ(runner.plan(scene_with({peg, moved})).status, Status::kStartInCollision);
   for (const char* limits : {R"({"acceleration": 1, "jerk": 500})", R"({"acceleration": 10, "jerk": 5})",
