@@ -39,7 +39,9 @@ void allow_ball(double radius, Eigen::Ref<Eigen::Vector3d> error, Eigen::Ref<Eig
 }
 }  // namespace
 
-IkPolisher::IkPolisher(const IkProblem& problem) : problem_(problem), jacobian_(6, std::ssize(problem.variables)) {}
+// With no joints there is still a column, of zeros, as a block of an empty matrix would offset a null pointer.
+IkPolisher::IkPolisher(const IkProblem& problem)
+    : problem_(problem), jacobian_(6, std::max<Eigen::Index>(std::ssize(problem.variables), 1)) {}
 
 IkPolisher::Errors IkPolisher::errors_at(const Config& q) {
   const double per_length = 1 / problem_.length;
@@ -144,7 +146,7 @@ void IkPolisher::step(const Twist& excess, double damping, Config& q) {
     y = normal.llt().solve(remaining);
     if (!y.allFinite()) return;
     locked_one = false;
-    for (Eigen::Index i = 0; i < jacobian_.cols() && !locked_one; ++i) {
+    for (Eigen::Index i = 0; i < std::ssize(problem_.variables) && !locked_one; ++i) {
       const IkVariable& variable = problem_.variables[i];
       const double wanted = q[variable.index] + variable.unit * jacobian_.col(i).dot(y);
       const double allowed = std::clamp(wanted, variable.lower, variable.upper);
@@ -155,7 +157,7 @@ void IkPolisher::step(const Twist& excess, double damping, Config& q) {
       locked_one = true;
     }
   }
-  for (Eigen::Index i = 0; i < jacobian_.cols(); ++i) {
+  for (Eigen::Index i = 0; i < std::ssize(problem_.variables); ++i) {
     const IkVariable& variable = problem_.variables[i];
     q[variable.index] = variable.confine(q[variable.index] + variable.unit * jacobian_.col(i).dot(y));
   }

@@ -3,7 +3,6 @@
 CMakeLists.txt here makes tests of the C++ blocks, and tests/python runs the Python ones.
 """
 
-import importlib.util
 import json
 import os
 import re
@@ -76,8 +75,6 @@ def test_blocks_run(page, folder):
         if BUILDS.match(line):
             assert not line.startswith("scripts/") or os.access(ROOT / line.split()[0], os.X_OK)
             continue
-        if line.startswith("python ") and not importlib.util.find_spec("clearway"):
-            continue  # A build with sanitizers has no Python package.
         done = shell(line.replace("../../", f"{ROOT}/"), folder)
         assert done.returncode == 0, f"{line}\n{done.stderr}"
     consumer = (ROOT / "tests/install/consumer/CMakeLists.txt").read_text().replace("consumer", "my_program")
