@@ -293,13 +293,12 @@ std::optional<Failure> sweep_failure(const Cell& cell, const std::vector<TaskSte
   }
   const Trajectory sweep = through_corners(names, {problem.start, end});
   problem.take_in(end);
-  if (problem.conditions.breach(end, Status::kConstraintBreach) ||
-      !problem.conditions.hold(problem.start.data(), end.data())) {
-    const Failure on_the_way{Status::kConstraintBreach, "breaks a constraint or cannot be held still on the way"};
-    Failure failure = problem.conditions.breach(end, Status::kConstraintBreach).value_or(on_the_way);
-    failure.message.insert(0, "the robot then ");
-    return failure;
+  if (auto breach = problem.conditions.breach(end, Status::kConstraintBreach)) {
+    breach->message.insert(0, "the robot then ");
+    return breach;
   }
+  if (!problem.conditions.hold(problem.start.data(), end.data()))
+    return Failure{Status::kConstraintBreach, "the robot then breaks a constraint or cannot be held still on the way"};
   const auto contact = first_contact(problem, sweep, rules);
   if (!contact) return std::nullopt;
   return Failure{Status::kCollision,

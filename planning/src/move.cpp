@@ -105,7 +105,7 @@ std::optional<Failure> find_braking(Move& move, const TrajectoryPoint& state) {
               way < 2 ? 0 : 1 + problem.random.below(2 + static_cast<int>(std::min(2 * to_stop, 1e4))));
     Trajectory trajectory =
         GridMotion(grid, limits, {lead.row.back()}, &lead, nullptr).trajectory(problem.group.joint_names());
-    const auto fault = first_fault(problem, trajectory, {{trajectory.duration(), &problem.conditions.tilts()}}, rules);
+    const auto fault = first_fault(problem, trajectory, rules);
     if (!fault) {
       move.braking = Braking{grid, std::move(lead), std::move(trajectory)};
       return std::nullopt;

@@ -19,8 +19,7 @@ std::optional<Trajectory> proved_trajectory(Problem& problem, const GridMotion& 
   Trajectory trajectory = motion.trajectory(problem.group.joint_names());
   if (problem.conditions.any()) {
     trajectory = within_limits(problem, trajectory);
-    if (first_fault(problem, trajectory, {{trajectory.duration(), &problem.conditions.tilts()}}, {}))
-      return std::nullopt;
+    if (first_fault(problem, trajectory)) return std::nullopt;
     return trajectory;
   }
   Spline curve;

@@ -81,10 +81,6 @@ std::optional<Grid> gentle_grid(const Path& corners, JointLimits limits, double 
   return std::nullopt;
 }
 
-std::optional<CheckResult> fault_of(Problem& problem, const Trajectory& trajectory) {
-  return first_fault(problem, trajectory, {{trajectory.duration(), &problem.conditions.tilts()}}, {});
-}
-
 /// Rounds every corner, and then less wherever the proof fails. Nothing if that is no quicker than `to_beat` seconds.
 std::optional<Trajectory> rounded(Problem& problem, const Path& corners, double tolerance, double to_beat) {
   constexpr int kMostRounds = 200;
@@ -100,7 +96,7 @@ std::optional<Trajectory> rounded(Problem& problem, const Path& corners, double 
     if (motion.duration() >= to_beat) break;
     const Trajectory unhurried = motion.trajectory(problem.group.joint_names());
     Trajectory trajectory = within_limits(problem, unhurried);
-    const std::optional<CheckResult> fault = fault_of(problem, trajectory);
+    const std::optional<CheckResult> fault = first_fault(problem, trajectory);
     if (!fault) return trajectory;
     const double time = fault->time * unhurried.duration() / trajectory.duration();
     std::size_t nearest = 0;
@@ -142,7 +138,7 @@ PlanResult Planner::retime(const World& world, const std::vector<Config>& path, 
   if (!trajectory) {
     trajectory = corners.size() == 1 ? detail::through_corners(result.joint_names, corners)
                                      : detail::within_limits(problem, stopping.trajectory(result.joint_names));
-    if (const auto fault = detail::fault_of(problem, *trajectory))
+    if (const auto fault = detail::first_fault(problem, *trajectory))
       return finish(fault->status, "even with a stop at every corner, " + fault->message);
   }
   result.stats.path_length = detail::length_of(corners);

@@ -102,6 +102,10 @@ std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& traje
   return first;
 }
 
+std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& trajectory, const EndRules& rules) {
+  return first_fault(problem, trajectory, {{trajectory.duration(), &problem.conditions.tilts()}}, rules);
+}
+
 Trajectory within_limits(const Problem& problem, const Trajectory& trajectory, std::vector<double>& marks) {
   const std::optional<Loads>& loads = problem.conditions.loads();
   TorqueLimits torques;

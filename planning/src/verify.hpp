@@ -20,6 +20,10 @@ struct Leg {
 [[nodiscard]] std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& trajectory,
                                                      const std::vector<Leg>& legs, const EndRules& rules);
 
+/// As above, with the problem's own tilts throughout, and no target.
+[[nodiscard]] std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& trajectory,
+                                                     const EndRules& rules = {});
+
 /// `slow_down`, with the problem's loads.
 [[nodiscard]] Trajectory within_limits(const Problem& problem, const Trajectory& trajectory);
 [[nodiscard]] Trajectory within_limits(const Problem& problem, const Trajectory& trajectory,
