@@ -18,7 +18,7 @@ clearway_fuzz_library(fuzzed_text core/src/*.cpp fuzz/stand_ins.cpp parsing/src/
   parsing/src/tidy_xml.cpp parsing/src/typography.cpp parsing/src/xml.cpp)
 target_link_libraries(fuzzed_text PUBLIC tinyxml2::tinyxml2)
 clearway_fuzz_library(fuzzed_robot model/src/robot.cpp model/src/normal_form.cpp model/src/joint_drive.cpp
-  parsing/src/free_joint.cpp parsing/src/srdf*.cpp parsing/src/urdf*.cpp)
+  parsing/src/free_joint.cpp parsing/src/srdf/*.cpp parsing/src/urdf/urdf*.cpp)
 clearway_fuzz_library(fuzzed_xacro parsing/src/xacro/*.cpp)
 target_link_libraries(fuzzed_xacro PUBLIC yaml-cpp)
 # std::filesystem's status() and directory_iterator(), which xacro.cpp keeps to the working folder.

@@ -1,7 +1,7 @@
-#include "parsing/src/srdf.hpp"
+#include "parsing/src/srdf/srdf.hpp"
 
 #include "fuzz/harness.hpp"
-#include "parsing/src/urdf.hpp"
+#include "parsing/src/urdf/urdf.hpp"
 
 // Each input is read as an SRDF of the example arm, whose URDF must be in the working folder.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,4 +1,4 @@
-#include "parsing/src/urdf.hpp"
+#include "parsing/src/urdf/urdf.hpp"
 
 #include "clearway/model/robot.hpp"
 #include "fuzz/harness.hpp"

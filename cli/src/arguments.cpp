@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/load_robot.hpp"
 #include "clearway/planning/request.hpp"
 #include "cli/src/commands.hpp"
-#include "core/src/text.hpp"
 
 namespace clearway::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/src/completion.hpp"
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/scenes/results.hpp"
 #include "cli/src/commands.hpp"
 #include "cli/src/output.hpp"
-#include "core/src/text.hpp"
 
 namespace clearway::cli {
 namespace {

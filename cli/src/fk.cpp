@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/kinematics/forward.hpp"
 #include "clearway/parsing/load_robot.hpp"
 #include "cli/src/commands.hpp"
 #include "cli/src/output.hpp"
 #include "cli/src/table.hpp"
-#include "core/src/text.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/json_writer.hpp"
 

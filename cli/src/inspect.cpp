@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/load_robot.hpp"
 #include "cli/src/commands.hpp"
 #include "cli/src/output.hpp"
 #include "cli/src/table.hpp"
-#include "core/src/text.hpp"
 #include "scenes/src/json.hpp"
 #include "scenes/src/json_writer.hpp"
 

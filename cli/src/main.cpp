@@ -3,11 +3,11 @@
 #include <sstream>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/planning/request.hpp"
 #include "cli/src/commands.hpp"
 #include "cli/src/completion.hpp"
 #include "cli/src/output.hpp"
-#include "core/src/text.hpp"
 
 namespace clearway::cli {
 namespace {

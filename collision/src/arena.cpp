@@ -3,10 +3,10 @@
 #include <unordered_map>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "collision/src/prepared_robot.hpp"
 #include "collision/src/solid.hpp"
 #include "collision/src/world_access.hpp"
-#include "core/src/text.hpp"
 
 namespace clearway::detail {
 namespace {

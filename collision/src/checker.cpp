@@ -4,12 +4,12 @@
 #include <limits>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "collision/src/instant.hpp"
 #include "collision/src/prepared_robot.hpp"
 #include "collision/src/probe.hpp"
 #include "collision/src/proof.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
 
 namespace clearway {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "clearway/collision/collision_model.hpp"
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/random.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "collision/src/kernels.hpp"
 #include "collision/src/pair.hpp"
 #include "collision/src/solid.hpp"
-#include "core/src/random.hpp"
-#include "core/src/text.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -3,13 +3,13 @@
 
 #include "clearway/collision/checker.hpp"
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/limits.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "collision/src/kernels.hpp"
 #include "collision/src/pair.hpp"
 #include "collision/src/prepared_robot.hpp"
 #include "collision/src/probe.hpp"
-#include "core/src/limits.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
 
 namespace clearway {
 namespace detail {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "collision/src/solid.hpp"
 #include "collision/src/world_access.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
 
 namespace clearway {
 namespace {

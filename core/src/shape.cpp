@@ -5,8 +5,8 @@
 #include <string>
 
 #include "clearway/core/error.hpp"
-#include "core/src/limits.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/limits.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 #include <algorithm>
 #include <array>

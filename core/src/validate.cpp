@@ -1,4 +1,4 @@
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/validate.hpp"
 
 #include <algorithm>
 

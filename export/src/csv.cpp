@@ -2,7 +2,7 @@
 #include <array>
 #include <set>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "export/src/formats.hpp"
 #include "parsing/src/typography.hpp"
 #include "scenes/src/json_writer.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/scenes/scene_runner.hpp"
-#include "core/src/text.hpp"
 #include "export/src/formats.hpp"
 
 namespace clearway {

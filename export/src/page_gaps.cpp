@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "export/src/story.hpp"
 #include "scenes/src/json.hpp"
 #include "scenes/src/json_writer.hpp"

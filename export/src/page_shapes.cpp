@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "export/src/bytes.hpp"
 
 namespace clearway::detail {

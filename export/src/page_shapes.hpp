@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "clearway/model/description.hpp"
-#include "parsing/src/coloured_mesh.hpp"
+#include "parsing/src/mesh/coloured_mesh.hpp"
 #include "scenes/src/json_writer.hpp"
 
 // Geometry as JSON for the viewer: see export/viewer/types.d.ts.

@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "export/src/formats.hpp"
 #include "scenes/src/json.hpp"
 #include "scenes/src/json_writer.hpp"

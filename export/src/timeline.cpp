@@ -6,8 +6,8 @@
 #include <map>
 
 #include "clearway/core/error.hpp"
-#include "core/src/limits.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/limits.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "scenes/src/json_writer.hpp"
 
 namespace clearway::detail {

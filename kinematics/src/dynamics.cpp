@@ -1,10 +1,10 @@
 #include "clearway/kinematics/dynamics.hpp"
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 #include "kinematics/src/body_tree.hpp"
-#include "model/src/joint_drive.hpp"
 
 namespace clearway {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/src/validate.hpp"
-#include "model/src/joint_drive.hpp"
+#include "clearway/core/internal/validate.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 
 namespace clearway {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/src/joint_drive.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "clearway/kinematics/inverse.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
 
 namespace clearway::detail {
 namespace {

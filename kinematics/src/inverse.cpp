@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "core/src/random.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/random.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "kinematics/src/ik_descent.hpp"
 #include "kinematics/src/ik_polish.hpp"
 #include "kinematics/src/ik_stream.hpp"

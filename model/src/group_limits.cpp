@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
-#include "model/src/normal_form.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/normal_form.hpp"
 
 namespace clearway::detail {
 namespace {

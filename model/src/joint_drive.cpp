@@ -1,4 +1,4 @@
-#include "model/src/joint_drive.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 
 namespace clearway::detail {
 std::vector<JointDrive> joint_drives(const JointGroup& group) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/validate.hpp"
+#include "clearway/model/internal/normal_form.hpp"
 #include "model/src/group_limits.hpp"
-#include "model/src/normal_form.hpp"
 
 namespace clearway {
 namespace {

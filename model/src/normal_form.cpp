@@ -1,9 +1,9 @@
-#include "model/src/normal_form.hpp"
+#include "clearway/model/internal/normal_form.hpp"
 
 #include <cmath>
 #include <limits>
 
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/validate.hpp"
 
 namespace clearway::detail {
 namespace {

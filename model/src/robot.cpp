@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
-#include "core/src/limits.hpp"
-#include "core/src/validate.hpp"
-#include "model/src/normal_form.hpp"
+#include "clearway/core/internal/limits.hpp"
+#include "clearway/core/internal/validate.hpp"
+#include "clearway/model/internal/normal_form.hpp"
 
 namespace clearway {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/inspect_links.hpp"
 
 namespace clearway {

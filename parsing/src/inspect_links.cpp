@@ -5,8 +5,8 @@
 #include <map>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/load_mesh.hpp"
-#include "core/src/text.hpp"
 
 namespace clearway::detail {
 namespace {

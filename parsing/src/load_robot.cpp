@@ -4,14 +4,14 @@
 #include <array>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/load_mesh.hpp"
-#include "core/src/text.hpp"
 #include "parsing/src/file_locator.hpp"
 #include "parsing/src/free_joint.hpp"
-#include "parsing/src/joint_limits_file.hpp"
 #include "parsing/src/sdf/sdf_robot.hpp"
-#include "parsing/src/srdf.hpp"
-#include "parsing/src/urdf.hpp"
+#include "parsing/src/srdf/srdf.hpp"
+#include "parsing/src/urdf/joint_limits_file.hpp"
+#include "parsing/src/urdf/urdf.hpp"
 #include "parsing/src/xacro/xacro.hpp"
 
 namespace clearway {

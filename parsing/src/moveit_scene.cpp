@@ -6,8 +6,8 @@
 #include <set>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/sdf/outer_shapes.hpp"
 #include "parsing/src/text_file.hpp"

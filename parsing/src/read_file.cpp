@@ -7,7 +7,7 @@
 #include <cerrno>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/text_file.hpp"
 
 namespace clearway::detail {

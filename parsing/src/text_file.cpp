@@ -9,7 +9,7 @@
 #include <cstdint>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/typography.hpp"
 
 namespace clearway::detail {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/src/limits.hpp"
+#include "clearway/core/internal/limits.hpp"
 
 // Every file is read through here: see docs/input.md. Whatever throws throws an InputError that names the file.
 namespace clearway::detail {

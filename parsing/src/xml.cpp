@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/text_file.hpp"
 #include "parsing/src/tidy_xml.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "planning/src/request.hpp"
 #include "trajectory/src/splice.hpp"
 

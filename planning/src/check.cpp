@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/planning/planner.hpp"
-#include "core/src/text.hpp"
 #include "planning/src/cell.hpp"
 #include "planning/src/request.hpp"
 #include "planning/src/verify.hpp"

@@ -3,7 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "kinematics/src/turns.hpp"
 #include "planning/src/line.hpp"
 #include "planning/src/verify.hpp"

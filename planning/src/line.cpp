@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "kinematics/src/turns.hpp"
 #include "planning/src/halving.hpp"
 #include "trajectory/src/quintic.hpp"

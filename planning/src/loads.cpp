@@ -4,9 +4,9 @@
 #include <limits>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/random.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/kinematics/dynamics.hpp"
-#include "core/src/random.hpp"
-#include "core/src/text.hpp"
 #include "kinematics/src/torque_range.hpp"
 #include "planning/src/halving.hpp"
 #include "trajectory/src/quintic.hpp"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "planning/src/quicken.hpp"
 #include "planning/src/search.hpp"
 #include "trajectory/src/splice.hpp"

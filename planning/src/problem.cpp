@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
+#include "clearway/core/internal/random.hpp"
 #include "collision/src/probe.hpp"
-#include "core/src/random.hpp"
 #include "planning/src/conditions.hpp"
 
 namespace clearway::detail {

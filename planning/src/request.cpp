@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "planning/src/search.hpp"
 #include "trajectory/src/splice.hpp"
 

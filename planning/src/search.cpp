@@ -1,6 +1,6 @@
 #include "planning/src/search.hpp"
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "planning/src/shorten.hpp"
 
 namespace clearway::detail {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "collision/src/probe.hpp"
-#include "core/src/text.hpp"
 #include "kinematics/src/ik_problem.hpp"
 #include "kinematics/src/tool_chain.hpp"
 #include "kinematics/src/turns.hpp"

@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "kinematics/src/turns.hpp"
 
 namespace clearway::detail {

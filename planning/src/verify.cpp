@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "planning/src/halving.hpp"
 #include "planning/src/line.hpp"
 #include "trajectory/src/slow_down.hpp"

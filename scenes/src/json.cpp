@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/typography.hpp"
 #include "scenes/src/tidy_json.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/numbers.hpp"
 
 namespace clearway::detail {

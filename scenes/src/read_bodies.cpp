@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
+#include "clearway/core/internal/limits.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_point_cloud.hpp"
 #include "clearway/parsing/load_world.hpp"
-#include "core/src/limits.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
 #include "parsing/src/file_locator.hpp"
 
 namespace clearway::detail {

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "scenes/src/read_bodies.hpp"
 
 namespace clearway::detail {

@@ -1,5 +1,5 @@
+#include "clearway/core/internal/text.hpp"
 #include "clearway/scenes/results.hpp"
-#include "core/src/text.hpp"
 #include "parsing/src/text_file.hpp"
 #include "scenes/src/read_bodies.hpp"
 #include "scenes/src/read_goals.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/text_file.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/read_bodies.hpp"

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <set>
 
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "planning/src/request.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/robot_cache.hpp"

@@ -2,7 +2,7 @@
 
 #include "clearway/collision/checker.hpp"
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway::detail {
 std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const CollisionModel& model, ConfigView start) {

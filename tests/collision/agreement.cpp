@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "clearway/collision/world.hpp"
+#include "clearway/core/internal/random.hpp"
 #include "clearway/model/joint_group.hpp"
-#include "core/src/random.hpp"
 
 // Shapes, robots and worlds for the collision tests.
 namespace clearway::test {

@@ -1,10 +1,10 @@
 #include <numbers>
 
+#include "clearway/core/internal/random.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "clearway/core/pose.hpp"
 #include "clearway/core/shape.hpp"
-#include "core/src/random.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
 #include "tests/support/input_error.hpp"
 
 namespace clearway {

@@ -1,4 +1,4 @@
-#include "core/src/limits.hpp"
+#include "clearway/core/internal/limits.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

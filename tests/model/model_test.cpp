@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "clearway/core/internal/random.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 #include "clearway/model/joint_group.hpp"
-#include "core/src/random.hpp"
-#include "model/src/joint_drive.hpp"
 #include "tests/support/input_error.hpp"
 
 namespace clearway {

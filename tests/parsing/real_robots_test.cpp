@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include "clearway/model/internal/joint_drive.hpp"
 #include "clearway/model/joint_group.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_robot.hpp"
-#include "model/src/joint_drive.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/input_error.hpp"
 

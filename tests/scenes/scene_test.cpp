@@ -6,8 +6,8 @@
 #include <map>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/random.hpp"
 #include "clearway/scenes/scene_runner.hpp"
-#include "core/src/random.hpp"
 #include "tests/support/data.hpp"
 
 namespace clearway {

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <string>
 
+#include "clearway/core/internal/random.hpp"
 #include "clearway/model/joint_group.hpp"
-#include "core/src/random.hpp"
 
 // Small robots built in code. They have no geometry: a test that needs some adds it to the description.
 namespace clearway::test {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway::detail {
 namespace {

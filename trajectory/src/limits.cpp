@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/trajectory/trajectory.hpp"
-#include "core/src/text.hpp"
 #include "trajectory/src/quintic.hpp"
 
 namespace clearway {

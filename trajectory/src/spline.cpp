@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "trajectory/src/quintic.hpp"
 
 namespace clearway::detail {

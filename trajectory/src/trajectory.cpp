@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "trajectory/src/quintic.hpp"
 
 namespace clearway {

@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "clearway/core/error.hpp"
-#include "core/src/limits.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/limits.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/numbers.hpp"
 
 namespace clearway::detail {

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <utility>
 
-#include "core/src/limits.hpp"
+#include "clearway/core/internal/limits.hpp"
 #include "parsing/src/cloud/cloud_file.hpp"
 
 namespace clearway::detail {

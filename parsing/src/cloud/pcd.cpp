@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/src/limits.hpp"
+#include "clearway/core/internal/limits.hpp"
 #include "parsing/src/cloud/cloud_file.hpp"
 
 namespace clearway::detail {

@@ -14,7 +14,7 @@
 #include <sdf/Root.hh>
 #include <sdf/World.hh>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway::detail {
 namespace {

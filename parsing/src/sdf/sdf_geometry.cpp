@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "parsing/src/sdf/outer_shapes.hpp"
 
 namespace clearway::detail {

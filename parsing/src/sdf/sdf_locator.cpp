@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/sdf/sdf_values.hpp"
 
 namespace clearway::detail {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <set>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/sdf/sdf_frames.hpp"
 
 namespace clearway::detail {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/sdf/sdf_geometry.hpp"
 #include "parsing/src/sdf/sdf_reader.hpp"

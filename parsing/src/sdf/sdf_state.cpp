@@ -1,6 +1,6 @@
 #include "parsing/src/sdf/sdf_state.hpp"
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway::detail {
 namespace {

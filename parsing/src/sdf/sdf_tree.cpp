@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <limits>
 #include <numbers>
 
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/text_file.hpp"
 

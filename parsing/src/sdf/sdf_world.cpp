@@ -5,9 +5,9 @@
 #include <set>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "clearway/parsing/load_mesh.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
 #include "parsing/src/sdf/sdf_geometry.hpp"
 #include "parsing/src/sdf/sdf_reader.hpp"
 #include "parsing/src/sdf/sdf_state.hpp"

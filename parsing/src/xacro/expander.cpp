@@ -1,7 +1,7 @@
 #include "parsing/src/xacro/expander.hpp"
 
 #include "clearway/core/error.hpp"
-#include "core/src/limits.hpp"
+#include "clearway/core/internal/limits.hpp"
 #include "parsing/src/xacro/definitions.hpp"
 #include "parsing/src/xacro/macro.hpp"
 #include "parsing/src/xacro/output.hpp"

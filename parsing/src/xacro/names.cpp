@@ -1,6 +1,6 @@
 #include "parsing/src/xacro/names.hpp"
 
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/xacro/operators.hpp"
 #include "parsing/src/xacro/strings.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/expand_xacro.hpp"
-#include "core/src/text.hpp"
 #include "parsing/src/file_locator.hpp"
 #include "parsing/src/xacro/expander.hpp"
 #include "parsing/src/xacro/output.hpp"

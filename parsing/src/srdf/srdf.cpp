@@ -1,10 +1,10 @@
-#include "parsing/src/srdf.hpp"
+#include "parsing/src/srdf/srdf.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "core/src/text.hpp"
-#include "model/src/normal_form.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/normal_form.hpp"
 #include "parsing/src/free_joint.hpp"
 #include "parsing/src/warning_list.hpp"
 

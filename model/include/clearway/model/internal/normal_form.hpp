@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/model/description.hpp"
-#include "core/src/text.hpp"
 
 // The steps that check a description and bring it to the form that `Robot::description()` promises.
 // Each throws InputError.

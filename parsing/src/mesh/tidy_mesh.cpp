@@ -1,11 +1,11 @@
-#include "parsing/src/tidy_mesh.hpp"
+#include "parsing/src/mesh/tidy_mesh.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
-#include "parsing/src/mesh_checks.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "parsing/src/mesh/mesh_checks.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/typography.hpp"
 

@@ -1,4 +1,4 @@
-#include "parsing/src/mesh_colours.hpp"
+#include "parsing/src/mesh/mesh_colours.hpp"
 
 #include <assimp/scene.h>
 
@@ -7,9 +7,9 @@
 #include <map>
 
 #include "clearway/core/error.hpp"
+#include "parsing/src/mesh/tidy_mesh.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/text_file.hpp"
-#include "parsing/src/tidy_mesh.hpp"
 #include "parsing/src/typography.hpp"
 
 namespace clearway::detail {

@@ -1,13 +1,13 @@
-#include "parsing/src/urdf.hpp"
+#include "parsing/src/urdf/urdf.hpp"
 
 #include <algorithm>
 #include <initializer_list>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
-#include "core/src/validate.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/core/internal/validate.hpp"
 #include "parsing/src/free_joint.hpp"
-#include "parsing/src/urdf_equipment.hpp"
+#include "parsing/src/urdf/urdf_equipment.hpp"
 #include "parsing/src/warning_list.hpp"
 
 namespace clearway::detail {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/cloud/cloud_file.hpp"
 #include "parsing/src/text_file.hpp"
 

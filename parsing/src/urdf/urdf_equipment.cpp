@@ -1,4 +1,4 @@
-#include "parsing/src/urdf_equipment.hpp"
+#include "parsing/src/urdf/urdf_equipment.hpp"
 
 #include "clearway/model/description.hpp"
 

@@ -13,11 +13,11 @@
 #include <span>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
-#include "parsing/src/mesh_checks.hpp"
-#include "parsing/src/mesh_colours.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "parsing/src/mesh/mesh_checks.hpp"
+#include "parsing/src/mesh/mesh_colours.hpp"
+#include "parsing/src/mesh/tidy_mesh.hpp"
 #include "parsing/src/text_file.hpp"
-#include "parsing/src/tidy_mesh.hpp"
 #include "parsing/src/typography.hpp"
 
 namespace clearway {

@@ -1,4 +1,4 @@
-#include "parsing/src/joint_limits_file.hpp"
+#include "parsing/src/urdf/joint_limits_file.hpp"
 
 #include <yaml-cpp/yaml.h>
 
@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/text_file.hpp"
 #include "parsing/src/typography.hpp"

@@ -1,4 +1,4 @@
-#include "parsing/src/mesh_checks.hpp"
+#include "parsing/src/mesh/mesh_checks.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "clearway/core/error.hpp"
-#include "core/src/text.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "parsing/src/mesh/tidy_mesh.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/text_file.hpp"
-#include "parsing/src/tidy_mesh.hpp"
 #include "parsing/src/tidy_xml.hpp"
 #include "parsing/src/typography.hpp"
 #include "parsing/src/xml.hpp"
