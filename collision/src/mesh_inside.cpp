@@ -46,8 +46,10 @@ Crossing cross_triangle(const std::array<Vec3, 3>& corners, const Vec3& from, co
   const double distance = dot(a, cross(b - a, c - a)) / (sides[0] + sides[1] + sides[2]);
   return {distance > 0 ? (low > 0 ? 1 : -1) : 0, std::abs(distance) < 1e-10, distance};
 }
-/// Counting crossings says nothing about an uneven shell, but a point that it encloses has no way out.
+/// Counting crossings says nothing about an uneven shell, but a point that it encloses has no way out but leaks.
 bool blocks_every_ray(const MeshTree& tree, int shell, const Vec3& point) {
+  constexpr int kMaxLeakedRays = 8;  // More would fill deep pockets; fewer would miss points near a hole.
+  int may_escape = tree.topology.shells[shell].leaky ? kMaxLeakedRays : 0;
   for (int ray = 1; ray <= 256; ++ray) {
     const Vec3 unit = skew_direction(ray);
     bool blocked = false;
@@ -57,9 +59,51 @@ bool blocks_every_ray(const MeshTree& tree, int shell, const Vec3& point) {
       blocked = crossing.way != 0 || crossing.doubtful;
     };
     for_triangles_near_ray(tree, 0, point, unit, test);
-    if (!blocked) return false;
+    if (!blocked && may_escape-- == 0) return false;
   }
   return true;
+}
+
+/// Adds the leaky shells that are around a point. One ray may pass through a leak, so several lines vote. The two
+/// halves of a line agree unless it passes through a leak, and then it abstains. A tie counts as inside.
+void add_leaky_shells_around(const MeshTree& tree, const Vec3& point, int ignored, std::vector<int>& around) {
+  constexpr int kDecisiveLead = 3;  // More votes take longer, and outvote more lines that pass through two leaks.
+  constexpr int kMaxLines = 64;
+  struct Poll {
+    std::array<int, 2> winding{};  ///< Along each half of the present line.
+    int inside = 0;
+    int abstained = 0;
+    [[nodiscard]] int lead(int lines) const { return 2 * inside + abstained - lines; }
+  };
+  std::map<int, Poll> polls;
+  int lines = 0;
+  for (bool decided = false; !decided && lines < kMaxLines;) {
+    const Vec3 line = skew_direction(++lines);
+    for (const int half : {0, 1}) {
+      const Vec3 unit = half == 0 ? line : -line;
+      auto count = [&](int triangle) {
+        const int shell = tree.topology.of_triangle[triangle];
+        if (shell == ignored || !tree.topology.shells[shell].leaky) return;
+        const int way = cross_triangle(tree.corners(triangle), point, unit).way;
+        if (way != 0) polls[shell].winding[half] += way;
+      };
+      for_triangles_near_ray(tree, 0, point, unit, count);
+    }
+    decided = lines >= kDecisiveLead;
+    for (auto& [shell, poll] : polls) {
+      const bool oriented = tree.topology.shells[shell].oriented;
+      const auto says_inside = [oriented](int turns) { return (oriented ? turns : turns % 2) != 0; };
+      const int votes = static_cast<int>(std::ranges::count_if(poll.winding, says_inside));
+      poll.inside += votes / 2;
+      poll.abstained += votes % 2;
+      poll.winding = {};
+      decided = decided && (std::abs(poll.lead(lines)) >= kDecisiveLead || !tree.topology.shells[shell].even);
+    }
+  }
+  for (const auto& [shell, poll] : polls) {
+    if (tree.topology.shells[shell].even ? poll.lead(lines) >= 0 : blocks_every_ray(tree, shell, point))
+      around.push_back(shell);
+  }
 }
 }  // namespace
 
@@ -70,7 +114,7 @@ std::optional<std::vector<int>> MeshTree::shells_around(const Vec3& point, int i
     bool doubtful = false;
     auto count = [&](int triangle) {
       const int shell = topology.of_triangle[triangle];
-      if (shell == ignored || !topology.shells[shell].closed) return;
+      if (shell == ignored || !topology.shells[shell].closed || topology.shells[shell].leaky) return;
       const Crossing crossing = cross_triangle(corners(triangle), point, unit);
       doubtful = doubtful || crossing.doubtful;
       if (crossing.way != 0) winding[shell] += crossing.way;
@@ -83,6 +127,7 @@ std::optional<std::vector<int>> MeshTree::shells_around(const Vec3& point, int i
       if (kind.oriented ? turns != 0 : (kind.even ? turns % 2 != 0 : blocks_every_ray(*this, shell, point)))
         around.push_back(shell);
     }
+    if (has_leaks) add_leaky_shells_around(*this, point, ignored, around);
     return around;
   }
   return std::nullopt;

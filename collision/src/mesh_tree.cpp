@@ -239,7 +239,8 @@ void mark_convex_shells(MeshTree& tree) {
 MeshTree::MeshTree(std::vector<Vec3> mesh_vertices, const std::vector<Corners>& mesh_triangles)
     : vertices(std::move(mesh_vertices)),
       topology(find_shells(vertices, mesh_triangles)),
-      has_inside(std::ranges::any_of(topology.shells, &Shell::closed)) {
+      has_inside(std::ranges::any_of(topology.shells, &Shell::closed)),
+      has_leaks(std::ranges::any_of(topology.shells, &Shell::leaky)) {
   Builder(*this, mesh_triangles).run();
   find_cavities();
   mark_convex_shells(*this);

@@ -44,6 +44,7 @@ struct MeshTree {
   std::vector<Corners> triangles;  ///< Those of a node are consecutive.
   Shells topology;
   bool has_inside = false;
+  bool has_leaks = false;
   std::vector<Node> nodes;  ///< The root is first.
   std::vector<float> points;
 

@@ -8,9 +8,10 @@
 namespace clearway::detail {
 using Corners = std::array<std::uint32_t, 3>;
 
-/// A set of triangles that hang together by their edges.
+/// A set of triangles that hang together by their edges, or across cracks.
 struct Shell {
-  bool closed = false;    ///< No edge has just one triangle, so it has an inside.
+  bool closed = false;    ///< It has an inside: it is watertight, or else leaky.
+  bool leaky = false;     ///< Closed but for cracks, T-junctions or small holes. Their edges count for nothing below.
   bool even = false;      ///< Every edge has an even number of its triangles. Not so if a face is repeated, say.
   bool oriented = false;  ///< Even, and each edge is run as often one way as the other.
   double volume = 0;      ///< Signed, if oriented.

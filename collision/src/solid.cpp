@@ -113,7 +113,8 @@ std::shared_ptr<const Solid> prepare_moving(const Shape& shape) {
     for (Vec3& point : points) point = solid->pieces[0].X_SP.unapply(point);
     solid->bound = enclosing_ball(points);
     solid->balls = cover(solid->pieces[0], &tree);
-    solid->wrapped = !std::ranges::all_of(tree.topology.shells, &Shell::closed);
+    solid->wrapped =
+        std::ranges::any_of(tree.topology.shells, [](const Shell& shell) { return !shell.closed || shell.leaky; });
     return solid;
   }
   solid->pieces = {primitive_piece(shape)};
