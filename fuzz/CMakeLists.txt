@@ -2,6 +2,7 @@
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   message(FATAL_ERROR "CLEARWAY_FUZZ needs clang++, for libFuzzer")
 endif()
+clearway_require(utf8cpp)
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link)
 
 function(clearway_fuzz_library name)
@@ -14,9 +15,9 @@ function(clearway_fuzz_library name)
   target_link_libraries(${name} PUBLIC Eigen3::Eigen)
 endfunction()
 
-clearway_fuzz_library(fuzzed_text core/src/*.cpp fuzz/stand_ins.cpp parsing/src/numbers.cpp parsing/src/text_file.cpp
-  parsing/src/tidy_xml.cpp parsing/src/typography.cpp parsing/src/xml.cpp)
-target_link_libraries(fuzzed_text PUBLIC tinyxml2::tinyxml2)
+clearway_fuzz_library(fuzzed_text core/src/*.cpp fuzz/stand_ins.cpp parsing/src/numbers.cpp parsing/src/words.cpp
+  parsing/src/decode_text.cpp parsing/src/file_finder.cpp parsing/src/xml.cpp)
+target_link_libraries(fuzzed_text PUBLIC tinyxml2::tinyxml2 utf8::cpp)
 clearway_fuzz_library(fuzzed_robot model/src/robot.cpp model/src/normal_form.cpp model/src/joint_drive.cpp
   parsing/src/free_joint.cpp parsing/src/srdf/*.cpp parsing/src/urdf/urdf*.cpp)
 clearway_fuzz_library(fuzzed_xacro parsing/src/xacro/*.cpp)
@@ -27,7 +28,7 @@ set(listing _ZNSt10filesystem7__cxx1118directory_iteratorC1ERKNS0_4pathENS_17dir
 set_source_files_properties(xacro.cpp PROPERTIES
   COMPILE_DEFINITIONS "CLEARWAY_STATUS=\"${status}\";CLEARWAY_LISTING=\"${listing}\"")
 target_link_options(fuzzed_xacro PUBLIC "LINKER:--wrap=${status},--wrap=${listing}")
-clearway_fuzz_library(fuzzed_json scenes/src/json.cpp scenes/src/json_node.cpp scenes/src/tidy_json.cpp
+clearway_fuzz_library(fuzzed_json scenes/src/json.cpp scenes/src/json_node.cpp
   scenes/src/scene.cpp scenes/src/read_*.cpp trajectory/src/trajectory.cpp)
 target_link_libraries(fuzzed_json PUBLIC nlohmann_json::nlohmann_json)
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "clearway/core/error.hpp"
-#include "parsing/src/text_file.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 
 namespace clearway::fuzz {
 /// Whether `text` has "..", or a quoted string that begins with a slash and a name.

@@ -3,12 +3,12 @@
 #include <iterator>
 
 #include "clearway/core/error.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_point_cloud.hpp"
 #include "clearway/parsing/load_world.hpp"
 #include "clearway/planning/request.hpp"
 #include "parsing/src/file_locator.hpp"
-#include "parsing/src/text_file.hpp"
 
 namespace clearway {
 std::vector<std::string> planner_names() { return {"rrt-connect", "ompl:RRTConnect"}; }

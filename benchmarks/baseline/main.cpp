@@ -6,10 +6,10 @@
 
 #include "benchmarks/baseline/ompl_recipe.hpp"
 #include "clearway/core/error.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/scenes/results.hpp"
 #include "clearway/scenes/scene.hpp"
 #include "cli/src/summary.hpp"
-#include "parsing/src/text_file.hpp"
 #include "planning/src/budget.hpp"
 
 namespace clearway::baseline {

@@ -7,25 +7,21 @@
 #include <thread>
 
 #include "clearway/core/error.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
+#include "clearway/scenes/internal/problems_file.hpp"
 #include "clearway/scenes/scene_runner.hpp"
 #include "cli/src/commands.hpp"
 #include "cli/src/interrupt.hpp"
 #include "cli/src/output.hpp"
 #include "cli/src/progress_bar.hpp"
 #include "cli/src/summary.hpp"
-#include "parsing/src/text_file.hpp"
-#include "scenes/src/json.hpp"
-#include "scenes/src/json_writer.hpp"
-#include "scenes/src/tidy_json.hpp"
 
 namespace clearway::cli {
 namespace {
 constexpr const char* kInvalidInput = "invalid_input";
 
-struct Line {
-  std::string_view text;
-  std::size_t number;
-};
+using Line = detail::ProblemLine;
 
 struct Finished {
   Outcome outcome{};
@@ -34,44 +30,8 @@ struct Finished {
   std::string error{};  ///< What is wrong with the line, if anything.
 };
 
-/// The lines that hold more than white space and comments.
-std::vector<Line> split_lines(std::string_view text, const std::string& file) {
-  std::vector<Line> lines;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view filler = text.substr(0, detail::json_filler_at(text));
-    if (filler.size() == text.size()) break;
-    number += std::ranges::count(filler, '\n');
-    // An indent is kept, for the columns in messages, but not the tail of a comment.
-    text.remove_prefix(filler.find_last_not_of(" \t") + 1);
-    if (lines.size() == detail::kMostProblems) {
-      throw InputError(file, "holds more than " + std::to_string(detail::kMostProblems) +
-                                 " problems, the most that clearway reads; split it");
-    }
-    lines.push_back({text.substr(0, text.find('\n')), number});
-    text.remove_prefix(std::min(lines.back().text.size() + 1, text.size()));
-  }
-  return lines;
-}
-
-/// Whether a line is only `bracket`, as when a document is spread over many lines.
-bool is_lone(char bracket, std::string_view line) {
-  line.remove_prefix(detail::json_filler_at(line));
-  return line.starts_with(bracket) && detail::json_filler_at(line.substr(1)) == line.size() - 1;
-}
-
-/// The name in a line that is not a valid scene, if it has one.
-std::string salvage_name(std::string_view text) {
-  try {
-    const detail::JsonValue root = detail::parse_json(text, "");
-    const auto name = std::ranges::find(root.children, "name", &detail::JsonValue::key);
-    return name == root.children.end() ? "" : name->text;
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
 Finished refuse(const Line& line, const std::string& error) {
-  const std::string name = salvage_name(line.text);
+  const std::string name = detail::problem_name(line);
   detail::JsonWriter result = detail::JsonWriter::object();
   result.add("version", "1");
   if (!name.empty()) result.add("name", detail::json_string(name));
@@ -170,16 +130,7 @@ std::vector<Outcome> solve_all(const std::vector<Line>& lines, const Arguments& 
 ExitStatus run_bench(const Arguments& arguments) {
   Output output(arguments.output, {arguments.input});
   const std::string text = detail::read_text_file(arguments.input, detail::kMostFileBytes);
-  const std::vector<Line> lines = split_lines(text, arguments.input);
-  if (lines.empty()) throw InputError(arguments.input, "holds no problems; put one scene on each line");
-  if (is_lone('[', lines[0].text)) {
-    throw InputError(arguments.input,
-                     "looks like a JSON list; put one scene on each line, with no brackets around them");
-  }
-  if (is_lone('{', lines[0].text)) {
-    throw InputError(arguments.input,
-                     "looks like one scene over many lines; put one scene on each line, or use 'plan'");
-  }
+  const std::vector<Line> lines = detail::split_problems(text, arguments.input);
 
   const std::vector<Outcome> outcomes = solve_all(lines, arguments, output);
   const bool complete = outcomes.size() == lines.size();

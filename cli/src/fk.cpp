@@ -4,11 +4,10 @@
 #include "clearway/core/internal/text.hpp"
 #include "clearway/kinematics/forward.hpp"
 #include "clearway/parsing/load_robot.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 #include "cli/src/commands.hpp"
 #include "cli/src/output.hpp"
 #include "cli/src/table.hpp"
-#include "scenes/src/json_node.hpp"
-#include "scenes/src/json_writer.hpp"
 
 namespace clearway::cli {
 namespace {
@@ -71,7 +70,12 @@ ExitStatus run_fk(const Arguments& arguments) {
   print_warnings(robot.description().warnings);
   const JointGroup group(robot);
   const Config nearest_zero = group.limits().lower.cwiseMax(0.0).cwiseMin(group.limits().upper);
-  const Config q = detail::blaming("--joints", [&] { return group.config(values, nearest_zero); });
+  Config q;
+  try {
+    q = group.config(values, nearest_zero);
+  } catch (const InputError& error) {
+    throw InputError("--joints", error.what());
+  }
   warn_of_limits(group, q);
   const std::vector<Pose> poses = link_poses(group, q);
   deliver(output, arguments.json ? as_json(robot.links(), poses) : as_table(robot.links(), poses));

@@ -4,11 +4,10 @@
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/load_robot.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 #include "cli/src/commands.hpp"
 #include "cli/src/output.hpp"
 #include "cli/src/table.hpp"
-#include "scenes/src/json.hpp"
-#include "scenes/src/json_writer.hpp"
 
 namespace clearway::cli {
 namespace {

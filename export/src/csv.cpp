@@ -3,9 +3,8 @@
 #include <set>
 
 #include "clearway/core/internal/text.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 #include "export/src/formats.hpp"
-#include "parsing/src/typography.hpp"
-#include "scenes/src/json_writer.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -18,7 +17,11 @@ bool looks_like_a_value(std::string_view text) {
   const bool is_numeric = text.find_first_not_of("0123456789.,:/+-eE%$() ") == std::string_view::npos &&
                           text.find_first_of("0123456789") != std::string_view::npos && text[0] != 'e' &&
                           text[0] != 'E';
-  return is_numeric || lower_case(text) == "true" || lower_case(text) == "false";
+  const auto is = [text](std::string_view word) {
+    return std::ranges::equal(text, word,
+                              [](char letter, char lower) { return letter == lower || letter == lower - 'a' + 'A'; });
+  };
+  return is_numeric || is("true") || is("false");
 }
 
 std::string cell(std::string text) {

@@ -3,10 +3,10 @@
 #include <map>
 #include <set>
 
+#include "clearway/scenes/internal/json_writer.hpp"
 #include "export/src/page_shapes.hpp"
 #include "export/src/page_template.hpp"
 #include "export/src/story.hpp"
-#include "scenes/src/json.hpp"
 
 namespace clearway::detail {
 namespace {

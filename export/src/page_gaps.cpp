@@ -4,9 +4,8 @@
 #include <set>
 
 #include "clearway/core/internal/text.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 #include "export/src/story.hpp"
-#include "scenes/src/json.hpp"
-#include "scenes/src/json_writer.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "clearway/model/description.hpp"
-#include "parsing/src/mesh/coloured_mesh.hpp"
-#include "scenes/src/json_writer.hpp"
+#include "clearway/parsing/internal/coloured_mesh.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 
 // Geometry as JSON for the viewer: see export/viewer/types.d.ts.
 namespace clearway::detail {

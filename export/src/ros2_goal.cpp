@@ -3,9 +3,8 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 #include "export/src/formats.hpp"
-#include "scenes/src/json.hpp"
-#include "scenes/src/json_writer.hpp"
 
 namespace clearway::detail {
 namespace {

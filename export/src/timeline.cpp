@@ -8,7 +8,7 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/limits.hpp"
 #include "clearway/core/internal/text.hpp"
-#include "scenes/src/json_writer.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 
 namespace clearway::detail {
 namespace {

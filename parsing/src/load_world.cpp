@@ -1,9 +1,9 @@
 #include "clearway/parsing/load_world.hpp"
 
+#include "clearway/parsing/internal/read_file.hpp"
 #include "parsing/src/moveit_scene.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/sdf/sdf_world.hpp"
-#include "parsing/src/text_file.hpp"
 
 namespace clearway {
 std::vector<WorldShape> load_world(const std::filesystem::path& file, const LoadOptions& options,

@@ -10,7 +10,6 @@
 #include "clearway/core/internal/validate.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/sdf/outer_shapes.hpp"
-#include "parsing/src/text_file.hpp"
 
 // Frames: F the file's, O an object, S a shape.
 namespace clearway::detail {
@@ -151,7 +150,6 @@ class SceneParser {
     name_.clear();
     const std::string_view name = rest_of_line();
     if (name.empty()) refuse("an object has no name after its '*'");
-    if (!is_utf8(name)) refuse("an object's name is not UTF-8; save the file as UTF-8");
     name_ = name;
     const bool posed = next_is_pose();
     const Pose X_FO = posed ? pose() : Pose::Identity();

@@ -8,7 +8,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
-#include "parsing/src/text_file.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -3,13 +3,14 @@
 #include <tinyxml2.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "parsing/src/numbers.hpp"
-#include "parsing/src/text_file.hpp"
-#include "parsing/src/tidy_xml.hpp"
-#include "parsing/src/typography.hpp"
+#include "parsing/src/words.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -24,13 +25,54 @@ const char* explain(tinyxml2::XMLError error) {
     case tinyxml2::XML_ERROR_PARSING_COMMENT:
       return "the comment that opens here never ends";
     case tinyxml2::XML_ERROR_PARSING_DECLARATION:
-      return "a <?...?> declaration is never closed";
+      return "a <?...?> declaration must be closed, and must come first in the file, even before a comment";
     case tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED:
       return "elements are nested too deeply";
     case tinyxml2::XML_ERROR_PARSING_TEXT:
       return "there is text outside any element, or the file is cut short";
     default:
       return "a tag is malformed or never closed; is the file cut short?";
+  }
+}
+
+/// Whether `text`, which follows "&#", names a character.
+bool is_reference(std::string_view text) {
+  const bool hex = text.starts_with('x');
+  text = text.substr(hex ? 1 : 0, 10);
+  const char* end = text.data() + text.size();
+  std::uint32_t code = 0;
+  const char* after = std::from_chars(text.data(), end, code, hex ? 16 : 10).ptr;
+  return after != end && *after == ';' && code > 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+}
+
+/// Refuses what tinyxml2 would take too long over or misread. Its time grows with the square of an element's
+/// attributes and of references that never end, and it cuts a value short at "&#0;".
+void require_within_limits(std::string_view text, const std::string& file) {
+  if (text.size() > kMostDocumentBytes) throw InputError(file, "the file is " + larger_than(kMostDocumentBytes));
+  std::size_t elements = 0;
+  std::size_t attributes = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at);
+    const auto fail = [&](const std::string& problem) {
+      throw InputError(file_and_line(file, line_of(text, at)), problem);
+    };
+    const auto too_many = [](std::size_t most, const char* what) {
+      return "there are more than " + std::to_string(most) + what + ", the most that clearway reads";
+    };
+    if (rest[0] == '<' && !rest.starts_with("</")) {
+      if (++elements > kMostXmlElements) fail(too_many(kMostXmlElements, " elements and comments"));
+      attributes = 0;
+      if (rest.starts_with("<!--")) at = std::min(text.find("-->", at), text.size());
+      if (rest.starts_with("<![CDATA[")) at = std::min(text.find("]]>", at), text.size());
+    } else if (rest[0] == '=') {
+      const std::size_t value = rest.find_first_not_of(" \t\n", 1);
+      if (value != std::string_view::npos && (rest[value] == '"' || rest[value] == '\'') &&
+          ++attributes > kMostXmlAttributes) {
+        fail(too_many(kMostXmlAttributes, " attributes in one element"));
+      }
+    } else if (rest[0] == '&' && rest.starts_with("&#") && !is_reference(rest.substr(2))) {
+      fail("this is not valid XML: '&#' must begin the number of a character, as in '&#233;'");
+    }
   }
 }
 
@@ -52,6 +94,17 @@ void refuse_entities(const XmlElement& element) {
   }
 }
 
+/// tinyxml2 takes any character beyond ASCII for a letter. After a no-break space, "xyz" would be another name, and be
+/// ignored. Letters with accents, and those of other scripts, may be in the names of macros.
+void require_xml_name(const XmlElement& element, std::string_view name) {
+  // In UTF-8: Latin-1's signs, general punctuation and spaces, the ideographic space, and the byte order mark.
+  for (const std::string_view lead : {"\xC2", "\xE2\x80", "\xE2\x81", "\xE3\x80\x80", "\xEF\xBB\xBF"}) {
+    if (const std::size_t at = name.find(lead); at != std::string_view::npos) {
+      refuse(element, "this is not valid XML: " + quote(name) + " is no name" + non_ascii_hint(name.substr(at)));
+    }
+  }
+}
+
 XmlElement copy_tree(const tinyxml2::XMLElement& top, const std::string& file_name, bool has_entities) {
   const auto file = std::make_shared<const std::string>(file_name);
   XmlElement root;
@@ -62,7 +115,9 @@ XmlElement copy_tree(const tinyxml2::XMLElement& top, const std::string& file_na
     to->tag = from->Name();
     to->file = file;
     to->line = from->GetLineNum();
+    require_xml_name(*to, to->tag);
     for (const auto* attribute = from->FirstAttribute(); attribute != nullptr; attribute = attribute->Next()) {
+      require_xml_name(*to, attribute->Name());
       to->attributes.emplace_back(attribute->Name(), attribute->Value());
     }
     std::size_t count = 0;
@@ -85,12 +140,12 @@ XmlElement copy_tree(const tinyxml2::XMLElement& top, const std::string& file_na
 XmlElement read_xml(const std::filesystem::path& path) { return parse_xml(read_text_file(path), path.string()); }
 
 XmlElement parse_xml(std::string_view text, const std::string& file) {
-  const auto at = [&file](int line) { return file + ":" + std::to_string(std::max(line, 1)); };
+  const auto at = [&file](int line) { return file_and_line(file, std::max(line, 1)); };
+  require_within_limits(text, file);
   tinyxml2::XMLDocument document;
-  if (const std::string tidy = tidy_xml(text, file);
-      document.Parse(tidy.data(), tidy.size()) != tinyxml2::XML_SUCCESS) {
+  if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS) {
     throw InputError(at(document.ErrorLineNum()), std::string("this is not valid XML: ") + explain(document.ErrorID()) +
-                                                      quote_hint(tidy, std::max(document.ErrorLineNum(), 1)));
+                                                      non_ascii_hint(text, document.ErrorLineNum()));
   }
   const tinyxml2::XMLElement* root = document.RootElement();
   if (root == nullptr) throw InputError(at(1), "the file holds no XML element");
@@ -101,7 +156,7 @@ XmlElement parse_xml(std::string_view text, const std::string& file) {
   return copy_tree(*root, file, text.find("<!ENTITY") != std::string::npos);
 }
 
-std::string where(const XmlElement& element) { return *element.file + ":" + std::to_string(element.line); }
+std::string where(const XmlElement& element) { return file_and_line(*element.file, element.line); }
 
 void refuse(const XmlElement& element, const std::string& problem) { throw InputError(where(element), problem); }
 
@@ -145,7 +200,7 @@ std::vector<double> required_numbers(const XmlElement& element, std::string_view
   const std::string& text = required_attribute(element, name);
   std::optional<std::vector<double>> values = parse_numbers(text);
   if (values && values->size() == count) return std::move(*values);
-  const char* hint = "";
+  std::string hint = non_ascii_hint(text);
   if (text.find(',') != std::string::npos)
     hint = "; a comma is ambiguous, so write decimals with a point, and put spaces between numbers";
   if (text.find('$') != std::string::npos)

@@ -5,22 +5,47 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
-#include "parsing/src/typography.hpp"
-#include "scenes/src/tidy_json.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 
 namespace clearway::detail {
 namespace {
 using Kind = JsonValue::Kind;
 
-/// The library's account of an error, less its own code and position.
+/// The library's account of an error, less its own code and position, and the token, which may be the whole file.
 std::string cause_of(const std::exception& error) {
-  constexpr std::size_t kLongest = 200;  // It quotes the last token, which may be the whole file.
+  constexpr std::size_t kLongest = 200;
   std::string_view text = error.what();
+  text = text.substr(0, std::min(text.find("; last read"), kLongest));
   for (const std::string_view lead : {"] ", " - "}) {
     if (const auto at = text.find(lead); at != std::string_view::npos) text.remove_prefix(at + lead.size());
   }
   const bool of_backslash = text.find("after backslash") != std::string_view::npos;
-  return std::string(text.substr(0, kLongest)) + (of_backslash ? "; write a path with /" : "");
+  return std::string(text) + (of_backslash ? "; write a path with /" : "");
+}
+
+/// Gives the line and column of `offset`, and the text around it, with escapes for what may be invisible.
+[[noreturn]] void refuse_at(std::string_view text, std::size_t offset, const std::string& source, std::size_t line,
+                            const std::string& cause) {
+  constexpr std::size_t kShown = 16;  // Bytes to each side.
+  const auto begins_letter = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
+  offset = std::min(offset, text.size());
+  line = std::max<std::size_t>(line, 1) + std::ranges::count(text.substr(0, offset), '\n');
+  const std::size_t start = text.substr(0, offset).rfind('\n') + 1;
+  const auto column = std::ranges::count_if(text.substr(start, offset - start), begins_letter) + 1;
+  const std::size_t from = offset - std::min(offset - start, kShown);
+  const std::string near = nlohmann::json(text.substr(from, std::min(text.find('\n', offset), offset + kShown) - from))
+                               .dump(-1, ' ', true, nlohmann::json::error_handler_t::ignore);
+  const std::size_t last = text.substr(0, offset).find_last_not_of(" \t\r\n");
+  const bool after_comma =
+      last != std::string_view::npos && text[last] == ',' && text.find_first_of("]}", offset) == offset;
+  throw InputError(source_at(source, line),
+                   "not valid JSON at column " + std::to_string(column) + ": " + cause +
+                       (after_comma ? "; remove the comma after the last item" : ", near " + near));
+}
+
+std::string past_limit(std::size_t most, const char* what) {
+  return "more than " + std::to_string(most) + what + ", the most that clearway reads";
 }
 
 /// Receives the parser's events. The library's own tree would silently keep the last of two equal keys.
@@ -60,9 +85,7 @@ class TreeBuilder {
     return close();
   }
   bool parse_error(std::size_t position, const std::string& /*token*/, const std::exception& error) const {
-    const std::size_t offset = offset_before_tidying(text_, std::max<std::size_t>(position, 1) - 1);
-    const std::size_t line = std::ranges::count(text_.substr(0, offset), '\n') + 1;
-    refuse_json(text_, offset, source_, line_, cause_of(error) + quote_hint(text_, line));
+    refuse_at(text_, std::max<std::size_t>(position, 1) - 1, source_, line_, cause_of(error));
   }
 
  private:
@@ -71,11 +94,18 @@ class TreeBuilder {
     if (open_.empty()) {
       root_ = std::move(value);
     } else {
+      if (open_.back().children.size() == kMostTrajectoryPoints) {
+        throw InputError(place(),
+                         "a list or object has " + past_limit(kMostTrajectoryPoints, " points or other items"));
+      }
       open_.back().children.push_back(std::move(value));
     }
     return true;
   }
   bool open(Kind kind) {
+    if (open_.size() == kDeepestJson) {
+      throw InputError(place(), "lists and objects are nested " + past_limit(kDeepestJson, " deep"));
+    }
     open_.push_back({.kind = kind, .key = std::exchange(key_, {})});
     return true;
   }
@@ -112,12 +142,20 @@ std::string source_at(const std::string& source, std::size_t line) {
 }
 
 JsonValue parse_json(std::string_view text, const std::string& source, std::size_t line) {
-  const std::string tidy = tidy_json(text, source, line);
-  if (tidy.find_first_not_of(" \t\r\n") == std::string::npos) {
-    throw InputError(source_at(source, line), "is empty; expected a JSON object");
-  }
+  const std::string where = source_at(source, line);
+  if (text.size() > kMostDocumentBytes) throw InputError(where, "the text is " + larger_than(kMostDocumentBytes));
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos)
+    throw InputError(where, "is empty; expected a JSON object");
+  // Each value but the first follows one of these. Counting them takes no memory, as building the tree would.
+  const std::size_t values =
+      std::ranges::count_if(text, [](char mark) { return mark == ',' || mark == '[' || mark == '{'; });
+  if (values >= kMostJsonValues) throw InputError(where, "the document has " + past_limit(kMostJsonValues, " values"));
+  // The parser would take a zero byte for the end of the text, and drop the rest.
+  if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos)
+    refuse_at(text, zero, source, line, "found a zero byte");
   TreeBuilder builder(text, source, line);
-  nlohmann::json::sax_parse(tidy.data(), tidy.data() + tidy.size(), &builder);
+  nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &builder, nlohmann::json::input_format_t::json,
+                            /*strict=*/true, /*ignore_comments=*/true);
   return builder.take();
 }
 

@@ -20,11 +20,8 @@ struct JsonValue {
 /// "source:line", or "source" if `line` is 0.
 [[nodiscard]] std::string source_at(const std::string& source, std::size_t line);
 
-/// Reads JSON as people write it: see docs/input.md.
+/// Reads JSON, which may have comments.
 /// @param line  If the text is one line of `source`, its number; otherwise 0.
 /// @throws InputError for bad syntax, a repeated key, or a document that is past a limit.
 [[nodiscard]] JsonValue parse_json(std::string_view text, const std::string& source, std::size_t line = 0);
-
-/// `text` as a JSON string. Bytes that are not UTF-8 become the replacement character.
-[[nodiscard]] std::string json_string(std::string_view text);
 }  // namespace clearway::detail

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "clearway/core/internal/text.hpp"
-#include "parsing/src/numbers.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -29,11 +29,12 @@ std::string describe(const JsonValue& value) {
 
 /// For a number that was put in quotes.
 std::string advice_on_number(const JsonValue& value) {
-  if (value.kind != JsonValue::Kind::kString) return {};
-  if (parse_number(value.text)) return "; remove the quotes";
-  std::string with_point = value.text;
-  std::ranges::replace(with_point, ',', '.');
-  return parse_number(with_point) ? "; write it with a decimal point, not a comma, and without quotes" : "";
+  const std::string& text = value.text;
+  const bool is_numeric = value.kind == JsonValue::Kind::kString && text.find_first_of("0123456789") != text.npos &&
+                          text.find_first_not_of("0123456789+-.,eE") == text.npos;
+  if (!is_numeric) return {};
+  return text.find(',') == text.npos ? "; remove the quotes"
+                                     : "; write it with a decimal point, not a comma, and without quotes";
 }
 
 bool contains(JsonNode::Keys keys, std::string_view key) { return std::ranges::find(keys, key) != keys.end(); }

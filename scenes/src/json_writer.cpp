@@ -1,10 +1,8 @@
-#include "scenes/src/json_writer.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 
 #include <array>
 #include <charconv>
 #include <cmath>
-
-#include "scenes/src/json.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -7,10 +7,10 @@
 #include "clearway/core/internal/limits.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
+#include "clearway/parsing/internal/file_finder.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_point_cloud.hpp"
 #include "clearway/parsing/load_world.hpp"
-#include "parsing/src/file_locator.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -173,12 +173,8 @@ class BodyReader {
 
   [[nodiscard]] std::filesystem::path locate(const JsonNode& file) {
     if (!file.name().starts_with("package://")) return folder_ / file.name();
-    if (!locator_) locator_.emplace(folder_ / "scene", scene_.load_options);
-    const FileLocator::Result found = locator_->find(file.name());
-    if (found.path.empty())
-      file.fail(quote(file.name()) + " was not found: " + FileLocator::explain_miss(file.name(), found));
-    if (!found.assumption.empty()) scene_.warnings.push_back(found.assumption);
-    return found.path;
+    if (!find_file_) find_file_ = make_file_finder(folder_ / "scene", scene_.load_options);
+    return blaming(file.place(), [&] { return find_file_(file.name(), scene_.warnings); });
   }
 
   using MeshKey = std::pair<std::string, std::array<double, 3>>;
@@ -187,7 +183,7 @@ class BodyReader {
   std::map<std::string, std::string> places_;  // Where each name was first used.
   std::map<MeshKey, Mesh> meshes_;
   std::map<std::string, std::set<std::string>> worlds_;  // The names of the obstacles that each became.
-  std::optional<FileLocator> locator_;
+  FileFinder find_file_;
 };
 }  // namespace
 

@@ -1,6 +1,6 @@
 #include "clearway/core/internal/text.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/scenes/results.hpp"
-#include "parsing/src/text_file.hpp"
 #include "scenes/src/read_bodies.hpp"
 #include "scenes/src/read_goals.hpp"
 

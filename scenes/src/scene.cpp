@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "clearway/core/internal/text.hpp"
-#include "parsing/src/text_file.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/read_bodies.hpp"
 #include "scenes/src/read_goals.hpp"

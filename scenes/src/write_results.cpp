@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "clearway/scenes/internal/json_writer.hpp"
 #include "clearway/scenes/results.hpp"
 #include "scenes/src/json.hpp"
-#include "scenes/src/json_writer.hpp"
 
 namespace clearway {
 namespace {

@@ -273,9 +273,9 @@ TEST_F(Cli, BenchReportsBadLinesAndKeepsTheRest) {
 }
 
 TEST_F(Cli, BenchReadsAWindowsFileWithComments) {
-  std::string bytes = "\xFF\xFE";
-  for (const char letter : "// One\n/* two\nthree */\n" + problems() + "  # More\n{oops\n// The end") {
-    if (letter != '\r') bytes += letter == '\n' ? std::string("\r\0\n\0", 4) : std::string{letter, '\0'};
+  std::string bytes = "\xEF\xBB\xBF";
+  for (const char letter : "// One\n/* two\nthree */\n" + problems() + "  // More\n{oops\n// The end") {
+    if (letter != '\r') bytes += letter == '\n' ? "\r\n" : std::string{letter};
   }
   const Ended ended = run({"bench", write("p.jsonl", bytes), "--path-only"});
   EXPECT_THAT(ended.err, AllOf(HasSubstr("p.jsonl:17: not valid JSON"), HasSubstr("bad input in 1 of 13")));

@@ -115,7 +115,7 @@ TEST_F(CloudFiles, PcdFaultsAreExplained) {
 TEST_F(CloudFiles, XyzIsReadAsPeopleSaveIt) {
   for (const std::string& text : std::vector<std::string>{
            "0.5 -1.25 2\n3 4.5 -6\n",
-           "  .5\t\u22121.25\t2e0\r\r+3 4.5 -6. # the last",
+           "  .5\t-1.25\t2e0\r\r+3 4.5 -6. # the last",
            with_crlf("X,Y,Z,label\n0.5, -1.25, 2,top shelf\n3,4.5,-6,\n,,,\n"),
            "0.5;-1.25;2;\n3;4.5;-6;\n",
            "Scan of cell 3\n# x y z in metres\n0.5 -1.25 2 255 0 0\n// more\n3 4.5 -6 0 0 0\n",

@@ -6,8 +6,8 @@
 
 #include <thread>
 
+#include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/parsing/load_mesh.hpp"
-#include "parsing/src/text_file.hpp"
 #include "parsing/src/xml.hpp"
 #include "scenes/src/json.hpp"
 #include "tests/support/data.hpp"
@@ -96,7 +96,7 @@ TEST_F(Limits, Xml) {
     return repeated("<a x='>'><b/>\n", depth - 1) + repeated("</a>", depth - 1);
   };
   EXPECT_EQ(parse_xml(nested(kDeepestXml), "f").children.size(), 2);
-  EXPECT_THAT(xml_error(nested(kDeepestXml + 1)), mentions("f:90:", "nested more than 90 deep"));
+  EXPECT_THAT(xml_error(nested(1000)), mentions("f:", "nested too deeply"));
   EXPECT_THAT(xml_error("<a>" + repeated("<b/>", kMostXmlElements) + "</a>"), mentions("more than 2000000 elements"));
   std::string attributes;
   for (std::size_t i = 0; i < kMostXmlAttributes; ++i) attributes += " a" + std::to_string(i) + "='='";
@@ -107,9 +107,9 @@ TEST_F(Limits, Xml) {
 TEST_F(Limits, Json) {
   const auto nested = [](std::size_t depth) { return repeated("[", depth) + repeated("]", depth); };
   EXPECT_EQ(parse_json(nested(kDeepestJson), "f").children.size(), 1);
-  EXPECT_THAT(json_error(nested(kDeepestJson + 1)), mentions("f:1:", "nested more than 64 deep"));
+  EXPECT_THAT(json_error(nested(kDeepestJson + 1)), mentions("f: [0]", "nested more than 64 deep"));
   const std::string items = repeated("0,", kMostTrajectoryPoints);
-  EXPECT_EQ(parse_json("[" + items + "]", "f").children.size(), kMostTrajectoryPoints);
+  EXPECT_EQ(parse_json("[" + items.substr(0, items.size() - 1) + "]", "f").children.size(), kMostTrajectoryPoints);
   EXPECT_THAT(json_error("[" + items + "0]"), mentions("more than 500000 points"));
   EXPECT_THAT(json_error("[" + repeated("[" + items + "],", kMostJsonValues / kMostTrajectoryPoints) + "]"),
               mentions("more than 16000000 values"));
@@ -145,7 +145,7 @@ TEST_F(Limits, TrianglesAreCountedWithEveryCopy) {
       mesh_error("a.dae", collada("<node id='n'><instance_node url='#n'/></node>", "<instance_node url='#n'/>")),
       mentions("within itself"));
   EXPECT_THAT(mesh_error("a.dae", collada("", repeated("<node>", 50'000) + repeated("</node>", 50'000))),
-              mentions("nested more than 90"));
+              mentions("nested too deeply"));
   EXPECT_THAT(mesh_error("a.ply", "ply\nformat ascii 1.0\nelement face 10000001\nend_header\n"),
               mentions("more than 10000000 triangles"));
 }

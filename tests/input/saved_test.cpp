@@ -6,7 +6,6 @@
 #include "clearway/parsing/load_world.hpp"
 #include "clearway/scenes/results.hpp"
 #include "clearway/scenes/scene.hpp"
-#include "parsing/src/text_file.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/input_error.hpp"
 
@@ -65,10 +64,7 @@ const Vector3d kPoint(0.5, -1.25, 1000);
 
 const std::vector<Edits> kSpellings{{{U"0.5", U".5"}, {U"1000", U"1E3"}},
                                     {{U"0.5", U"+0.5"}, {U"1000", U"1000."}},
-                                    {{U"0.5", U"5.e\u22121"}, {U"1000", U"01e+003"}, {U"-1.25", U"-.125e1"}},
-                                    {{U"-1.25", U"\u22121.25"}},
-                                    {{U"-1.25", U"\u20131.25"}},
-                                    {{U" -1.25", U"\u00A0-1.25"}, {U" 1000", U"\u202F\t1000"}}};
+                                    {{U"0.5", U"5.e-1"}, {U"1000", U"01e+003"}, {U"-1.25", U"-.125e1"}}};
 
 std::u32string edited(std::u32string text, const Edits& edits) {
   for (const auto& [from, to] : edits) {
@@ -100,15 +96,7 @@ std::string units(const std::u32string& text, unsigned width, bool big_endian = 
 
 std::vector<std::string> saved_every_way(const std::u32string& text) {
   const std::u32string windows = edited(text, {{U"\n", U"\r\n"}});
-  std::vector<std::string> files{utf8(text), utf8(U"\uFEFF" + windows), utf8(edited(text, {{U"\n", U"\r"}})),
-                                 units(windows, 1)};
-  for (const unsigned width : {2U, 4U}) {
-    for (const bool big_endian : {false, true}) {
-      files.push_back(units(text, width, big_endian));
-      files.push_back(units(U"\uFEFF" + windows, width, big_endian));
-    }
-  }
-  return files;
+  return {utf8(text), utf8(windows), utf8(U"\uFEFF" + windows), utf8(edited(text, {{U"\n", U"\r"}}))};
 }
 
 std::vector<std::string> saved_and_spelt_every_way(const std::u32string& text) {
@@ -169,32 +157,42 @@ class SavedFiles : public testing::Test {
 
 TEST_F(SavedFiles, ARobot) {
   for (const std::string& bytes : saved_and_spelt_every_way(kUrdf)) expect_robot(bytes);
-  expect_robot(utf8(with_quotes(kUrdf, U'“', U'”')));
-  expect_robot(utf8(with_quotes(kUrdf, U'‘', U'’')));
-  expect_robot(utf8(edited(kUrdf, {{U" type=", U"\u00A0type\u00A0=\u00A0"}, {U"</robot>", U"</robot>\u00A0"}})));
   expect_robot(utf8(edited(kUrdf, {{U"é", U"&#233;"}, {U"Ü", U"&#xDC;"}})));
-  expect_robot("<!-- \xA9 a licence, in Latin-1 --> <?xml?>" + utf8(kUrdf.substr(kUrdf.find(U'\n'))));
+  expect_robot(utf8(edited(kUrdf, {{U"?>", U" encoding='ISO-8859-1'?><!-- © &#top -->"}})));
 }
 
-TEST_F(SavedFiles, AnXmlDeclarationNamesTheEncodingUnlessItIsPlainlyWrong) {
-  const auto declaring = [](const std::u32string& name) {
-    return edited(kUrdf, {{U"?>", U" encoding='" + name + U"'?>"}});
-  };
-  expect_robot(units(edited(declaring(U"IBM850"), {{U"é", U"\x82"}, {U"Ü", U"\x9A"}}), 1));
-  for (const char32_t* name : {U"ISO-8859-1", U"ISO-8859-15", U"UTF-8", U"utf-16"}) {
-    for (const std::string& bytes : saved_every_way(declaring(name))) expect_robot(bytes);
+TEST_F(SavedFiles, AnotherEncodingIsRefusedAtItsLine) {
+  EXPECT_THAT(robot_error(units(kUrdf, 1)), mentions("pièce.urdf:2:", "save the file as UTF-8"));
+  for (const char* bytes : {"\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {
+    EXPECT_THAT(robot_error(utf8(kUrdf) + bytes), mentions("pièce.urdf:5:", "not valid UTF-8"));
   }
-  EXPECT_THAT(robot_error(units(declaring(U"no-such"), 1)), mentions("pièce.urdf", "'no-such'", "UTF-8"));
+  for (const unsigned width : {2U, 4U}) {
+    for (const bool big_endian : {false, true}) {
+      EXPECT_THAT(robot_error(units(kUrdf, width, big_endian)), mentions("urdf:1:", "UTF-16", "as UTF-8"));
+      EXPECT_THAT(robot_error(units(U"\uFEFF" + kUrdf, width, big_endian)), mentions("urdf:1:", "as UTF-8"));
+    }
+  }
+}
+
+TEST_F(SavedFiles, ATypographicCharacterInMarkupIsNamed) {
+  const auto error = [this](const Edits& edits) { return robot_error(utf8(edited(kUrdf, edits))); };
+  EXPECT_THAT(robot_error(utf8(with_quotes(kUrdf.substr(kUrdf.find(U'\n')), U'“', U'”'))),
+              mentions("urdf:2:", "U+201C"));
+  EXPECT_THAT(error({{U"0.5 -1.25", U"0.5 \u22121.25"}}), mentions("urdf:4:", "U+2212"));
+  EXPECT_THAT(error({{U"0.5 -1.25", U"0.5\u00A0-1.25"}}), mentions("urdf:4:", "U+00A0"));
+  // tinyxml2 takes these for other names, so the origin would be lost.
+  EXPECT_THAT(error({{U" xyz", U" \u00A0xyz"}}), mentions("urdf:4:", "U+00A0"));
+  EXPECT_THAT(error({{U"<origin ", U"<origin\u202F "}}), mentions("urdf:4:", "U+202F"));
+  EXPECT_THAT(scene_error({{U"\"start\"", U"“start”"}}), mentions("json:4:", "\\u201cstart"));
+  EXPECT_THAT(scene_error({{U" 1000", U"\u00A01000"}}), mentions("json:3:", "\\u00a0"));
 }
 
 TEST_F(SavedFiles, AScene) {
-  for (const std::string& bytes : saved_and_spelt_every_way(kScene)) expect_scene(bytes);
-  for (const char32_t* quotes : {U"“”", U"„“", U"‘’", U"''", U"”\""}) {
-    expect_scene(utf8(with_quotes(kScene, quotes[0], quotes[1])));
+  for (const std::string& bytes : saved_every_way(kScene)) expect_scene(bytes);
+  for (const std::string& bytes : saved_every_way(edited(kScene, {{U"\n", U" // \"it's\", [\n/* one\ntwo, */"}}))) {
+    expect_scene(bytes);
   }
-  expect_scene(units(with_quotes(kScene, 0x93, 0x94), 1));  // Windows-1252
-  expect_scene(utf8(edited(kScene, {{U"\n", U" // \"it's\", [\n# {\n/* one\ntwo, */"}})));
-  expect_scene(utf8(edited(kScene, {{U"]", U",]"}, {U"}", U", /* last */ }"}})));
+  EXPECT_THAT(scene_error({{U"1]", U"1, ]"}}), mentions("json:3:", "remove the comma"));
 }
 
 TEST_F(SavedFiles, ValidJsonAndXmlKeepTheirTypographicCharacters) {
@@ -202,17 +200,16 @@ TEST_F(SavedFiles, ValidJsonAndXmlKeepTheirTypographicCharacters) {
             "“a”\u00A0−1,] \" \\");
   EXPECT_EQ(load_robot(write("urdf", utf8(edited(kUrdf, {{U"\"r\"", U"\"“r”\u00A0'>\""}})))).description().name,
             "“r”\u00A0'>");
-  EXPECT_EQ(detail::decode_text(std::string("\xFF\xFE\x3E\xD8\xBE\xDD", 6), "f"), "\U0001F9BE");
-  EXPECT_EQ(detail::decode_text("\x80\x81", "f"), "€\xC2\x81");
 }
 
 TEST_F(SavedFiles, ATrajectory) {
-  for (const std::string& bytes : saved_and_spelt_every_way(kTrajectory)) expect_trajectory(bytes);
+  for (const std::string& bytes : saved_every_way(kTrajectory)) expect_trajectory(bytes);
 }
 
 TEST_F(SavedFiles, AMesh) {
   for (const auto& [extension, text] : kMeshes) {
     for (const std::string& bytes : saved_and_spelt_every_way(text)) expect_mesh(extension, bytes);
+    expect_mesh(extension, units(text, 1));  // Its comments are not read, so they may be in Latin-1.
     expect_mesh(extension, utf8(edited(text, {{U"\n", U" \n\n\t"}})));
   }
   folder.write("mes pièces/les zéros.bin", std::string(36, '\0'));
@@ -225,9 +222,9 @@ TEST_F(SavedFiles, AMesh) {
 TEST_F(SavedFiles, ADecimalCommaIsNamed) {
   const Edits comma{{U"0.5", U"0,5"}};
   EXPECT_THAT(robot_error(utf8(edited(kUrdf, comma))), mentions("urdf:4:", "0,5", "comma", "point"));
-  EXPECT_THAT(scene_error(comma), mentions("json:4:", "column 63", "comma", "point"));
+  EXPECT_THAT(scene_error(comma), mentions("json:4:", "not valid JSON", "0,5"));
   EXPECT_THAT(scene_error({{U"[0.5", U"[0,5"}}), mentions("xyz", "list of 4", "decimal commas"));
-  EXPECT_THAT(scene_error({{U"0.5, -1.25, 1000", U"0.5, 1,000"}}), mentions("json:3:", "comma", "thousands"));
+  EXPECT_THAT(scene_error({{U"0.5, -1.25, 1000", U"0.5, 1,000"}}), mentions("json:3:", "not valid JSON", "1,000"));
   EXPECT_THAT(scene_error({{U"[0.5", U"[\"0,5\""}}), mentions("xyz[0]", "decimal point"));
   auto meshes = kMeshes;
   meshes.emplace_back("dae", kCollada);
@@ -238,26 +235,25 @@ TEST_F(SavedFiles, ADecimalCommaIsNamed) {
 }
 
 TEST_F(SavedFiles, WhatOtherProgramsPutInJsonIsNamed) {
-  EXPECT_THAT(scene_error({{U"1000", U"NaN"}}), mentions("json:3:", "finite"));
-  EXPECT_THAT(scene_error({{U"1000", U"Infinity"}}), mentions("json:3:", "finite"));
-  EXPECT_THAT(scene_error({{U"{\n", U"```json\n{\n"}}), mentions("json:1:", "Markdown"));
+  EXPECT_THAT(scene_error({{U"1000", U"NaN"}}), mentions("json:3:", "NaN"));
+  EXPECT_THAT(scene_error({{U"1000", U"Infinity"}}), mentions("json:3:", "Infinity"));
+  EXPECT_THAT(scene_error({{U"{\n", U"```json\n{\n"}}), mentions("json:1:", "```json"));
 }
 
 TEST_F(SavedFiles, WhatCannotBeReadIsNamedAtItsOwnLine) {
   EXPECT_THAT(scene_error({{U"{\n", U"{/* one\ntwo */ oops"}}), mentions("json:2:", "column 8"));
-  EXPECT_THAT(scene_error({{U"}}\n}", U"}} /* and\n}"}}), mentions("json:4:", "never ends"));
-  EXPECT_THAT(scene_error({{U"\"start\"", U"\"start”"}}), mentions("json:4:", "typographic quote"));
+  EXPECT_THAT(scene_error({{U"}}\n}", U"}} /* and\n}"}}), mentions("json:6:", "missing closing '*/'"));
+  EXPECT_THAT(scene_error({{U"\"start\"", U"\"start”"}}), mentions("json:4:", "\\u201d"));
   EXPECT_THAT(scene_error({{U"moi/r", U"moi\\arm"}}), mentions("json:2:", "write a path with /"));
   EXPECT_THAT(scene_error({{U"[0.5", U"[\"0.5\""}}), mentions("xyz[0]", "remove the quotes"));
   for (const char32_t* number : {U"1+2", U"1.2.3", U"1 000", U"1/**/2", U".", U"-", U"+-1", U"0x10", U"NaN", U",1"}) {
     EXPECT_THAT(scene_error({{U"1000", number}}), mentions("json:3:", "not valid JSON")) << utf8(number);
   }
-  EXPECT_THAT(robot_error(utf8(edited(kUrdf, {{U"revolute\"", U"revolute”"}}))), mentions("urdf:3:", "typographic"));
+  EXPECT_THAT(robot_error(utf8(edited(kUrdf, {{U"revolute\"", U"revolute”"}}))), mentions("urdf:3:", "not valid XML"));
   EXPECT_THAT(robot_error(utf8(edited(kUrdf, {{U"1000", U"1\u202F000"}}))), mentions("urdf:4:", "3 finite numbers"));
   EXPECT_THAT(robot_error(utf8(edited(kUrdf, {{U"1000", U"1&#0;000"}}))), mentions("urdf:4:", "&#"));
-  EXPECT_THAT(robot_error(units(kUrdf, 2).substr(0, 61)), mentions("urdf:2:", "UTF-16", "cut short"));
   EXPECT_THAT(robot_error(utf8(kUrdf) + '\0'), mentions("urdf:5:", "zero byte"));
-  EXPECT_THAT(robot_error("{\\rtf1 <robot/>}"), mentions("plain text"));
+  EXPECT_THAT(robot_error("<!-- a licence -->\n" + utf8(kUrdf)), mentions("urdf:2:", "must come first"));
 }
 
 /// Sets the C and the C++ locale, as a host program might. scripts/test builds the locale.
@@ -297,14 +293,13 @@ TEST_F(GermanHost, ReadsAndWritesTheSameValues) {
 }
 
 TEST_F(GermanHost, ReadsXacroAndYaml) {
-  folder.write("mes pièces/v.yaml", units(U"\uFEFFx: 0.25\r\nz: 1000\r\n", 2));
+  folder.write("mes pièces/v.yaml", "\uFEFFx: 0.25\r\nz: 1000\r\n");
   const Edits computed{
       {U"0.5 -1.25 1000", U"${v['x'] * 2} ${float('-1.25')} ${v['z']}"},
       {U"name=\"r\">", U"name=\"r\"><xacro:property name=\"v\" value=\"${xacro.load_yaml('v.yaml')}\"/>"}};
   expect_robot(utf8(edited(kUrdf, computed)));
-  const auto limits =
-      write("yaml", units(U"joint_limits:\n  Gelenk Ü: {has_velocity_limits: true, max_velocity: 1.125}\n", 1));
-  EXPECT_EQ(load_robot(write("urdf", utf8(kUrdf)), {.joint_limits = limits}).joints().at(0).velocity, 1.125);
+  const auto limits = write("yaml", "joint_limits:\n  Gelenk Ü: {has_velocity_limits: true, max_velocity: 0.125}\n");
+  EXPECT_EQ(load_robot(write("urdf", utf8(kUrdf)), {.joint_limits = limits}).joints().at(0).velocity, 0.125);
 }
 
 TEST_F(GermanHost, ReadsWorlds) {
@@ -312,7 +307,7 @@ TEST_F(GermanHost, ReadsWorlds) {
       UR"(<sdf version="1.7"><world name="w"><model name="étagère"><static>true</static>
 <pose>0.5 -1.25 1000 0 0 0</pose><link name="l"><collision name="c"><geometry><sphere><radius>1.125</radius></sphere>
 </geometry></collision></link></model></world></sdf>)";
-  for (const std::string& bytes : {utf8(world), units(world, 1), units(U"\uFEFF" + world, 2)}) {
+  for (const std::string& bytes : saved_every_way(world)) {
     const WorldShape ball = load_world(write("sdf", bytes)).at(0);
     EXPECT_EQ(ball.name, "étagère");
     EXPECT_EQ(Vector3d(ball.X_FS.translation()), kPoint);

@@ -139,13 +139,13 @@ TEST_F(LoadRobot, SaysWhatItDoesNotRead) {
   EXPECT_THAT(error_of_file("<!-- nothing -->"), mentions("no XML element"));
   EXPECT_THAT(error_of_file(robot_of("<link name='a'/>") + "<link name='b'/>"), mentions("r.urdf:3:", "one root"));
   EXPECT_THAT(error_of_file("<!DOCTYPE robot [<!ENTITY n 'a'>]>" + robot_of("<link name='&n;'/>")), mentions("entit"));
-  EXPECT_THAT(error_of_file(std::string("\xFF\xFE<\0r", 5)), mentions("UTF-16", "cut short"));
+  EXPECT_THAT(error_of_file(std::string("\xFF\xFE<\0r", 5)), mentions("r.urdf:1:", "UTF-16", "save it as UTF-8"));
   EXPECT_THAT(test::input_error_of([&] { return load_robot(folder.path() / "x.urdf"); }),
               mentions("x.urdf", "no such"));
 }
 
 TEST_F(LoadRobot, TakesAByteOrderMarkAndAccents) {
-  const auto file = folder.write("r.urdf", "\xEF\xBB\xBF" + robot_of("<!-- \xE9 --><link name='caf\xC3\xA9 1'/>"));
+  const auto file = folder.write("r.urdf", "\xEF\xBB\xBF" + robot_of("<!-- \xC3\xA9 --><link name='caf\xC3\xA9 1'/>"));
   EXPECT_EQ(load_robot(file).links()[0].name, "caf\xC3\xA9 1");
 }
 

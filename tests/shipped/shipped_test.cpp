@@ -98,7 +98,7 @@ TEST_F(Shipped, JointLimitsCountOnlyWithTheirFlags) {
   EXPECT_THAT(error("joint_limits:\n  j: {has_jerk_limits: true, max_jerk: 0}\n"), mentions("limits.yaml:2", "'j'"));
   EXPECT_THAT(error("joint_limits:\n  j: {}\n  j: {}\n"), mentions("limits.yaml:3", "repeated"));
   EXPECT_THAT(error("joint_limits:\n  j:\n\thas_jerk_limits: true\n"), mentions("line 3", "tab"));
-  EXPECT_THAT(error("joint_limits:\n  j:\n    max_jerk:\u00A01\n    max_effort: 2\n"), mentions("line 3", "no-break"));
+  EXPECT_THAT(error("joint_limits:\n  j:\n    max_jerk:\u00A01\n    max_effort: 2\n"), mentions("line 3", "U+00A0"));
   EXPECT_THAT(error("limits: 3\n"), mentions("'joint_limits'"));
   EXPECT_THAT(error("joint_limits: [\n"), mentions("limits.yaml", "YAML"));
 }

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/scenes/scene_runner.hpp"
-#include "parsing/src/text_file.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/reference_scene.hpp"
 

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "clearway/parsing/expand_xacro.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "parsing/src/numbers.hpp"
-#include "parsing/src/text_file.hpp"
 #include "parsing/src/xacro/xacro.hpp"
 #include "tests/xacro/expand.hpp"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "parsing/src/typography.hpp"
+#include "parsing/src/words.hpp"
 
 // The readers of point clouds, and what they share. Whatever throws throws an InputError that names the file.
 namespace clearway::detail {

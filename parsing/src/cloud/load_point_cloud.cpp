@@ -5,8 +5,8 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "parsing/src/cloud/cloud_file.hpp"
-#include "parsing/src/text_file.hpp"
 
 namespace clearway {
 namespace {
@@ -33,7 +33,7 @@ void read_any(std::string bytes, const std::string& extension, CloudFile& cloud)
   }
   const bool binary =
       head.find("\nformat binary_") != std::string_view::npos || head.find("\nDATA binary") != std::string_view::npos;
-  if (!binary) bytes = detail::decode_text(std::move(bytes), cloud.name);
+  if (!binary) bytes = detail::normalize_lines(std::move(bytes), cloud.name);
   if (first_word(bytes) == "ply") return detail::read_ply(bytes, cloud);
   if (is_pcd(first_word(bytes))) return detail::read_pcd(bytes, cloud);
   if (extension == ".ply") cloud.refuse("the file does not begin with 'ply'");

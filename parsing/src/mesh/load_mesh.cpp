@@ -14,11 +14,11 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "parsing/src/mesh/mesh_checks.hpp"
 #include "parsing/src/mesh/mesh_colours.hpp"
 #include "parsing/src/mesh/tidy_mesh.hpp"
-#include "parsing/src/text_file.hpp"
-#include "parsing/src/typography.hpp"
+#include "parsing/src/words.hpp"
 
 namespace clearway {
 namespace {
@@ -150,8 +150,8 @@ auto with_scene(const std::filesystem::path& file, const Eigen::Vector3d& scale,
     const std::size_t promised = format == "stl" ? detail::check_stl(bytes) : 0;
     if (format == "ply") detail::check_ply(bytes);
     if (format == "dae") detail::check_collada(bytes);
-    if (format == "obj") bytes = detail::tidy_obj(detail::decode_text(std::move(bytes), ""), libraries);
-    if (format == "gltf" && !bytes.starts_with("glTF")) bytes = detail::decode_text(std::move(bytes), "");
+    if (format == "obj") bytes = detail::tidy_obj(detail::normalize_lines(std::move(bytes), ""), libraries);
+    if (format == "gltf" && !bytes.starts_with("glTF")) bytes = detail::normalize_lines(std::move(bytes), "");
 
     Assimp::Importer importer;
     return use(read_scene(importer, file, format, bytes), format, promised);

@@ -10,11 +10,10 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "parsing/src/mesh/tidy_mesh.hpp"
 #include "parsing/src/numbers.hpp"
-#include "parsing/src/text_file.hpp"
-#include "parsing/src/tidy_xml.hpp"
-#include "parsing/src/typography.hpp"
+#include "parsing/src/words.hpp"
 #include "parsing/src/xml.hpp"
 
 namespace clearway::detail {
@@ -126,7 +125,7 @@ void skip_binary_row(const PlyElement& element, bool big_endian, std::string_vie
 /// A binary STL file may begin with "solid" too, but the count of its triangles holds a zero byte.
 std::string text_or_nothing(const std::string& bytes) {
   try {
-    return decode_text(bytes, "");
+    return normalize_lines(bytes, "");
   } catch (const InputError&) {
     return {};
   }
@@ -227,7 +226,7 @@ void check_ply(std::string& file) {
   const std::string_view front = std::string_view(file).substr(0, file.find("end_header"));
   const bool is_binary =
       front.find(" binary_") != std::string_view::npos && front.find("format ascii") == std::string_view::npos;
-  if (!is_binary) file = tidy_ply(decode_text(std::move(file), ""));
+  if (!is_binary) file = tidy_ply(normalize_lines(std::move(file), ""));
   std::string_view bytes = file;
   const PlyHeader header = take_ply_header(bytes);
   for (const PlyElement& element : header.elements) {
@@ -245,13 +244,8 @@ void check_ply(std::string& file) {
 }
 
 void check_collada(std::string& bytes) {
-  bytes = tidy_xml(decode_text(std::move(bytes), ""), "");
-  XmlElement root;
-  try {
-    root = parse_xml(bytes, "");
-  } catch (const InputError&) {
-    return;  // Whether it is XML at all is for assimp to say.
-  }
+  bytes = normalize_lines(std::move(bytes), "");
+  const XmlElement root = parse_xml(bytes, "");
   ColladaParts(root).place(root, 0);
 }
 }  // namespace clearway::detail

@@ -7,10 +7,10 @@
 #include <map>
 
 #include "clearway/core/error.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "parsing/src/mesh/tidy_mesh.hpp"
 #include "parsing/src/numbers.hpp"
-#include "parsing/src/text_file.hpp"
-#include "parsing/src/typography.hpp"
+#include "parsing/src/words.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -21,7 +21,7 @@ void read_library(const std::filesystem::path& file, Palette& palette) {
   if (!std::filesystem::is_regular_file(file, error)) return;
   std::string whole;
   try {
-    whole = read_text_file(file);
+    whole = normalize_lines(read_file(file, kMostDocumentBytes), file.string());
   } catch (const InputError&) {
     return;  // The shape is still right.
   }

@@ -1,7 +1,7 @@
 #pragma once
 #include <string>
 
-#include "parsing/src/mesh/coloured_mesh.hpp"
+#include "clearway/parsing/internal/coloured_mesh.hpp"
 
 struct aiScene;
 

@@ -7,7 +7,7 @@
 #include "clearway/core/internal/text.hpp"
 #include "parsing/src/mesh/mesh_checks.hpp"
 #include "parsing/src/numbers.hpp"
-#include "parsing/src/typography.hpp"
+#include "parsing/src/words.hpp"
 
 namespace clearway::detail {
 namespace {

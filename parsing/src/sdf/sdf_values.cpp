@@ -7,18 +7,11 @@
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
 #include "parsing/src/numbers.hpp"
-#include "parsing/src/text_file.hpp"
+#include "parsing/src/words.hpp"
 
 namespace clearway::detail {
 namespace {
 bool is_among(std::string_view word, Tags words) { return std::ranges::find(words, word) != words.end(); }
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return text;
-}
 
 Pose pose_in(const XmlElement& pose) {
   const bool degrees = truth_of(pose, attribute_text(pose, "degrees"));
@@ -58,7 +51,6 @@ std::string child_text(const XmlElement& element, std::string_view tag) {
   const XmlElement& child = required_child(element, tag);
   std::string text = trimmed(child.text);
   if (text.empty()) refuse(child, "<" + child.tag + "> is empty; in SDF its value goes between the tags");
-  if (!is_utf8(text)) refuse(child, "<" + child.tag + "> is not UTF-8; save the file as UTF-8");
   return text;
 }
 

@@ -17,7 +17,7 @@ using Tags = std::initializer_list<std::string_view>;
 [[nodiscard]] std::string trimmed(std::string_view text);
 /// The trimmed attribute, which is empty if it is missing.
 [[nodiscard]] std::string attribute_text(const XmlElement& element, std::string_view name);
-/// The trimmed text of a child. Throws if it is missing, empty or not UTF-8.
+/// The trimmed text of a child. Throws if it is missing or empty.
 [[nodiscard]] std::string child_text(const XmlElement& element, std::string_view tag);
 
 /// Throws unless the element holds `count` finite numbers.

@@ -7,9 +7,9 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "parsing/src/numbers.hpp"
-#include "parsing/src/text_file.hpp"
-#include "parsing/src/typography.hpp"
+#include "parsing/src/words.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "parsing/src/text_file.hpp"
+#include "parsing/src/words.hpp"
 #include "parsing/src/xacro/strings.hpp"
 
 namespace clearway::detail::xacro {

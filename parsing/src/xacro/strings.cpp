@@ -5,7 +5,7 @@
 #include <charconv>
 #include <limits>
 
-#include "parsing/src/text_file.hpp"
+#include "parsing/src/words.hpp"
 
 namespace clearway::detail::xacro {
 namespace {

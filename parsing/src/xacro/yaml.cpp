@@ -8,8 +8,8 @@
 #include <numbers>
 #include <sstream>
 
-#include "parsing/src/text_file.hpp"
-#include "parsing/src/typography.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
+#include "parsing/src/words.hpp"
 #include "parsing/src/xacro/interpreter.hpp"
 #include "parsing/src/xacro/operators.hpp"
 #include "parsing/src/xacro/strings.hpp"

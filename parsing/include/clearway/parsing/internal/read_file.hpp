@@ -2,7 +2,6 @@
 #include <chrono>
 #include <filesystem>
 #include <string>
-#include <string_view>
 
 #include "clearway/core/internal/limits.hpp"
 
@@ -17,11 +16,12 @@ namespace clearway::detail {
 [[nodiscard]] std::string read_text_file(const std::filesystem::path& path,
                                          std::size_t most_bytes = kMostDocumentBytes);
 
-/// The text of `file`, whichever way it was saved, as UTF-8 with "\n" for line ends and no byte order mark.
-/// Throws if it is not text.
+/// As `normalize_lines`, but throws unless the bytes of `file` are UTF-8.
 [[nodiscard]] std::string decode_text(std::string bytes, const std::string& file);
 
-[[nodiscard]] bool is_utf8(std::string_view text);
+/// The bytes of `file` with "\n" for line ends and no byte order mark. Throws at a zero byte. This is enough for meshes
+/// and point clouds, of which only ASCII words and numbers are read, whatever the encoding of their comments.
+[[nodiscard]] std::string normalize_lines(std::string bytes, const std::string& file);
 
 /// The end of a message about a text that is too long: "larger than 256 MiB, the most that ...".
 [[nodiscard]] std::string larger_than(std::size_t most_bytes);

@@ -8,6 +8,8 @@
 // Pieces of JSON text. The library's own printer does not always give the shortest digits, so a time in whole
 // nanoseconds could gain a tail; and its readable layout gives every number a line.
 namespace clearway::detail {
+/// `text` as a JSON string. Bytes that are not UTF-8 become the replacement character.
+[[nodiscard]] std::string json_string(std::string_view text);
 /// The shortest digits that read back as `value`, always with a point or an exponent. Null if it is not finite.
 [[nodiscard]] std::string json_number(double value);
 /// As above, but never with an exponent.
