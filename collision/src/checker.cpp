@@ -83,13 +83,16 @@ void require_joints(const JointGroup& group, const Trajectory& trajectory) {
 
 void detail::require_checkable(ConfigView q, const JointGroup& group, const char* what) {
   require_config(q, group.size(), what);
-  double farthest = Spline::kFarthest;
-  for (const Joint& joint : group.robot().joints()) {
-    if (joint.mimic) farthest = std::min(farthest, Spline::kFarthest / std::abs(joint.mimic->multiplier));
-  }
-  if ((q.array().abs() > farthest).any()) {
-    throw InputError(std::string(what) + " holds a value beyond " + number(farthest) +
+  const double largest = q.size() == 0 ? 0 : q.cwiseAbs().maxCoeff();
+  if (largest > Spline::kFarthest) {
+    throw InputError(std::string(what) + " holds a value beyond " + number(Spline::kFarthest) +
                      ", which is too large to be checked; values are in radians and metres");
+  }
+  for (const Joint& joint : group.robot().joints()) {
+    if (!joint.mimic || largest * std::abs(joint.mimic->multiplier) <= Spline::kFarthest) continue;
+    throw InputError(joint.source, "mimic joint " + quote(joint.name) + " has the multiplier " +
+                                       number(joint.mimic->multiplier) + ", which is too large to be checked where " +
+                                       what + " holds " + number(largest) + "; is the multiplier right?");
   }
 }
 

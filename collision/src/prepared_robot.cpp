@@ -38,6 +38,10 @@ std::vector<std::shared_ptr<const Solid>> prepare_shapes(const Robot& robot) {
   std::vector<std::shared_ptr<const Solid>> solids;
   std::map<const void*, std::shared_ptr<const Solid>> by_mesh;
   for (const Link& link : robot.links()) {
+    if (!link.geometry_fault.empty()) {
+      throw InputError("link " + quote(link.name) + " has no collision element, so it is checked by its visuals, but " +
+                       link.geometry_fault + ". To go on without checking it, add the link to 'waived_links'");
+    }
     for (const Geometry& geometry : link.collisions) {
       if (!geometry.shape) {
         throw InputError(link.source, "the collision mesh of link " + quote(link.name) +
@@ -158,6 +162,21 @@ void work_out_disabled_pairs(PreparedRobot& prepared, const std::vector<std::sha
       "sampled configuration: " +
       listed);
 }
+
+/// An SRDF is made from collision elements, so the pairs of a link that is checked by its visuals are worked out.
+void work_out_visual_pairs(PreparedRobot& prepared, const std::vector<std::shared_ptr<const Solid>>& solids) {
+  const std::vector<Link>& links = prepared.group.robot().links();
+  const auto is_visual = [](const Link& link) { return !link.collisions.empty() && link.collisions[0].from_visual; };
+  if (std::ranges::none_of(links, is_visual)) return;
+  PreparedRobot sampled = prepared;
+  work_out_disabled_pairs(sampled, solids);
+  for (const auto& [a, b] : sampled.disabled) {
+    if (!(is_visual(links[a]) || is_visual(links[b])) || !prepared.disabled.emplace(a, b).second) continue;
+    prepared.warnings.push_back("links " + quote(links[a].name) + " and " + quote(links[b].name) +
+                                " are not checked against each other: one has only visuals, and they are neighbours "
+                                "or always touch");
+  }
+}
 }  // namespace
 
 PreparedRobot::PreparedRobot(JointGroup joint_group, const PreparedRobot* other)
@@ -179,6 +198,7 @@ PreparedRobot::PreparedRobot(JointGroup joint_group, const PreparedRobot* other)
       for (const auto& [a, b] : *listed) {
         disabled.insert(std::minmax({static_cast<int>(robot.link_index(a)), static_cast<int>(robot.link_index(b))}));
       }
+      work_out_visual_pairs(*this, solids);
     } else {
       work_out_disabled_pairs(*this, solids);
     }

@@ -7,19 +7,24 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/model/internal/normal_form.hpp"
+#include "clearway/model/internal/stated_limits.hpp"
+#include "clearway/model/internal/torque_limits.hpp"
 
 namespace clearway::detail {
 namespace {
 /// Velocity, acceleration, jerk or torque.
 struct Rate {
   const char* name;
-  std::optional<double> Joint::*in_model;
+  RateLimit in_model;
   const char* default_text;
+  const RateLimit* braking = nullptr;  ///< One limit serves for speeding up and for braking, so this one caps it.
 };
-constexpr Rate kVelocity{"velocity", &Joint::velocity, "0.5 rad/s (0.25 m/s if prismatic)"};
-constexpr Rate kAcceleration{"acceleration", &Joint::acceleration, "1 rad/s^2 (0.5 m/s^2 if prismatic)"};
-constexpr Rate kJerk{"jerk", &Joint::jerk, "one that takes 0.1 s to reach the acceleration limit"};
-constexpr Rate kTorque{"torque", &Joint::effort, ""};
+constexpr Rate kVelocity{"velocity", kVelocityLimit, "0.5 rad/s (0.25 m/s if prismatic)"};
+constexpr Rate kAcceleration{"acceleration", kAccelerationLimit, "1 rad/s^2 (0.5 m/s^2 if prismatic)",
+                             &kDecelerationLimit};
+constexpr Rate kJerk{"jerk", kJerkLimit, "one that takes 0.1 s to reach the acceleration limit"};
+constexpr Rate kTorque{"torque", kEffortLimit, ""};
+constexpr double kNoLimit = std::numeric_limits<double>::infinity();
 constexpr double kDefaultVelocity = 0.5;
 constexpr double kDefaultAcceleration = 1;
 constexpr double kPrismaticShare = 0.5;
@@ -63,32 +68,64 @@ void check_override(const Robot& robot, const Rate& rate, const LimitOverride& g
   }
 }
 
-/// The limit that an override gives `joint` by name, or else the model's.
-std::optional<double> own_limit(const Joint& joint, const Rate& rate, const LimitOverride& given) {
-  if (const auto* by_name = std::get_if<JointValues>(&given)) {
-    if (const auto found = by_name->find(joint.name); found != by_name->end()) return found->second;
+/// The lowest that the model states for a joint. Infinite if it states none.
+std::pair<double, const RateLimit*> model_limit(const Joint& joint, const Rate& rate) {
+  const double own = (joint.*rate.in_model.value).value_or(kNoLimit);
+  const double braking = rate.braking != nullptr ? (joint.*rate.braking->value).value_or(kNoLimit) : kNoLimit;
+  return braking < own ? std::pair(braking, rate.braking) : std::pair(own, &rate.in_model);
+}
+
+std::optional<double> named_limit(const Joint& joint, const JointValues* by_name) {
+  if (by_name == nullptr) return std::nullopt;
+  const auto found = by_name->find(joint.name);
+  return found != by_name->end() ? std::optional(found->second) : std::nullopt;
+}
+
+/// The limit that is given for `joint` by name, or else the model's. Infinite if there is neither.
+double own_limit(const Joint& joint, const Rate& rate, const JointValues* by_name) {
+  return named_limit(joint, by_name).value_or(model_limit(joint, rate).first);
+}
+
+void warn_of_raised(const Robot& robot, const Rate& rate, const JointValues* by_name,
+                    std::vector<std::string>& warnings) {
+  if (by_name == nullptr) return;
+  for (const auto& [name, value] : *by_name) {
+    const Joint& joint = robot.joints()[robot.joint_index(name)];
+    const auto [stated, kind] = model_limit(joint, rate);
+    if (value <= stated) continue;
+    warnings.push_back(std::string("the ") + rate.name + " limit of joint " + quote(name) + " is raised to " +
+                       number(value) + ", above the model's " + kind->name + " limit of " + number(stated) + " (" +
+                       describe(joint.limit_sources.*kind->source) + ")");
   }
-  return joint.*rate.in_model;
 }
 
 /// `limits` comes in holding the defaults.
-Config rate_limits(const Members& members, const Rate& rate, const LimitOverride& given, Config limits,
-                   std::vector<std::string>& warnings) {
+Config rate_limits(const Robot& robot, const Members& members, const Rate& rate, const LimitOverride& given,
+                   Config limits, std::vector<std::string>& warnings) {
+  check_override(robot, rate, given);
+  const auto* cap = std::get_if<double>(&given);
+  const auto* by_name = std::get_if<JointValues>(&given);
+  warn_of_raised(robot, rate, by_name, warnings);
   std::vector<std::string> assumed;
-  Eigen::Index i = 0;
-  for (const Joint* joint : members.planned) {
-    const auto* all = std::get_if<double>(&given);
-    if (const std::optional<double> limit = all != nullptr ? *all : own_limit(*joint, rate, given)) {
-      limits[i] = *limit;
+  for (Eigen::Index i = 0; i < limits.size(); ++i) {
+    const Joint& joint = *members.planned[i];
+    const double own = own_limit(joint, rate, by_name);
+    if (cap != nullptr) {
+      limits[i] = std::min(own, *cap);
+    } else if (named_limit(joint, by_name) || joint.*rate.in_model.value || own < limits[i]) {
+      limits[i] = own;
     } else {
-      assumed.push_back(joint->name);
+      assumed.push_back(joint.name);
     }
-    ++i;
   }
   for (const Follower& follower : members.followers) {
-    if (const std::optional<double> limit = own_limit(*follower.joint, rate, given)) {
-      limits[follower.variable] = std::min(limits[follower.variable], *limit / std::abs(follower.multiplier));
+    const double limit = own_limit(*follower.joint, rate, by_name) / std::abs(follower.multiplier);
+    if (limit < std::numeric_limits<double>::min()) {
+      throw InputError(follower.joint->source, "mimic joint " + quote(follower.joint->name) + " has the multiplier " +
+                                                   number(follower.multiplier) + ", which leaves its source no " +
+                                                   rate.name + "; is the multiplier right?");
     }
+    limits[follower.variable] = std::min(limits[follower.variable], limit);
   }
   if (!assumed.empty()) {
     warnings.push_back(std::string("no ") + rate.name + " limit is given for " + quote_all(assumed) + "; assuming " +
@@ -97,20 +134,30 @@ Config rate_limits(const Members& members, const Rate& rate, const LimitOverride
   return limits;
 }
 
-Config torque_limits(const Robot& robot, const Members& members, const std::variant<bool, JointValues>& choice,
-                     std::vector<std::string>& warnings) {
+bool is_on(const TorqueChoice& choice, bool by_default) {
+  if (const auto* on = std::get_if<bool>(&choice)) return *on;
+  return by_default || std::holds_alternative<JointValues>(choice);
+}
+
+Config planned_torques(const Robot& robot, const Members& members, const TorqueChoice& choice,
+                       std::vector<std::string>& warnings) {
+  if (!is_on(choice, false)) return {};
   const auto* by_name = std::get_if<JointValues>(&choice);
-  if (by_name == nullptr && !std::get<bool>(choice)) return {};
-  const LimitOverride given = by_name != nullptr ? LimitOverride(*by_name) : LimitOverride();
-  check_override(robot, kTorque, given);
-  Config limits = Config::Constant(std::ssize(members.planned), std::numeric_limits<double>::infinity());
+  if (by_name != nullptr) {
+    check_override(robot, kTorque, *by_name);
+    for (const auto& [name, value] : *by_name) {
+      const std::optional<Mimic>& mimic = robot.joints()[robot.joint_index(name)].mimic;
+      if (!mimic) continue;
+      throw InputError("the torque limit names joint " + quote(name) + ", which has no motor, as it mimics " +
+                       quote(mimic->joint) + "; limit that joint");
+    }
+  }
+  warn_of_raised(robot, kTorque, by_name, warnings);
+  Config limits(members.planned.size());
   std::vector<std::string> unlimited;
   for (Eigen::Index i = 0; i < limits.size(); ++i) {
-    if (const double limit = own_limit(*members.planned[i], kTorque, given).value_or(0); limit > 0) {
-      limits[i] = limit;
-    } else {
-      unlimited.push_back(members.planned[i]->name);
-    }
+    limits[i] = own_limit(*members.planned[i], kTorque, by_name);
+    if (limits[i] == kNoLimit) unlimited.push_back(members.planned[i]->name);
   }
   if (!unlimited.empty()) {
     warnings.push_back("no torque limit is given for " + quote_all(unlimited) + ", so none is kept there");
@@ -164,9 +211,6 @@ JointLimits group_limits(const Robot& robot, const std::vector<std::size_t>& pla
   if (!is_positive(scale) || scale > 1) {
     throw InputError("the scale of the limits is " + number(scale) + ", but it must be above 0 and at most 1");
   }
-  check_override(robot, kVelocity, options.velocity);
-  check_override(robot, kAcceleration, options.acceleration);
-  check_override(robot, kJerk, options.jerk);
 
   const auto size = static_cast<Eigen::Index>(planned.size());
   JointLimits limits;
@@ -190,14 +234,34 @@ JointLimits group_limits(const Robot& robot, const std::vector<std::size_t>& pla
     narrow_range(members.followers.back(), robot.joints()[source], limits, warnings);
   }
 
-  limits.velocity = rate_limits(members, kVelocity, options.velocity, kDefaultVelocity * share, warnings);
+  limits.velocity = rate_limits(robot, members, kVelocity, options.velocity, kDefaultVelocity * share, warnings);
   limits.acceleration =
-      rate_limits(members, kAcceleration, options.acceleration, kDefaultAcceleration * share, warnings);
-  limits.jerk = rate_limits(members, kJerk, options.jerk, limits.acceleration / kDefaultRampTime, warnings);
-  limits.torque = torque_limits(robot, members, options.torque, warnings);
+      rate_limits(robot, members, kAcceleration, options.acceleration, kDefaultAcceleration * share, warnings);
+  limits.jerk = rate_limits(robot, members, kJerk, options.jerk, limits.acceleration / kDefaultRampTime, warnings);
+  limits.torque = planned_torques(robot, members, options.torque, warnings);
   apply_scale(members, kVelocity, scale, limits.velocity);
   apply_scale(members, kAcceleration, scale * scale, limits.acceleration);
   apply_scale(members, kJerk, scale * scale * scale, limits.jerk);
+  return limits;
+}
+
+JointValues torque_limits(const JointGroup& group, const std::vector<std::string>& loaded_links) {
+  const TorqueChoice& choice = group.options().torque;
+  if (!is_on(choice, !loaded_links.empty())) return {};
+  const Robot& robot = group.robot();
+  const auto* by_name = std::get_if<JointValues>(&choice);
+  JointValues limits = by_name != nullptr ? *by_name : JointValues();
+  const auto keep = [&](const std::string& name) {
+    if (const auto& effort = robot.joints()[robot.joint_index(name)].effort) limits.emplace(name, *effort);
+  };
+  for (const std::string& name : group.joint_names()) keep(name);
+  for (const std::string& name : loaded_links) {
+    for (std::size_t link = robot.find_link(name).value_or(0); link > 0;) {
+      const Joint& joint = robot.joints()[link - 1];
+      keep(joint.mimic ? joint.mimic->joint : joint.name);
+      link = robot.link_index(joint.parent);
+    }
+  }
   return limits;
 }
 }  // namespace clearway::detail

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "clearway/core/internal/validate.hpp"
+#include "clearway/model/internal/joint_travel.hpp"
 #include "clearway/model/internal/normal_form.hpp"
+#include "clearway/model/internal/sensor_noise.hpp"
 #include "model/src/group_limits.hpp"
 
 namespace clearway {
@@ -12,8 +15,7 @@ namespace {
 using detail::number;
 using detail::quote;
 
-constexpr double kHeldTolerance = 1e-9;
-constexpr double kMimicTolerance = 2e-6;  // Covers two values that were each printed to six decimals.
+using detail::kEncoderNoise;
 
 std::vector<std::string> independent_joints(const Robot& robot) {
   std::vector<std::string> names;
@@ -48,17 +50,39 @@ void require_plannable(const Joint& joint) {
 std::size_t place_of_value(const Robot& robot, const std::string& name, double value) {
   const std::size_t index = robot.joint_index(name);
   if (!std::isfinite(value)) throw InputError("the value of joint " + quote(name) + " is not finite");
-  if (robot.joints()[index].type == JointType::kFixed && std::abs(value) > kHeldTolerance) {
+  if (robot.joints()[index].type == JointType::kFixed && std::abs(value) > kEncoderNoise) {
     throw InputError("joint " + quote(name) + " is fixed, so it cannot be at " + number(value) + "; leave it out");
   }
   return index;
 }
 
-void require_agreement(const std::string& name, double value, const Mimic& mimic, double source) {
+void require_agreement(const Joint& joint, double value, const Mimic& mimic, double source) {
   const double expected = mimic.multiplier * source + mimic.offset;
-  if (std::abs(value - expected) <= kMimicTolerance * std::max(1.0, std::abs(mimic.multiplier))) return;
-  throw InputError("joint " + quote(name) + " is given " + number(value, 9) + ", but it mimics " + quote(mimic.joint) +
-                   ", which puts it at " + number(expected, 9) + "; give only that joint");
+  if (std::abs(value - expected) <= detail::play_of(joint)) return;
+  throw InputError("joint " + quote(joint.name) + " is given " + number(value, 9) + ", but it mimics " +
+                   quote(mimic.joint) + " with the multiplier " + number(mimic.multiplier) + ", which puts it at " +
+                   number(expected, 9) + "; give only that joint");
+}
+
+/// Velocities or accelerations, which `kind` names, in the order of a group.
+Config ordered_rates(const JointGroup& group, const std::vector<int>& variables, const JointValues& values,
+                     const char* kind, double (*noise_of)(const Joint&)) {
+  const Robot& robot = group.robot();
+  Config rates = Config::Zero(group.size());
+  for (const auto& [name, value] : values) {
+    const std::size_t index = robot.joint_index(name);
+    const Joint& joint = robot.joints()[index];
+    if (!std::isfinite(value))
+      throw InputError(std::string("the ") + kind + " of joint " + quote(name) + " is not finite");
+    const bool follows = joint.mimic && variables[robot.joint_index(joint.mimic->joint)] >= 0;
+    if (variables[index] >= 0) {
+      rates[variables[index]] = value;
+    } else if (!follows && std::abs(value) > noise_of(joint)) {
+      throw InputError("joint " + quote(name) + " is outside the group, so it must be still, but its " + kind + " is " +
+                       number(value) + "; add it to the group, or wait until it has stopped");
+    }
+  }
+  return rates;
 }
 
 JointValues held_values(const Robot& robot, const std::vector<int>& variables, const JointValues& given) {
@@ -70,10 +94,11 @@ JointValues held_values(const Robot& robot, const std::vector<int>& variables, c
     held.emplace(joint.name, found != given.end() ? found->second : std::clamp(0.0, joint.lower, joint.upper));
   }
   for (const auto& [name, value] : given) {
-    const std::optional<Mimic>& mimic = robot.joints()[place_of_value(robot, name, value)].mimic;
+    const Joint& joint = robot.joints()[place_of_value(robot, name, value)];
+    const std::optional<Mimic>& mimic = joint.mimic;
     if (!mimic) continue;
     if (const auto source = held.find(mimic->joint); source != held.end()) {
-      require_agreement(name, value, *mimic, source->second);
+      require_agreement(joint, value, *mimic, source->second);
     }
   }
   return held;
@@ -81,12 +106,18 @@ JointValues held_values(const Robot& robot, const std::vector<int>& variables, c
 }  // namespace
 
 struct JointGroup::Data {
+  Data(Robot its_robot, std::vector<std::string> names, GroupOptions given)
+      : robot(std::move(its_robot)), joint_names(std::move(names)), options(std::move(given)) {}
+
   Robot robot;
   std::vector<std::string> joint_names;
+  GroupOptions options;
   std::vector<int> variables{};  ///< The place in the group of each of the robot's joints, or -1.
   JointLimits limits{};
   JointValues held{};
   std::vector<std::string> warnings{};
+  mutable JointValues guessed{};  ///< Measured when it is first asked for, as most groups are never planned for.
+  mutable std::once_flag guessed_once{};
 };
 
 // NOLINTBEGIN(performance-unnecessary-value-param): `robot` cannot be moved while the next argument reads it.
@@ -98,7 +129,8 @@ JointGroup::JointGroup(Robot robot, std::string_view name, const GroupOptions& o
 // NOLINTEND(performance-unnecessary-value-param)
 
 JointGroup::JointGroup(Robot robot, std::vector<std::string> joint_names, const GroupOptions& options) {
-  Data data{std::move(robot), std::move(joint_names)};
+  const auto made = std::make_shared<Data>(std::move(robot), std::move(joint_names), options);
+  Data& data = *made;
   data.variables.assign(data.robot.joints().size(), -1);
   std::vector<std::size_t> planned;
   for (const std::string& name : data.joint_names) {
@@ -110,7 +142,7 @@ JointGroup::JointGroup(Robot robot, std::vector<std::string> joint_names, const 
   }
   data.limits = detail::group_limits(data.robot, planned, data.variables, options, data.warnings);
   data.held = held_values(data.robot, data.variables, options.held);
-  data_ = std::make_shared<const Data>(std::move(data));
+  data_ = made;
 }
 
 const Robot& JointGroup::robot() const { return data_->robot; }
@@ -118,7 +150,35 @@ const std::vector<std::string>& JointGroup::joint_names() const { return data_->
 Eigen::Index JointGroup::size() const { return static_cast<Eigen::Index>(data_->joint_names.size()); }
 const JointLimits& JointGroup::limits() const { return data_->limits; }
 const JointValues& JointGroup::held() const { return data_->held; }
+const GroupOptions& JointGroup::options() const { return data_->options; }
 const std::vector<std::string>& JointGroup::warnings() const { return data_->warnings; }
+
+const JointValues& JointGroup::guessed() const {
+  std::call_once(data_->guessed_once, [this] {
+    JointValues given = held();
+    std::erase_if(given, [this](const auto& one) { return !options().held.contains(one.first); });
+    if (given.size() == held().size()) return;
+    const std::vector<detail::MountedShape> shapes = detail::link_shapes(robot());
+    for (const auto& [name, value] : held()) {
+      if (given.contains(name)) continue;
+      data_->guessed[name] = detail::joint_travel(robot(), robot().joint_index(name), shapes, given);
+    }
+  });
+  return data_->guessed;
+}
+
+JointGroup JointGroup::holding(const JointValues& state) const {
+  GroupOptions changed = options();
+  std::erase_if(changed.held, [this](const auto& one) { return !held().contains(one.first); });
+  bool is_same = true;
+  for (const auto& [name, value] : state) {
+    if (!held().contains(name)) continue;
+    const auto [place, added] = changed.held.try_emplace(name, value);
+    is_same = is_same && !added && place->second == value;
+    place->second = value;
+  }
+  return is_same ? *this : JointGroup(robot(), joint_names(), changed);
+}
 
 Config JointGroup::config(const JointValues& values) const {
   std::vector<std::string> missing;
@@ -146,15 +206,23 @@ Config JointGroup::config(const JointValues& values, ConfigView others) const {
   for (const auto& [joint, value] : unplanned) {
     if (const std::optional<Mimic>& mimic = joint->mimic) {
       const int variable = data_->variables[robot().joint_index(mimic->joint)];
-      require_agreement(joint->name, value, *mimic, variable >= 0 ? q[variable] : held().at(mimic->joint));
+      require_agreement(*joint, value, *mimic, variable >= 0 ? q[variable] : held().at(mimic->joint));
     } else if (const auto at = held().find(joint->name);
-               at != held().end() && std::abs(value - at->second) > kHeldTolerance) {
+               at != held().end() && std::abs(value - at->second) > kEncoderNoise) {
       throw InputError("joint " + quote(joint->name) + " is given " + number(value, 12) +
                        ", but it is outside the group and held at " + number(at->second, 12) +
-                       "; add it to the group, or leave it out");
+                       "; add it to the group, hold it there, or leave it out");
     }
   }
   return q;
+}
+
+Config JointGroup::velocities(const JointValues& values) const {
+  return ordered_rates(*this, data_->variables, values, "velocity", detail::velocity_noise_of);
+}
+
+Config JointGroup::accelerations(const JointValues& values) const {
+  return ordered_rates(*this, data_->variables, values, "acceleration", detail::acceleration_noise_of);
 }
 
 const JointValues& JointGroup::state(std::string_view name) const {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "clearway/core/internal/validate.hpp"
+#include "clearway/model/internal/stated_limits.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -129,9 +130,16 @@ void flatten_onto(Joint& joint, const Joint& source) {
 }
 }  // namespace
 
-void check_link(const Link& link) {
+void normalize_link(Link& link) {
   for (const Geometry& geometry : link.collisions) check_geometry(link, geometry, "collision");
   for (const Geometry& geometry : link.visuals) check_geometry(link, geometry, "visual");
+  if (link.waived) {
+    link.geometry_fault.clear();
+    std::erase_if(link.collisions, [](const Geometry& geometry) { return geometry.from_visual; });
+  } else if (link.collisions.empty()) {
+    link.collisions = link.visuals;
+    for (Geometry& geometry : link.collisions) geometry.from_visual = true;
+  }
   if (!link.inertial) return;
   const char* fault = fault_of(link.inertial->X_LI);
   if (!link.inertial->inertia.allFinite()) fault = "has an inertia that is not finite";
@@ -144,7 +152,8 @@ void normalize_joint(Joint& joint) {
   if (joint.type == JointType::kFixed) {
     joint.axis = Eigen::Vector3d::UnitX();
     joint.lower = joint.upper = 0;
-    joint.velocity = joint.acceleration = joint.jerk = joint.effort = std::nullopt;
+    for (const RateLimit& rate : kRateLimits) (joint.*rate.value).reset();
+    joint.limit_sources = {};
     joint.mimic.reset();
     return;
   }
@@ -157,10 +166,8 @@ void normalize_joint(Joint& joint) {
   } else {
     check_range(joint);
   }
-  check_rate(joint, joint.velocity, "velocity");
-  check_rate(joint, joint.acceleration, "acceleration");
-  check_rate(joint, joint.jerk, "jerk");
-  check_rate(joint, joint.effort, "effort");
+  for (const RateLimit& rate : kRateLimits) check_rate(joint, joint.*rate.value, rate.name);
+  complete_sources(joint);
   if (!std::isfinite(joint.damping) || !std::isfinite(joint.friction)) {
     refuse(joint, "has a damping or friction that is not finite");
   }

@@ -78,7 +78,7 @@ Robot::Robot(RobotDescription description) {
     throw InputError(robot.links[detail::kMostLinks].source,
                      "the robot has more than the limit of " + std::to_string(detail::kMostLinks) + " links");
   }
-  for (const Link& link : robot.links) detail::check_link(link);
+  for (Link& link : robot.links) detail::normalize_link(link);
   for (Joint& joint : robot.joints) detail::normalize_joint(joint);
   (void)detail::index_names(robot.joints, "joint");  // A pasted joint is better called repeated than a closed loop.
   detail::sort_tree(robot);

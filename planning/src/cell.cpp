@@ -4,6 +4,8 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/torque_limits.hpp"
+#include "planning/src/premises.hpp"
 #include "planning/src/request.hpp"
 #include "trajectory/src/splice.hpp"
 
@@ -57,10 +59,12 @@ std::vector<Body> parts_named(const std::vector<Body>& bodies, const std::string
 }
 }  // namespace
 
-Cell::Cell(const CollisionModel& model, World world, ConfigView start)
+Cell::Cell(const CollisionModel& model, World world, ConfigView start, const std::vector<TaskStep>& task)
     : models_(std::make_shared<std::vector<CollisionModel>>(1, model)),
       world_(std::move(world)),
-      joints_(model.group().held()) {
+      joints_(model.group().held()),
+      torque_limits_(torque_limits(model.group(), loaded_links(world_, task))) {
+  require_sound_premises(group(), world_);
   require_checkable(start, group(), "the start");
   move_to(group().joint_names(), start);
 }
@@ -82,8 +86,8 @@ CollisionModel Cell::model(const std::vector<std::string>& joint_names) const {
   GroupOptions options{.velocity = by_name(group(), limits.velocity),
                        .acceleration = by_name(group(), limits.acceleration),
                        .jerk = by_name(group(), limits.jerk),
+                       .torque = group().options().torque,
                        .held = joints_};
-  if (limits.torque.size() > 0) options.torque = by_name(group(), limits.torque);
   CollisionModel made(JointGroup(group().robot(), joint_names, options), models_->front());
   if (models_->size() == kMostModels) models_->erase(models_->begin() + 1);
   return models_->emplace_back(std::move(made));
@@ -91,10 +95,9 @@ CollisionModel Cell::model(const std::vector<std::string>& joint_names) const {
 
 std::unique_ptr<Problem> Cell::problem(const std::vector<std::string>& joint_names, std::uint64_t seed,
                                        const std::vector<TiltConstraint>& constraints, const RestRules& leaving) const {
-  JointValues idle_limits = by_name(group(), group().limits().torque);
-  for (const std::string& joint : joint_names) idle_limits.erase(joint);
+  require_sound_premises(group(), world_, joints_);
   const auto make = [&](const World& world) {
-    return std::make_unique<Problem>(model(joint_names), world, config(joint_names), seed, constraints, idle_limits);
+    return std::make_unique<Problem>(model(joint_names), world, config(joint_names), seed, constraints, torque_limits_);
   };
   std::unique_ptr<Problem> problem = make(world_);
   std::optional<World> settled = leaving.may_stay ? without_still_rests(*problem, leaving) : std::nullopt;

@@ -11,7 +11,7 @@ namespace clearway::detail {
 class Cell {
  public:
   /// @throws InputError if the start is malformed.
-  Cell(const CollisionModel& model, World world, ConfigView start);
+  Cell(const CollisionModel& model, World world, ConfigView start, const std::vector<TaskStep>& task = {});
 
   [[nodiscard]] const World& world() const { return world_; }
   /// Every movable joint that mimics none.
@@ -52,7 +52,8 @@ class Cell {
   std::shared_ptr<std::vector<CollisionModel>> models_;  ///< The task's own is first.
   World world_;
   JointValues joints_;
-  RestRules released_;  ///< Of grippers with the parts that they have let go.
+  JointValues torque_limits_;  ///< They hold throughout the task.
+  RestRules released_;         ///< Of grippers with the parts that they have let go.
 };
 
 /// What a step that is not a move does.

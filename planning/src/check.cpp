@@ -231,7 +231,7 @@ CheckResult Planner::check(const World& world, const Trajectory& trajectory, Con
 CheckResult Planner::check_task(const World& world, const std::vector<Segment>& segments, ConfigView start,
                                 const std::vector<TaskStep>& task, const CheckOptions& options) const {
   TrajectoryPoint state = detail::start_state(group(), start, options.start_velocity, options.start_acceleration);
-  detail::Cell cell(model_, world, start);
+  detail::Cell cell(model_, world, start, task);
   detail::require_valid(cell, task, options.constraints);
   detail::require_can_begin(cell, task.front(), state);
   return detail::TaskCheck(std::move(cell), task, std::move(state), options).run(segments);

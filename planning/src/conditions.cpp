@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/torque_limits.hpp"
+#include "planning/src/premises.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -17,8 +19,9 @@ Conditions::Conditions(const JointGroup& group, const World& world, const std::v
                        const JointValues& idle_limits)
     : group_(group) {
   for (const TiltConstraint& constraint : constraints) tilts_.emplace_back(group, world, constraint);
-  if (group.limits().torque.size() > 0)
-    usable_torque_ = kUsableShare * loads_.emplace(group, world, idle_limits).limits();
+  JointValues limits = torque_limits(group, loaded_links(world));
+  limits.insert(idle_limits.begin(), idle_limits.end());
+  if (!limits.empty()) usable_torque_ = kUsableShare * loads_.emplace(group, world, limits).limits();
 }
 
 std::optional<Failure> Conditions::breach(const Config& q, Status tilted) const {

@@ -24,7 +24,7 @@ struct Failure {
 /// can be held still. Belongs to one thread.
 class Conditions {
  public:
-  /// @param idle_limits  As for `Loads`.
+  /// @param idle_limits  Torque limits to keep besides those that the group has in this world, by joint.
   /// @throws InputError if a constraint is malformed.
   Conditions(const JointGroup& group, const World& world, const std::vector<TiltConstraint>& constraints,
              const JointValues& idle_limits = {});

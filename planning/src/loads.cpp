@@ -93,18 +93,19 @@ class Loads::Bound {
   TrajectoryPoint now_;
 };
 
-Loads::Loads(const JointGroup& group, const World& world, const JointValues& idle_limits,
+Loads::Loads(const JointGroup& group, const World& world, const JointValues& limits,
              const std::vector<double>& mass_factors)
-    : joint_names_(group.joint_names()),
-      limits_(Config::Constant(group.size() + std::ssize(idle_limits), std::numeric_limits<double>::infinity())),
-      idle_(idle_limits.size()) {
-  limits_.head(group.limits().torque.size()) = group.limits().torque;
-  for (const auto& [joint, limit] : idle_limits) {
-    limits_[std::ssize(joint_names_)] = limit;
-    idle_[std::ssize(joint_names_) - group.size()] = group.held().at(joint);
-    joint_names_.push_back(joint);
+    : joint_names_(group.joint_names()) {
+  for (const auto& [joint, limit] : limits) {
+    if (group.held().contains(joint)) joint_names_.push_back(joint);
   }
-  const JointGroup all = idle_limits.empty() ? group : JointGroup(group.robot(), joint_names_, {.held = group.held()});
+  limits_.setConstant(std::ssize(joint_names_), std::numeric_limits<double>::infinity());
+  idle_.resize(limits_.size() - group.size());
+  for (Eigen::Index j = 0; j < limits_.size(); ++j) {
+    if (const auto limit = limits.find(joint_names_[j]); limit != limits.end()) limits_[j] = limit->second;
+    if (j >= group.size()) idle_[j - group.size()] = group.held().at(joint_names_[j]);
+  }
+  const JointGroup all = idle_.size() == 0 ? group : JointGroup(group.robot(), joint_names_, {.held = group.held()});
   bodies_ = gather_bodies(all, with_payloads(world), mass_factors);
 }
 

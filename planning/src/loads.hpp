@@ -11,9 +11,9 @@ namespace clearway::detail {
 /// States are the group's. Torques are for its joints, and then for any idle ones.
 class Loads {
  public:
-  /// @param idle_limits   Limits on the torques of joints that the group holds still.
+  /// @param limits        On the torques, by joint. They may be of joints that the group holds still.
   /// @param mass_factors  By link, if there are any: what its mass is multiplied by.
-  Loads(const JointGroup& group, const World& world, const JointValues& idle_limits,
+  Loads(const JointGroup& group, const World& world, const JointValues& limits,
         const std::vector<double>& mass_factors = {});
 
   [[nodiscard]] const std::vector<std::string>& joint_names() const { return joint_names_; }

@@ -49,7 +49,7 @@ PlanResult plan_steps(const CollisionModel& model, const World& world, const Tra
                       const std::vector<TaskStep>& task, const PlanOptions& options, bool is_task) {
   const auto began = Clock::now();
   const Budget budget(options.timeout, options.cancel);
-  const Cell cell(model, world, state.positions);
+  const Cell cell(model, world, state.positions, task);
   if (is_task) require_valid(cell, task, options.constraints);
   require_can_begin(cell, task.front(), state);
   PlanResult result{.joint_names = model.group().joint_names()};

@@ -4,6 +4,8 @@
 #include <numbers>
 
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/sensor_noise.hpp"
+#include "planning/src/premises.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -23,6 +25,7 @@ Problem::Problem(const CollisionModel& prepared, const World& around, ConfigView
       low(start),
       high(start),
       random(seed) {
+  require_sound_premises(group, world);
   require_checkable(start, group, "the start");
   limits.lower = limits.lower.cwiseMin(start);
   limits.upper = limits.upper.cwiseMax(start);
@@ -95,7 +98,7 @@ std::optional<std::string> describe_excess(const std::string& joint, double valu
 std::optional<std::string> held_excess(const JointGroup& group) {
   for (const auto& [name, value] : group.held()) {
     const Joint& joint = group.robot().joints()[group.robot().joint_index(name)];
-    if (auto excess = describe_excess(name, value, joint.lower, joint.upper, kStartSlack)) return excess;
+    if (auto excess = describe_excess(name, value, joint.lower, joint.upper, play_of(joint))) return excess;
   }
   for (const Joint& joint : group.robot().joints()) {
     const auto held = joint.mimic ? group.held().find(joint.mimic->joint) : group.held().end();
@@ -105,8 +108,8 @@ std::optional<std::string> held_excess(const JointGroup& group) {
     const auto [least, most] = std::minmax({follow(source.lower), follow(source.upper)});
     // As in a planned group, limits that would leave the source no room to move are a slip in the description.
     if (!(std::min(most, joint.upper) - std::max(least, joint.lower) > 1e-9)) continue;
-    if (auto excess = describe_excess(joint.name, follow(held->second), joint.lower, joint.upper, kStartSlack))
-      return excess;
+    const double slack = std::max(play_of(joint), std::abs(joint.mimic->multiplier) * play_of(source));
+    if (auto excess = describe_excess(joint.name, follow(held->second), joint.lower, joint.upper, slack)) return excess;
   }
   return std::nullopt;
 }

@@ -51,10 +51,16 @@ bool same_robot(const JointGroup& a, const JointGroup& b) {
   return &a.robot().description() == &b.robot().description();
 }
 
+bool same_guesses(const JointGroup& a, const JointGroup& b) {
+  return std::ranges::all_of(a.held(), [&](const auto& held) {
+    return a.options().held.contains(held.first) == b.options().held.contains(held.first);
+  });
+}
+
 bool same(const JointGroup& a, const JointGroup& b) {
-  return same_robot(a, b) && a.joint_names() == b.joint_names() && a.held() == b.held() &&
+  return same_robot(a, b) && a.joint_names() == b.joint_names() && a.held() == b.held() && same_guesses(a, b) &&
          a.limits().velocity == b.limits().velocity && a.limits().acceleration == b.limits().acceleration &&
-         a.limits().jerk == b.limits().jerk && std::ranges::equal(a.limits().torque, b.limits().torque);
+         a.limits().jerk == b.limits().jerk && a.options().torque == b.options().torque;
 }
 }  // namespace
 

@@ -46,17 +46,29 @@ JointGroup make_group(const Scene& scene, const Robot& robot, const GroupOptions
   return {robot, joints, options};
 }
 
+bool carries_mass(const Scene& scene) {
+  const auto takes_mass = [&scene](const TaskStep& step) {
+    const auto* attach = std::get_if<AttachStep>(&step);
+    return attach != nullptr && std::ranges::any_of(scene.obstacles, [attach](const Obstacle& body) {
+             return body.mass > 0 && body.name == attach->object;
+           });
+  };
+  return std::ranges::any_of(scene.attached, [](const AttachedBody& body) { return body.mass > 0; }) ||
+         std::ranges::any_of(scene.task, takes_mass);
+}
+
 /// The scene's group and its start. The group is made in steps so that a fault is laid to the key that brought it.
 std::pair<JointGroup, Config> resolve_group(const Scene& scene, const Robot& robot) {
   const JointGroup bare = blaming(place(scene, "group"), [&] { return make_group(scene, robot, {}); });
   if (bare.size() == 0) throw InputError(place(scene, "group"), "there is no movable joint to plan for");
   GroupOptions options = scene.group_options;
-  blaming(place(scene, "limits"), [&] { return make_group(scene, robot, options); });
+  // The planner would turn torque limits on by itself, but only a group warns of the efforts and masses that it lacks.
+  if (std::holds_alternative<std::monostate>(options.torque) && carries_mass(scene)) options.torque = true;
+  const JointGroup limited = blaming(place(scene, "limits"), [&] { return make_group(scene, robot, options); });
   return blaming(place(scene, "start"), [&] {
     const auto* state = std::get_if<std::string>(&scene.start);
     const JointValues& start = state != nullptr ? bare.state(*state) : std::get<JointValues>(scene.start);
-    for (const auto& [joint, value] : start) options.held[joint] = value;
-    const JointGroup group = make_group(scene, robot, options);
+    const JointGroup group = limited.holding(start);
     return std::pair(group, group.config(start));
   });
 }
@@ -95,32 +107,16 @@ std::vector<Goal> resolve_goals(const Scene& scene, const JointGroup& group, Con
   return goals;
 }
 
-Config resolve_rates(const Scene& scene, const char* key, const JointValues& values, const JointGroup& group) {
-  Config rates = Config::Zero(group.size());
-  for (const auto& [name, value] : values) {
-    const Joint& joint =
-        group.robot()
-            .joints()[blaming(place(scene, key), [&, &name = name] { return group.robot().joint_index(name); })];
-    const std::vector<std::string>& planned = group.joint_names();
-    if (const auto found = std::ranges::find(planned, name); found != planned.end()) {
-      rates[found - planned.begin()] = value;
-    } else if (value != 0 && !(joint.mimic && std::ranges::count(planned, joint.mimic->joint) > 0)) {
-      throw InputError(place(scene, key),
-                       "joint " + detail::quote(name) +
-                           " is outside the group, so it must be still; add it to the group, or leave it out");
-    }
-  }
-  return rates;
-}
-
 PlanOptions resolve_options(const Scene& scene, const JointGroup& group) {
   PlanOptions options = scene.plan_options;
   for (std::size_t i = 0; i < options.constraints.size(); ++i)
     require_tool(scene, group.robot(), place(scene, item("constraints", i)), options.constraints[i].link);
   if (!scene.start_velocity.empty())
-    options.start_velocity = resolve_rates(scene, "start_velocity", scene.start_velocity, group);
+    options.start_velocity =
+        blaming(place(scene, "start_velocity"), [&] { return group.velocities(scene.start_velocity); });
   if (!scene.start_acceleration.empty())
-    options.start_acceleration = resolve_rates(scene, "start_acceleration", scene.start_acceleration, group);
+    options.start_acceleration =
+        blaming(place(scene, "start_acceleration"), [&] { return group.accelerations(scene.start_acceleration); });
   return options;
 }
 

@@ -167,12 +167,14 @@ TEST(JointGroup, ChoosesJointsAndHoldsTheRest) {
               mentions("'mirror'", "'grip'"));
 }
 
-TEST(JointGroup, OverridesReplaceLimitsAndScaleSlowsTime) {
+TEST(JointGroup, OneNumberCapsNamesReplaceAndScaleSlowsTime) {
   const Robot robot(arm());
   const JointGroup group(robot, {"turn", "slide"},
                          {.velocity = 6.0, .acceleration = JointValues{{"slide", 16}, {"grip", 1}}, .scale = 0.5});
   EXPECT_THAT(list(group.limits().lower), ElementsAre(-kInfinity, 0.25));
-  EXPECT_THAT(list(group.limits().velocity), ElementsAre(3, 3));
+  EXPECT_THAT(list(group.limits().velocity), ElementsAre(1, 1));
+  EXPECT_THAT(list(JointGroup(robot, {"turn"}, {.velocity = 0.5}).limits().velocity), ElementsAre(0.5));
+  EXPECT_THAT(group.warnings(), ElementsAre(mentions("acceleration", "'slide'", "raised to 16", "of 8")));
   EXPECT_THAT(list(group.limits().acceleration), ElementsAre(2, 4));
   EXPECT_THAT(list(group.limits().jerk), ElementsAre(8, 8));
 
@@ -223,7 +225,7 @@ TEST(JointGroup, MimicLimitsThatLeaveNoRoomAreIgnored) {
 
 TEST(JointGroup, ConfigOrdersValuesAndChecksTheOthers) {
   const JointGroup group(Robot(arm()), {"grip", "turn"}, {.held = {{"slide", 0.5}}});
-  EXPECT_THAT(list(group.config({{"turn", 1}, {"grip", 0.2}, {"mirror", -0.2000005}, {"slide", 0.5 + 1e-10}})),
+  EXPECT_THAT(list(group.config({{"turn", 1}, {"grip", 0.2}, {"mirror", -0.21}, {"slide", 0.50005}})),
               ElementsAre(0.2, 1));
   EXPECT_THAT(list(group.config({{"turn", 1}}, Eigen::Vector2d(3, 4))), ElementsAre(3, 1));
 
@@ -231,8 +233,8 @@ TEST(JointGroup, ConfigOrdersValuesAndChecksTheOthers) {
   EXPECT_THAT(error({{"turn", 1}}), mentions("no value", "'grip'"));
   EXPECT_THAT(error({{"turn", 1}, {"grpi", 0}}), mentions("'grpi'", "did you mean 'grip'"));
   EXPECT_THAT(error({{"turn", kInfinity}, {"grip", 0}}), mentions("'turn'", "not finite"));
-  EXPECT_THAT(error({{"turn", 1}, {"grip", 0}, {"slide", 0.5000001}}), mentions("'slide'", "0.5000001", "held"));
-  EXPECT_THAT(error({{"turn", 1}, {"grip", 0}, {"mirror", 1e-4}}), mentions("'mirror'", "'grip'"));
+  EXPECT_THAT(error({{"turn", 1}, {"grip", 0}, {"slide", 0.5002}}), mentions("'slide'", "0.5002", "held"));
+  EXPECT_THAT(error({{"turn", 1}, {"grip", 0}, {"mirror", 0.04}}), mentions("'mirror'", "'grip'"));
   EXPECT_THAT(error({{"turn", 1}, {"grip", 0}, {"flange", 1}}), mentions("'flange'", "fixed"));
   EXPECT_THAT(input_error_of([&] { return group.config({}, Config::Zero(3)); }), mentions("3 values"));
 }

@@ -32,6 +32,7 @@ struct Geometry {
   Pose X_LG = Pose::Identity();
   std::optional<MeshFile> file{};
   std::optional<Material> material{};
+  bool from_visual = false;  ///< Set by `Robot` on a collision element that it copied from a visual one.
 };
 
 struct Inertial {
@@ -40,12 +41,15 @@ struct Inertial {
   Eigen::Matrix3d inertia = Eigen::Matrix3d::Zero();  ///< About the centre of mass, in I, in kg m^2.
 };
 
+/// A link with no collision element is checked by its visual ones, unless it is waived.
 struct Link {
   std::string name{};
   std::vector<Geometry> collisions{};
   std::vector<Geometry> visuals{};
   std::optional<Inertial> inertial{};
-  std::string source{};  ///< "file:line", for messages.
+  std::string source{};          ///< "file:line", for messages.
+  bool waived = false;           ///< Whether it is checked by no more than the collision elements that it has.
+  std::string geometry_fault{};  ///< Why it cannot be checked, if it cannot. The robot then has only kinematics.
 };
 
 enum class JointType { kFixed, kRevolute, kContinuous, kPrismatic };
@@ -55,6 +59,24 @@ struct Mimic {
   std::string joint{};
   double multiplier = 1;
   double offset = 0;
+};
+
+/// Where a limit comes from.
+struct LimitSource {
+  /// "limit" (the joint's own), "safety_controller", "ros2_control", "joint_limits" or "bounds". An end of a range that
+  /// nothing states is "assumed". Empty if there is no such limit.
+  std::string origin{};
+  std::string place{};  ///< "file:line", or empty if that is not known.
+};
+
+struct LimitSources {
+  LimitSource lower{};
+  LimitSource upper{};
+  LimitSource velocity{};
+  LimitSource acceleration{};
+  LimitSource deceleration{};
+  LimitSource jerk{};
+  LimitSource effort{};
 };
 
 /// The child link's frame is J, turned about or slid along `axis` by the joint's value.
@@ -74,7 +96,10 @@ struct Joint {
   double damping = 0;
   double friction = 0;
   std::optional<Mimic> mimic{};
-  std::string source{};  ///< "file:line", for messages.
+  std::string source{};                  ///< "file:line", for messages.
+  std::optional<double> deceleration{};  ///< A magnitude. If it is the lower, it limits speeding up too.
+  LimitSources limit_sources{};          ///< `Robot` fills in those that are left empty.
+  bool nonholonomic = false;             ///< For a slide of a base that cannot move sideways. Planning it is refused.
 };
 
 struct NamedGroup {

@@ -10,16 +10,22 @@ namespace clearway {
 /// Nothing, one number for every planned joint, or numbers by joint.
 using LimitOverride = std::variant<std::monostate, double, JointValues>;
 
+/// Nothing for the default, on or off, or on with numbers by joint that replace the model's efforts.
+using TorqueChoice = std::variant<std::monostate, bool, JointValues>;
+
 struct GroupOptions {
-  /// These replace the model's limits. A limit that is given nowhere gets a cautious default and a warning.
+  /// One number caps the model's limits. A number by name replaces that joint's, with a warning if it is higher.
+  /// A limit that is given nowhere gets a cautious default and a warning.
   LimitOverride velocity{};
   LimitOverride acceleration{};
   LimitOverride jerk{};
-  /// True to keep the model's effort limits, or numbers by joint that replace some of them. `scale` leaves them alone.
-  std::variant<bool, JointValues> torque = false;
+  /// Whether the model's effort limits are kept. By default they are if a body with a mass is carried.
+  /// `scale` leaves them alone.
+  TorqueChoice torque{};
   /// In (0, 1]: slows time, so velocity is multiplied by it, acceleration by its square and jerk by its cube.
   double scale = 1;
-  /// Where joints outside the group stay. Default: the value nearest zero. Values of planned joints are not used.
+  /// Where joints outside the group stay. Values of planned joints are not used. A joint that is left out is at the
+  /// value nearest zero, and a planner refuses that if the joint can move geometry by more than 0.1 m.
   JointValues held{};
 };
 
@@ -31,7 +37,7 @@ struct JointLimits {
   Config velocity;
   Config acceleration;
   Config jerk;
-  Config torque{};  ///< Empty if torque is not limited. Infinite for a joint with no effort limit.
+  Config torque{};  ///< Empty unless `GroupOptions::torque` turns it on. Infinite for a joint with no effort limit.
 };
 
 /// The joints that are planned, with their limits and the values at which all other joints are held.
@@ -55,15 +61,25 @@ class JointGroup {
   [[nodiscard]] const JointLimits& limits() const;
   /// The value of every movable joint that is outside the group and mimics none.
   [[nodiscard]] const JointValues& held() const;
-  /// The limits that had to be assumed.
+  /// The held joints that were given no value, each with how far it can move the links' geometry, in metres.
+  [[nodiscard]] const JointValues& guessed() const;
+  [[nodiscard]] const GroupOptions& options() const;
+  /// The limits that had to be assumed, or that the options widen.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
+  /// This group, with each joint outside it that `state` gives held at that value. For a measured state.
+  [[nodiscard]] JointGroup holding(const JointValues& state) const;
+
   /// Puts values in the group's order.
-  /// @throws InputError if a planned joint has no value, a name is unknown, or a joint outside the group is given a
-  ///         value other than the one at which it is held.
+  /// @throws InputError if a planned joint has no value, a name is unknown, or a held or mimic joint is further from
+  ///         where the group puts it than a sensor's noise explains.
   [[nodiscard]] Config config(const JointValues& values) const;
   /// As above, but a planned joint with no value takes the one in `others`.
   [[nodiscard]] Config config(const JointValues& values, ConfigView others) const;
+  /// Put measured rates in the group's order, with 0 for a planned joint that has none.
+  /// @throws InputError if a name is unknown, or a held joint moves by more than a sensor's noise.
+  [[nodiscard]] Config velocities(const JointValues& values) const;
+  [[nodiscard]] Config accelerations(const JointValues& values) const;
   /// The values of a state that the SRDF names. Of states that share the name, the one that sets most of this group.
   /// @throws InputError if there is none.
   [[nodiscard]] const JointValues& state(std::string_view name) const;

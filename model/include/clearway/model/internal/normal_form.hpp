@@ -39,8 +39,8 @@ template <class Named>
 
 [[nodiscard]] inline bool is_independent(const Joint& joint) { return joint.type != JointType::kFixed && !joint.mimic; }
 
-/// Checks the numbers of a link.
-void check_link(const Link& link);
+/// Checks the numbers of a link. One with no collision element gets its visual ones as such, unless it is waived.
+void normalize_link(Link& link);
 /// Checks the numbers of a joint, scales its axis and clears what its type has no use for.
 void normalize_joint(Joint& joint);
 /// Puts links and joints in depth-first order, with siblings in the order of their joints.
