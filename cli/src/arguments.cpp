@@ -27,7 +27,7 @@ void override_options(const Arguments& arguments, PlanOptions& options) {
 }
 
 LoadOptions load_options(const Arguments& arguments) {
-  LoadOptions options{.srdf = arguments.srdf, .read_meshes = false};
+  LoadOptions options{.srdf = arguments.srdf, .joint_limits = arguments.joint_limits, .read_meshes = false};
   for (const std::string& folder : arguments.packages) {
     std::error_code ignored;
     if (!std::filesystem::is_directory(folder, ignored))

@@ -28,6 +28,7 @@ struct Arguments {
   std::vector<std::string> joints;  ///< Each is "name=value".
   bool json = false;
   std::string srdf;
+  std::string joint_limits;
   std::vector<std::string> waived_links;
   std::vector<std::string> xacro_args;  ///< Each is "name:=value".
   std::vector<std::string> packages;    ///< Folders to search for packages.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/stated_limits.hpp"
 #include "clearway/parsing/load_robot.hpp"
 #include "clearway/scenes/internal/json_writer.hpp"
 #include "cli/src/commands.hpp"
@@ -52,6 +53,28 @@ std::optional<double> bound(const Joint& joint, double value) {
   return moves(joint) && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+std::string collision_count(const Link& link) {
+  return std::to_string(std::ranges::count(link.collisions, false, &Geometry::from_visual));
+}
+
+struct SourcedLimit {
+  const char* name;
+  double value;
+  const LimitSource* source;
+};
+
+/// The limits that a joint has.
+std::vector<SourcedLimit> limits_of(const Joint& joint) {
+  std::vector<SourcedLimit> limits;
+  if (bound(joint, joint.lower)) limits.push_back({"lower", joint.lower, &joint.limit_sources.lower});
+  if (bound(joint, joint.upper)) limits.push_back({"upper", joint.upper, &joint.limit_sources.upper});
+  for (const detail::RateLimit& rate : detail::kRateLimits) {
+    if (const auto& value = joint.*rate.value)
+      limits.push_back({rate.name, *value, &(joint.limit_sources.*rate.source)});
+  }
+  return limits;
+}
+
 // JSON
 
 std::string json_optional(const std::optional<double>& value) { return value ? json_number(*value) : "null"; }
@@ -60,9 +83,20 @@ std::string json_of(const Link& link) {
   return JsonWriter::object()
       .add("name", json_string(link.name))
       .add("mass", json_optional(mass_of(link)))
-      .add("collisions", std::to_string(link.collisions.size()))
+      .add("collisions", collision_count(link))
       .add("visuals", std::to_string(link.visuals.size()))
       .text();
+}
+
+std::string json_sources(const Joint& joint) {
+  JsonWriter sources = JsonWriter::object();
+  for (const SourcedLimit& limit : limits_of(joint)) {
+    sources.add(limit.name, JsonWriter::object()
+                                .add("origin", json_string(limit.source->origin))
+                                .add("place", json_string(limit.source->place))
+                                .text());
+  }
+  return sources.text();
 }
 
 std::string json_of(const Joint& joint) {
@@ -81,8 +115,10 @@ std::string json_of(const Joint& joint) {
       .add("upper", json_optional(bound(joint, joint.upper)))
       .add("velocity", json_optional(joint.velocity))
       .add("acceleration", json_optional(joint.acceleration))
+      .add("deceleration", json_optional(joint.deceleration))
       .add("jerk", json_optional(joint.jerk))
       .add("effort", json_optional(joint.effort))
+      .add("limit_sources", json_sources(joint))
       .add("damping", json_number(joint.damping))
       .add("friction", json_number(joint.friction));
   if (!joint.mimic) return json.add("mimic", "null").text();
@@ -201,8 +237,8 @@ std::string tree_table(const Robot& robot) {
               (moves(joint) ? ")" : ", fixed)");
       if (forks && margins[i].size() < kWidestMargin) margins[i] += last ? "   " : "|  ";
     }
-    rows.push_back({label, cell(mass_of(links[i])), std::to_string(links[i].collisions.size()),
-                    std::to_string(links[i].visuals.size())});
+    rows.push_back(
+        {label, cell(mass_of(links[i])), collision_count(links[i]), std::to_string(links[i].visuals.size())});
   }
   return "\n" + format_table(rows);
 }
@@ -215,6 +251,23 @@ std::string joint_table(const Robot& robot) {
                     cell(joint.velocity), cell(joint.acceleration), cell(joint.jerk), cell(joint.effort)});
   }
   return rows.size() > 1 ? "\n" + format_table(rows) : "";
+}
+
+/// A line for each place that a joint's limits come from.
+std::string sources_text(const Robot& robot) {
+  std::string text;
+  for (const Joint& joint : robot.joints()) {
+    std::vector<std::pair<std::string, std::vector<std::string>>> by_source;
+    for (const SourcedLimit& limit : limits_of(joint)) {
+      const std::string source = detail::describe(*limit.source);
+      auto known = std::ranges::find_if(by_source, [&source](const auto& one) { return one.first == source; });
+      if (known == by_source.end()) known = by_source.insert(known, {source, {}});
+      known->second.push_back(std::string(limit.name) + " " + number(limit.value));
+    }
+    for (const auto& [source, limits] : by_source)
+      text += "  " + joint.name + ": " + joined(limits) + " (" + source + ")\n";
+  }
+  return text.empty() ? "" : "\nSources of the limits\n" + text;
 }
 
 std::string line_of(const Joint& joint) {
@@ -262,7 +315,7 @@ const char* remark_on(FindingKind kind) {
       return ": blocks planning. Mend the file, or waive the link in the scene";
     case FindingKind::kMissingVisualMesh:
     case FindingKind::kUnreadableVisualMesh:
-      return ": does not block planning";
+      return ": blocks planning only where the link has no collision element";
     default:
       return "";
   }
@@ -288,15 +341,15 @@ std::string findings_text(const std::vector<Finding>& findings) {
 
 std::string as_text(const Robot& robot, const std::vector<Finding>& findings) {
   const RobotDescription& description = robot.description();
-  return headline(robot) + tree_table(robot) + joint_table(robot) + section("Mimic joints", description.joints) +
-         section("Groups", description.groups) + section("States", description.states) +
-         section("Transmissions", description.transmissions) + section("Sensors", description.sensors) +
-         findings_text(findings);
+  return headline(robot) + tree_table(robot) + joint_table(robot) + sources_text(robot) +
+         section("Mimic joints", description.joints) + section("Groups", description.groups) +
+         section("States", description.states) + section("Transmissions", description.transmissions) +
+         section("Sensors", description.sensors) + findings_text(findings);
 }
 }  // namespace
 
 ExitStatus run_inspect(const Arguments& arguments) {
-  Output output(arguments.output, {arguments.input, arguments.srdf});
+  Output output(arguments.output, {arguments.input, arguments.srdf, arguments.joint_limits});
   const Robot robot = load_robot(arguments.input, load_options(arguments));
   const std::vector<Finding> findings = inspect(robot.description());
   deliver(output, arguments.json ? as_json(robot, findings) : as_text(robot, findings));

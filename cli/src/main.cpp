@@ -152,6 +152,8 @@ void describe_inspect(CLI::App& command, Arguments& arguments) {
   command.description("Show a robot's tree, limits and mass, and what looks wrong");
   add_model(command, arguments, "MODEL", "The robot (URDF, xacro or SDF); its meshes are not needed");
   command.add_option("--srdf", arguments.srdf, "Its SRDF, to show its groups too")->type_name("FILE");
+  command.add_option("--joint-limits", arguments.joint_limits, "Its joint_limits.yaml, to apply too")
+      ->type_name("FILE");
   command.add_flag("--json", arguments.json, "Print JSON in place of text");
   command.footer(R"(Examples:
   clearway inspect arm.urdf

@@ -4,6 +4,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/stated_limits.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -38,7 +39,13 @@ void add_free_joint(const Joint& joint, Freedom freedom, RobotDescription& descr
     part.name = names[i];
     part.axis = axes[i];
     part.type = i < slides ? JointType::kPrismatic : (i == slides ? JointType::kContinuous : JointType::kRevolute);
-    if (i > slides || (i < slides && !bounded)) part.lower = part.upper = 0;
+    if (i == slides) {
+      part.upper = std::numeric_limits<double>::infinity();
+      part.lower = -part.upper;
+    } else if (i > slides || !bounded) {
+      part.lower = part.upper = 0;
+      part.limit_sources.lower = part.limit_sources.upper = {kAssumedOrigin, joint.source};
+    }
     if (i > 0) {
       part.parent = description.joints.back().child;
       part.X_PJ = Pose::Identity();

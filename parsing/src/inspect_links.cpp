@@ -104,7 +104,8 @@ class LinkInspector {
       bool all = !elements.empty();
       for (const Geometry& geometry : elements) {
         const Survey shape = survey(geometry);
-        if (collides || !is_also_collision(link, geometry)) inspect_shape(link, geometry, shape, collides, longest);
+        if (collides ? !geometry.from_visual : !is_also_collision(link, geometry))
+          inspect_shape(link, geometry, shape, collides, longest);
         if (shape.bounds.isEmpty()) {
           all = false;
           continue;
@@ -116,9 +117,15 @@ class LinkInspector {
     };
     const bool collisions_seen = is_seen(link.collisions, true);
     const bool visuals_seen = is_seen(link.visuals, false);
-    if (link.collisions.empty() && !link.visuals.empty()) {
-      add(FindingKind::kVisualWithoutCollision, link,
-          "link " + quote(link.name) + " has a visual but no collision, so a plan may put it through anything");
+    const bool has_own = std::ranges::count(link.collisions, false, &Geometry::from_visual) > 0;
+    if (!has_own && (!link.visuals.empty() || !link.geometry_fault.empty())) {
+      const bool blocks = !link.waived && (!collisions_seen || !link.geometry_fault.empty());
+      const char* effect = blocks ? "cannot be planned for until all its visuals can be read, or it is waived"
+                                  : "is checked by its visuals";
+      findings_.push_back({FindingKind::kVisualWithoutCollision, link.source,
+                           "link " + quote(link.name) + " has a visual but no collision, so it " +
+                               (link.waived ? "is not checked, as it is waived" : effect),
+                           blocks});
     }
     const bool seen = (collisions_seen || visuals_seen) && radius > 0;
     inspect_inertia(link, seen ? std::optional(std::max(radius, spacing.to_children)) : std::nullopt, longest);
@@ -133,7 +140,7 @@ class LinkInspector {
 
   static bool is_also_collision(const Link& link, const Geometry& visual) {
     return visual.file && std::ranges::any_of(link.collisions, [&file = *visual.file](const Geometry& other) {
-             return other.file && other.file->uri == file.uri && other.file->scale == file.scale;
+             return !other.from_visual && other.file && other.file->uri == file.uri && other.file->scale == file.scale;
            });
   }
 

@@ -5,6 +5,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/stated_limits.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "parsing/src/file_locator.hpp"
 #include "parsing/src/free_joint.hpp"
@@ -12,6 +13,7 @@
 #include "parsing/src/srdf/srdf.hpp"
 #include "parsing/src/urdf/joint_limits_file.hpp"
 #include "parsing/src/urdf/urdf.hpp"
+#include "parsing/src/urdf/urdf_limits.hpp"
 #include "parsing/src/xacro/xacro.hpp"
 
 namespace clearway {
@@ -57,12 +59,23 @@ void apply_bounds(const LoadOptions& options, RobotDescription& description) {
     if (!(range.first <= range.second) || !std::isfinite(range.first) || !std::isfinite(range.second)) {
       throw InputError("bounds", "those of joint " + quote(name) + " must be finite, with the lower first");
     }
-    if (joint->lower < joint->upper && (range.first < joint->lower || range.second > joint->upper)) {
-      description.warnings.push_back("the bounds of joint " + quote(name) +
-                                     " are wider than its limits, and replace them");
+    detail::replace_range(*joint, range.first, range.second, description.warnings);
+  }
+}
+
+void apply_waivers(const LoadOptions& options, RobotDescription& description) {
+  for (const std::string& name : options.waived_links) {
+    const auto link = std::ranges::find(description.links, name, &Link::name);
+    if (link == description.links.end()) {
+      std::vector<std::string> names;
+      std::ranges::transform(description.links, std::back_inserter(names), &Link::name);
+      throw InputError("there is no link " + quote(name) + " to waive" + detail::did_you_mean(name, names));
     }
-    std::tie(joint->lower, joint->upper) = range;
-    if (joint->type == JointType::kContinuous) joint->type = JointType::kRevolute;
+    if (!link->waived && link->collisions.empty() && !link->visuals.empty()) {
+      description.warnings.push_back(link->source + ": link " + quote(name) +
+                                     " has only visuals and is waived, so it is not checked");
+    }
+    link->waived = true;
   }
 }
 
@@ -97,16 +110,13 @@ RobotDescription describe(const std::filesystem::path& model, const LoadOptions&
   }
   detail::warn_of_unused_args(options, known_args, warnings);
   description.warnings.insert(description.warnings.begin(), warnings.begin(), warnings.end());
+  const XmlElement* sdf_model = root.tag == "sdf" ? detail::find_child(root, "model") : nullptr;
+  detail::read_ros2_control_limits(sdf_model != nullptr ? *sdf_model : root, description);
   if (!options.joint_limits.empty()) detail::apply_joint_limits(options.joint_limits, description);
   apply_bounds(options, description);
+  apply_waivers(options, description);
   // The tree is checked before any mesh is read, and an SRDF can only be understood against a checked tree.
   const Robot tree(std::move(description));
-  for (const std::string& link : options.waived_links) {
-    if (tree.find_link(link)) continue;
-    std::vector<std::string> names;
-    std::ranges::transform(tree.links(), std::back_inserter(names), &Link::name);
-    throw InputError("there is no link " + quote(link) + " to waive" + detail::did_you_mean(link, names));
-  }
   description = srdf ? detail::with_srdf(tree, *srdf) : tree.description();
   warn_of_locked_bases(tree, description.warnings);
   return description;
@@ -125,7 +135,10 @@ class MeshLibrary {
     if (!geometry.file) return;
     const MeshFile& file = *geometry.file;
     const FileLocator::Result& found = find(file.uri);
-    const auto subject = [&] { return "the collision mesh " + quote(file.uri) + " of link " + quote(link.name); };
+    const auto subject = [&] {
+      return (geometry.from_visual ? "the visual mesh " : "the collision mesh ") + quote(file.uri) + " of link " +
+             quote(link.name);
+    };
     if (found.path.empty()) {
       throw InputError(link.source, subject() + " was not found: " + FileLocator::explain_miss(file.uri, found));
     }
@@ -171,14 +184,20 @@ Robot load_robot(const std::filesystem::path& model, const LoadOptions& options)
       try {
         if (options.read_meshes) meshes.read(link, collision, description.warnings);
       } catch (const InputError& fault) {
-        if (std::ranges::count(options.waived_links, link.name) == 0) {
+        // Many robots ship without their visual meshes, so this stops only what needs the link's shape.
+        if (collision.from_visual) {
+          link.geometry_fault = fault.what();
+          break;
+        }
+        if (!link.waived) {
           throw InputError(std::string(fault.what()) +
                            ". To go on without checking it, add the link to 'waived_links'");
         }
         description.warnings.push_back(std::string(fault.what()) + ". The link is waived, so this mesh is not checked");
       }
     }
-    if (options.read_meshes) std::erase_if(link.collisions, [](const Geometry& collision) { return !collision.shape; });
+    if (options.read_meshes && link.waived)
+      std::erase_if(link.collisions, [](const Geometry& collision) { return !collision.shape; });
   }
   return Robot(std::move(description));
 }

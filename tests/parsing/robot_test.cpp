@@ -115,13 +115,11 @@ TEST_F(LoadRobot, ErrorsGiveFileLineAndCause) {
   EXPECT_THAT(error_of(link_of("a", "<box size='1 1 -1'/>")), mentions("r.urdf:2:", "negative"));
   EXPECT_THAT(error_of(link_of("a", "<cylinder radius='1'/>")), mentions("r.urdf:2:", "'length'"));
   EXPECT_THAT(error_of(link_of("a", "<cone/>")), mentions("r.urdf:2:", "<cone>"));
-  EXPECT_THAT(error_of(link_of("a", "")), mentions("0 shapes"));
-  EXPECT_THAT(error_of(link_of("a", "<sphere radius='1'/><sphere radius='2'/>")), mentions("2 shapes"));
+  EXPECT_THAT(error_of(link_of("a", "")), mentions("no shape"));
   EXPECT_THAT(error_of(links + joint_of("a", "b", "revolute")), mentions("r.urdf:3:", "'to_b'", "<limit>"));
   EXPECT_THAT(error_of(links + joint_of("a", "b", "revolute", "<limit lower='1' upper='-1'/>")),
               mentions("r.urdf:3:", "swapped"));
   EXPECT_THAT(error_of(links + joint_of("a", "b", "revolut")), mentions("r.urdf:3:", "did you mean 'revolute'"));
-  EXPECT_THAT(error_of(links + joint_of("a", "b", "fixed", "<origin/>\n<origin/>")), mentions("r.urdf:4:", "second"));
   EXPECT_THAT(error_of(links + joint_of("a", "x")), mentions("r.urdf:3:", "'x'"));
   EXPECT_THAT(error_of(links + "<link name='a'/>"), mentions("r.urdf:3:", "r.urdf:2"));
   EXPECT_THAT(error_of(links + "<link name='c'>\n</joint>"), mentions("r.urdf:3:", "closing tag"));

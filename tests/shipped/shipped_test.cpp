@@ -75,7 +75,7 @@ TEST_F(Shipped, APackageIsFoundInEachPlaceInTurnAndAMissListsThem) {
             fs::canonical(installed));
 }
 
-TEST_F(Shipped, JointLimitsCountOnlyWithTheirFlags) {
+TEST_F(Shipped, JointLimitsCountUnlessTheirFlagIsFalse) {
   const fs::path model = write("r.urdf", arm());
   const auto joint_with = [&](const std::string& yaml) {
     return load_robot(model, {.joint_limits = write("limits.yaml", yaml)}).joints()[0];
@@ -84,7 +84,7 @@ TEST_F(Shipped, JointLimitsCountOnlyWithTheirFlags) {
       "usual: &usual {has_jerk_limits: true, max_jerk: 70}\njoint_limits:\n  j:\n    <<: *usual\n"
       "    has_velocity_limits: true\n    max_velocity: !degrees 90\n    max_acceleration: 9\n    min_position: -1\n");
   EXPECT_DOUBLE_EQ(set.velocity.value(), M_PI / 2);
-  EXPECT_EQ(set.acceleration, std::nullopt);
+  EXPECT_EQ(set.acceleration, 9);
   EXPECT_EQ(set.jerk, 70);
   EXPECT_EQ(std::pair(set.lower, set.upper), std::pair(-1.0, 2.0));
   EXPECT_EQ(joint_with("joint_limits: {j: {has_velocity_limits: false, max_velocity: 1}}").velocity, std::nullopt);

@@ -5,6 +5,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/stated_limits.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/sdf/sdf_geometry.hpp"
 #include "parsing/src/sdf/sdf_reader.hpp"
@@ -177,8 +178,10 @@ class RobotBuilder {
         add_geometry(placed, child, link.visuals);
       } catch (const InputError& error) {
         warnings_.add(child, "a visual of link " + quote(link.name) + " is left out: " + error.what());
+        link.geometry_fault = std::string("one is malformed: ") + error.what();
       }
     }
+    if (!link.collisions.empty()) link.geometry_fault.clear();
     robot_.links.push_back(std::move(link));
     add_sensors(placed);
   }
@@ -206,6 +209,8 @@ class RobotBuilder {
     if (joint.type == JointType::kContinuous) return;
     joint.lower = has_lower ? lower : std::min(upper, 0.0);
     joint.upper = has_upper ? upper : std::max(lower, 0.0);
+    if (!has_lower) joint.limit_sources.lower = {kAssumedOrigin, joint.source};
+    if (!has_upper) joint.limit_sources.upper = {kAssumedOrigin, joint.source};
     if ((!has_lower || !has_upper) && !options_.bounds.contains(joint.name)) {
       warnings_.add(element, "joint " + quote(joint.name) + " lacks a lower or upper limit, so it is kept from " +
                                  number(joint.lower) + " to " + number(joint.upper) + "; give it bounds");

@@ -37,6 +37,7 @@ class SrdfParser {
     description.groups = groups();
     for (const XmlElement* element : all("group_state")) description.states.push_back(state(*element));
     description.disabled_pairs = disabled_pairs();
+    for (const XmlElement* element : all("joint_property")) read_property(*element, description);
     warn_of(unknown_links_, "link");
     warn_of(unknown_joints_, "joint");
     warnings_.append_to(description.warnings);
@@ -101,6 +102,15 @@ class SrdfParser {
     std::vector<std::size_t> parts = find_free_joint(robot_, name);
     if (parts.empty() && !virtual_joints_.contains(name)) note(unknown_joints_, element, name);
     return parts;
+  }
+
+  /// Only the motion model bears on what a base can do. The other properties tune MoveIt's distances.
+  void read_property(const XmlElement& element, RobotDescription& description) const {
+    const std::string* property = find_attribute(element, "property_name");
+    if (property == nullptr || *property != "motion_model" || required_attribute(element, "value") == "holonomic")
+      return;
+    for (const std::size_t part : find_free_joint(robot_, required_attribute(element, "joint_name")))
+      description.joints[part].nonholonomic = description.joints[part].type == JointType::kPrismatic;
   }
 
   /// The joint that carries a link, or the parts of it.

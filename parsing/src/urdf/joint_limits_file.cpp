@@ -7,7 +7,9 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/stated_limits.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
+#include "parsing/src/free_joint.hpp"
 #include "parsing/src/numbers.hpp"
 #include "parsing/src/words.hpp"
 
@@ -33,7 +35,7 @@ class LimitsReader {
     for (const auto& [name, node] : entries(top.at("joint_limits"))) {
       const auto joint = joints.find(name);
       if (joint == joints.end()) {
-        unknown.push_back(name);
+        if (!read_free_joint(node, name, joints)) unknown.push_back(name);
       } else if (joint->second->type != JointType::kFixed) {
         read_joint(node, *joint->second);
       }
@@ -99,28 +101,62 @@ class LimitsReader {
     return degrees ? *value * std::numbers::pi / 180 : *value;
   }
 
-  void read_rate(const YAML::Node& node, const Entries& map, const std::string& kind, const Joint& joint,
-                 std::optional<double>& limit) {
-    const std::string flag = "has_" + kind + "_limits";
-    const std::optional<double> value = number_at(map, "max_" + kind);
-    bool has = false;
-    if (!map.contains(flag)) {
-      if (value)
-        warn(node, "max_" + kind + " of joint " + quote(joint.name) + " is ignored, as " + flag + " is not set");
-      return;
+  [[nodiscard]] LimitSource source_of(const YAML::Node& node) const { return {"joint_limits", where(node)}; }
+
+  [[nodiscard]] std::optional<bool> flag_at(const Entries& map, const std::string& key) const {
+    const auto found = map.find(key);
+    if (found == map.end()) return std::nullopt;
+    bool flag = false;
+    if (!YAML::convert<bool>::decode(found->second, flag))
+      throw InputError(where(found->second), key + " must be true or false");
+    return flag;
+  }
+
+  /// A false flag says only that this file gives no limit. A value with no flag is a limit all the same.
+  void read_rate(const Entries& map, const RateLimit& rate, Joint& joint) {
+    const std::string key = std::string("max_") + rate.name;
+    const std::string flag = std::string("has_") + rate.name + "_limits";
+    const std::optional<double> value = number_at(map, key);
+    const std::optional<bool> has = flag_at(map, flag);
+    if (!value || !has.value_or(true)) return;
+    const bool brakes = rate.value == &Joint::deceleration;  // Pilz's planner writes this one below 0.
+    if (has && *value <= 0 && !brakes) {
+      throw InputError(where(map.at(key)), key + " of joint " + quote(joint.name) +
+                                               " must be above 0; if it has no limit, set " + flag + " to false");
     }
-    if (!YAML::convert<bool>::decode(map.at(flag), has))
-      throw InputError(where(map.at(flag)), flag + " must be true or false");
-    if (!has) {
-      limit.reset();
-    } else if (value) {
-      if (*value <= 0) {
-        throw InputError(where(map.at("max_" + kind)), "max_" + kind + " of joint " + quote(joint.name) +
-                                                           " must be above 0; if it has no limit, set " + flag +
-                                                           " to false");
+    if (const std::optional<double>& before = joint.*rate.value; before && std::abs(*value) > *before * (1 + 1e-6)) {
+      warn(map.at(key), key + " of joint " + quote(joint.name) + " is above the description's " + number(*before) +
+                            ", which is kept; to raise it, name the joint in the scene's 'limits'");
+    }
+    tighten_rate(joint, rate, *value, source_of(map.at(key)));
+  }
+
+  /// MoveIt reads a range whatever its flag says. Beside a false flag, one of no length is only a placeholder.
+  void read_range(const Entries& map, const char* flag, const char* lower_key, const char* upper_key, Joint& joint) {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    const double lower = number_at(map, lower_key).value_or(-kInfinity);
+    const double upper = number_at(map, upper_key).value_or(kInfinity);
+    if (!map.contains(lower_key) && !map.contains(upper_key)) return;
+    if (!flag_at(map, flag).value_or(true) && lower >= upper) return;
+    const YAML::Node& node = map.at(map.contains(lower_key) ? lower_key : upper_key);
+    if (tighten_range(joint, lower, upper, source_of(node))) {
+      warn(node, "the range of joint " + quote(joint.name) + " passes the description's, so it is kept from " +
+                     number(joint.lower) + " to " + number(joint.upper) + "; to widen it, use the scene's 'bounds'");
+    }
+  }
+
+  /// The rates of a planar or floating joint hold for each of its parts. False if there is no such joint.
+  bool read_free_joint(const YAML::Node& node, const std::string& name, const std::map<std::string, Joint*>& joints) {
+    for (const Freedom freedom : {Freedom::kPlanar, Freedom::kFloating}) {
+      const std::vector<std::string> parts = free_joint_parts(name, freedom);
+      if (!std::ranges::all_of(parts, [&joints](const std::string& part) { return joints.contains(part); })) continue;
+      const Entries map = entries(node);
+      for (const std::string& part : parts) {
+        for (const RateLimit& rate : kRateLimits) read_rate(map, rate, *joints.at(part));
       }
-      limit = value;
+      return true;
     }
+    return false;
   }
 
   void read_joint(const YAML::Node& node, Joint& joint) {
@@ -137,34 +173,21 @@ class LimitsReader {
                                                 "max_jerk",
                                                 "has_effort_limits",
                                                 "max_effort",
+                                                "has_soft_limits",
+                                                "soft_lower_limit",
+                                                "soft_upper_limit",
+                                                "k_position",
+                                                "k_velocity",
                                                 "angle_wraparound"};
     const Entries map = entries(node);
     for (const auto& [key, value] : map) {
       if (std::ranges::count(known, key) == 0)
         warn(value, "the key " + quote(key) + " is not read" + did_you_mean(key, known));
     }
-    read_rate(node, map, "velocity", joint, joint.velocity);
-    read_rate(node, map, "acceleration", joint, joint.acceleration);
-    read_rate(node, map, "jerk", joint, joint.jerk);
-    read_rate(node, map, "effort", joint, joint.effort);
-    // One limit serves for speeding up and for braking, so it is the lower of the two.
-    const std::optional<double> braking = number_at(map, "max_deceleration");
-    if (braking && *braking != 0 && joint.acceleration && map.contains("has_deceleration_limits") &&
-        map.at("has_deceleration_limits").as<bool>(true)) {
-      joint.acceleration = std::min(*joint.acceleration, std::abs(*braking));
-    }
-    const double lower = number_at(map, "min_position").value_or(joint.lower);
-    const double upper = number_at(map, "max_position").value_or(joint.upper);
-    if (!(lower <= upper) || std::isfinite(lower) != std::isfinite(upper)) {
-      throw InputError(where(node), "joint " + quote(joint.name) + " would range from " + number(lower) + " to " +
-                                        number(upper) + "; give min_position and max_position, in that order");
-    }
-    if (joint.lower < joint.upper && (lower < joint.lower - 1e-6 || upper > joint.upper + 1e-6)) {
-      warn(node, "the range of joint " + quote(joint.name) + " is wider than in the robot's description");
-    }
-    joint.lower = lower;
-    joint.upper = upper;
-    if (joint.type == JointType::kContinuous && std::isfinite(lower)) joint.type = JointType::kRevolute;
+    for (const RateLimit& rate : kRateLimits) read_rate(map, rate, joint);
+    read_range(map, "has_position_limits", "min_position", "max_position", joint);
+    if (flag_at(map, "has_soft_limits").value_or(true))
+      read_range(map, "has_soft_limits", "soft_lower_limit", "soft_upper_limit", joint);
   }
 
   std::string file_;

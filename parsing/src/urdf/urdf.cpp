@@ -8,6 +8,7 @@
 #include "clearway/core/internal/validate.hpp"
 #include "parsing/src/free_joint.hpp"
 #include "parsing/src/urdf/urdf_equipment.hpp"
+#include "parsing/src/urdf/urdf_limits.hpp"
 #include "parsing/src/warning_list.hpp"
 
 namespace clearway::detail {
@@ -81,8 +82,27 @@ class UrdfParser {
     }
   }
 
+  /// The child with this tag, or null. Of several, ROS reads the first.
+  const XmlElement* first_child(const XmlElement& element, std::string_view tag) {
+    const XmlElement* first = nullptr;
+    for (const XmlElement& child : element.children) {
+      if (child.tag != tag) continue;
+      if (first == nullptr) {
+        first = &child;
+      } else {
+        warnings_.add(child, "a second <" + child.tag + "> in <" + element.tag + "> is ignored, as it is in ROS");
+      }
+    }
+    return first;
+  }
+
+  const XmlElement& required_first(const XmlElement& element, std::string_view tag) {
+    const XmlElement* first = first_child(element, tag);
+    return first != nullptr ? *first : required_child(element, tag);
+  }
+
   Pose origin_of(const XmlElement& element) {
-    const XmlElement* origin = find_child(element, "origin");
+    const XmlElement* origin = first_child(element, "origin");
     if (origin == nullptr) return Pose::Identity();
     expect_attributes(*origin, {"xyz", "rpy", "quat_xyzw"});
     Pose pose = make_pose(vector_or(*origin, "xyz", Eigen::Vector3d::Zero()),
@@ -138,15 +158,7 @@ class UrdfParser {
     refuse(shape, "the shape <" + shape.tag + "> is not supported; use box, sphere, cylinder, capsule or mesh");
   }
 
-  Geometry geometry(const XmlElement& element) {
-    Geometry result;
-    result.X_LG = origin_of(element);
-    const XmlElement& holder = required_child(element, "geometry");
-    if (holder.children.size() != 1) {
-      refuse(holder, "<geometry> holds " + std::to_string(holder.children.size()) + " shapes; give each <" +
-                         element.tag + "> exactly one");
-    }
-    const XmlElement& shape = holder.children.front();
+  Geometry geometry(const XmlElement& shape, Geometry result) {
     if (shape.tag == "mesh") {
       expect_attributes(shape, {"filename", "scale"});
       result.file = MeshFile{.uri = required_attribute(shape, "filename"),
@@ -157,16 +169,36 @@ class UrdfParser {
       if (const char* fault = fault_of(solid)) refuse(shape, "<" + shape.tag + "> " + fault);
       result.shape = solid;
     }
-    const auto look = std::ranges::find(element.children, "material", &XmlElement::tag);
-    if (look != element.children.end()) result.material = define_material(*look);
     return result;
   }
 
-  Inertial inertial(const XmlElement& element) {
-    Inertial result;
-    result.X_LI = origin_of(element);
-    result.mass = required_number(required_child(element, "mass"), "value");
-    const XmlElement* inertia = find_child(element, "inertia");
+  /// Every shape in a <collision> or a <visual>. ROS reads only the first, but the author meant them all.
+  void add_shapes(const XmlElement& element, std::vector<Geometry>& list) {
+    Geometry placed{.X_LG = origin_of(element)};
+    const auto look = std::ranges::find(element.children, "material", &XmlElement::tag);
+    if (look != element.children.end()) placed.material = define_material(*look);
+    const std::size_t before = list.size();
+    for (const XmlElement& holder : element.children) {
+      if (holder.tag != "geometry") continue;
+      for (const XmlElement& shape : holder.children) {
+        if (is_among(shape.tag, {"origin", "material"})) {
+          warnings_.add(shape, "<" + shape.tag + "> belongs beside <geometry>, not in it, and is ignored");
+        } else {
+          list.push_back(geometry(shape, placed));
+        }
+      }
+    }
+    if (list.size() == before) refuse(required_first(element, "geometry"), "<geometry> holds no shape; give it one");
+  }
+
+  std::optional<Inertial> inertial(const XmlElement& element) {
+    const XmlElement* mass = first_child(element, "mass");
+    if (mass == nullptr) {
+      warnings_.add(element, "<inertial> has no <mass>, so its link has none");
+      return std::nullopt;
+    }
+    Inertial result{.mass = required_number(*mass, "value"), .X_LI = origin_of(element)};
+    const XmlElement* inertia = first_child(element, "inertia");
     if (inertia == nullptr) {
       warnings_.add(element, "<inertial> has no <inertia>, so it is taken as a point mass");
       return result;
@@ -185,57 +217,22 @@ class UrdfParser {
   Link link(const XmlElement& element) {
     Link result{.name = required_attribute(element, "name"), .source = where(element)};
     expect_children(element, {"collision", "visual", "inertial", "contact", "gravity"});
-    if (const XmlElement* mass = find_child(element, "inertial")) result.inertial = inertial(*mass);
+    if (const XmlElement* mass = first_child(element, "inertial")) result.inertial = inertial(*mass);
     for (const XmlElement& child : element.children) {
       if (child.tag == "collision") {
         expect_children(child, {"origin", "geometry", "material", "contact_coefficients", "surface"});
-        result.collisions.push_back(geometry(child));
+        add_shapes(child, result.collisions);
       } else if (child.tag == "visual") {
         try {
-          result.visuals.push_back(geometry(child));
+          add_shapes(child, result.visuals);
         } catch (const InputError& error) {
           warnings_.add(child, "a visual of link " + quote(result.name) + " is left out: " + error.what());
+          result.geometry_fault = std::string("one is malformed: ") + error.what();
         }
       }
     }
+    if (!result.collisions.empty()) result.geometry_fault.clear();
     return result;
-  }
-
-  /// Exporters write 0 or -1 for a limit that they do not know.
-  static std::optional<double> magnitude(const XmlElement& limit, std::string_view name) {
-    const std::optional<double> value = find_number(limit, name);
-    return value && *value > 0 ? value : std::nullopt;
-  }
-
-  static void read_rates(const XmlElement& limit, Joint& joint) {
-    joint.velocity = magnitude(limit, "velocity");
-    joint.acceleration = magnitude(limit, "acceleration");
-    if (!joint.acceleration) joint.acceleration = magnitude(limit, "drake:acceleration");
-    joint.jerk = magnitude(limit, "jerk");
-    joint.effort = magnitude(limit, "effort");
-  }
-
-  void read_limits(const XmlElement& element, Joint& joint) {
-    const bool bounded = joint.type != JointType::kContinuous;
-    const XmlElement* limit = find_child(element, "limit");
-    if (limit == nullptr) {
-      if (!bounded) return;
-      refuse(element, "joint " + quote(joint.name) + " needs a <limit> with lower and upper" +
-                          (joint.type == JointType::kRevolute ? ", or else the type 'continuous'" : ""));
-    }
-    read_rates(*limit, joint);
-    if (find_attribute(*limit, "effort") == nullptr) {
-      warnings_.add(*limit,
-                    "a <limit> lacks the 'effort' that URDF requires; its joint is taken to have no torque limit");
-    }
-    if (!bounded) return;
-    const std::optional<double> lower = find_number(*limit, "lower");
-    const std::optional<double> upper = find_number(*limit, "upper");
-    joint.lower = lower.value_or(0);
-    joint.upper = upper.value_or(0);
-    if (!lower || !upper) {
-      warnings_.add(*limit, "joint " + quote(joint.name) + " lacks a lower or upper limit; each that is missing is 0");
-    }
   }
 
   void add_joint(const XmlElement& element, RobotDescription& description) {
@@ -245,8 +242,8 @@ class UrdfParser {
     const std::string& type = required_attribute(element, "type");
     const bool is_free = type == "planar" || type == "floating";
     if (!is_free) result.type = type_of(element, result.name);
-    result.parent = required_attribute(required_child(element, "parent"), "link");
-    result.child = required_attribute(required_child(element, "child"), "link");
+    result.parent = required_attribute(required_first(element, "parent"), "link");
+    result.child = required_attribute(required_first(element, "child"), "link");
     result.X_PJ = origin_of(element);
     if (is_free) {
       read_free_motion(element, result);
@@ -258,32 +255,28 @@ class UrdfParser {
   }
 
   void read_axis(const XmlElement& element, Joint& joint) {
-    if (const XmlElement* axis = find_child(element, "axis")) {
+    if (const XmlElement* axis = first_child(element, "axis")) {
       expect_attributes(*axis, {"xyz"});
       joint.axis = vector_or(*axis, "xyz", joint.axis);
     }
   }
 
   void read_free_motion(const XmlElement& element, Joint& joint) {
-    if (find_child(element, "mimic") != nullptr) refuse(element, "a planar or floating joint cannot mimic another");
+    if (first_child(element, "mimic") != nullptr) refuse(element, "a planar or floating joint cannot mimic another");
     // URDF's default axis is x, but MoveIt moves every planar joint in the x-y plane, and such files count on that.
     joint.axis = Eigen::Vector3d::UnitZ();
     read_axis(element, joint);
-    if (const XmlElement* limit = find_child(element, "limit")) {
-      read_rates(*limit, joint);
-      joint.lower = find_number(*limit, "lower").value_or(joint.lower);
-      joint.upper = find_number(*limit, "upper").value_or(joint.upper);
-    }
+    read_free_joint_limits(element, joint, warnings_);
   }
 
   void read_motion(const XmlElement& element, Joint& result) {
     read_axis(element, result);
-    read_limits(element, result);
-    if (const XmlElement* dynamics = find_child(element, "dynamics")) {
+    read_joint_limits(element, result, warnings_);
+    if (const XmlElement* dynamics = first_child(element, "dynamics")) {
       result.damping = find_number(*dynamics, "damping").value_or(0);
       result.friction = find_number(*dynamics, "friction").value_or(0);
     }
-    if (const XmlElement* mimic = find_child(element, "mimic")) {
+    if (const XmlElement* mimic = first_child(element, "mimic")) {
       expect_attributes(*mimic, {"joint", "multiplier", "offset"});
       result.mimic = Mimic{required_attribute(*mimic, "joint"), find_number(*mimic, "multiplier").value_or(1),
                            find_number(*mimic, "offset").value_or(0)};

@@ -20,6 +20,7 @@ struct LoadOptions {
   /// floating joint move: see docs/mobile-bases.md.
   std::map<std::string, std::pair<double, double>> bounds{};
   /// Links whose collision meshes may be missing or unreadable. Each that is gets a warning, and is not checked.
+  /// Nor is a link here that has only visual geometry.
   std::vector<std::string> waived_links{};
   Pose X_WR = Pose::Identity();  ///< The pose of the root link (R) in the world (W).
   bool read_meshes = true;       ///< Without its collision meshes a robot has kinematics, but cannot be planned for.

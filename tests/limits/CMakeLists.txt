@@ -1,0 +1,1 @@
+clearway_test(limits clearway_scenes)
