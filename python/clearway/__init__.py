@@ -14,7 +14,7 @@ from ._collision import (
 )
 from ._kinematics import Dynamics, Payload, inverse_kinematics, link_jacobian, link_pose, link_poses, make_pose
 from ._many import plan_many
-from ._model import Inertial, Joint, JointGroup, JointLimits, Link, Mimic, Robot, load_robot
+from ._model import Inertial, Joint, JointGroup, JointLimits, LimitSource, LimitSources, Link, Mimic, Robot, load_robot
 from ._planner import Planner, planner_names
 from ._request import (
     AllPoses,
@@ -71,6 +71,8 @@ __all__ = [
     "JointGoal",
     "JointGroup",
     "JointLimits",
+    "LimitSource",
+    "LimitSources",
     "LinearGoal",
     "Link",
     "Mesh",

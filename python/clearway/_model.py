@@ -34,6 +34,27 @@ class Mimic:
     offset: float
 
 
+@dataclass(frozen=True)
+class LimitSource:
+    """`origin` is the kind of statement, such as "safety_controller", and `place` its "file:line". Empty if none."""
+
+    origin: str
+    place: str
+
+
+@dataclass(frozen=True)
+class LimitSources:
+    """Where each limit of a joint comes from."""
+
+    lower: LimitSource
+    upper: LimitSource
+    velocity: LimitSource
+    acceleration: LimitSource
+    deceleration: LimitSource
+    jerk: LimitSource
+    effort: LimitSource
+
+
 @dataclass(frozen=True, eq=False)
 class Joint:
     """`pose` is in the parent link. The child's frame is that one, turned about or slid along `axis`."""
@@ -47,6 +68,12 @@ class Joint:
     lower: float
     upper: float
     mimic: Mimic | None
+    velocity: float | None
+    acceleration: float | None
+    deceleration: float | None
+    jerk: float | None
+    effort: float | None
+    limit_sources: LimitSources
 
 
 class Robot(Native):
@@ -111,7 +138,7 @@ def load_robot(model: FileName, **options: Unpack[LoadOptions]) -> Robot:
 
 @dataclass(frozen=True, eq=False)
 class JointLimits:
-    """One value for each joint of a group. `torque` is empty if torque is not limited."""
+    """One value for each joint of a group. `torque` is empty unless the group's option turns it on."""
 
     lower: Array
     upper: Array
@@ -125,7 +152,7 @@ class GroupOptions(TypedDict, total=False):
     velocity: float | Mapping[str, float] | None
     acceleration: float | Mapping[str, float] | None
     jerk: float | Mapping[str, float] | None
-    torque: bool | Mapping[str, float]
+    torque: bool | Mapping[str, float] | None
     scale: float
     held: Mapping[str, float]
 
@@ -134,7 +161,8 @@ class JointGroup(Native):
     """The joints that are planned, their limits, and where all other joints are held. Immutable.
 
     `joints` is a group that the SRDF names, a list of joints, or None for every movable joint that mimics none.
-    Options: `velocity`, `acceleration` and `jerk` (a number, or a dict by joint), `torque`, `scale` and `held`.
+    Options: `velocity`, `acceleration` and `jerk` (a number, which caps the model's, or a dict by joint, which
+    replaces them), `torque` (by default on if a body with a mass is carried), `scale` and `held`.
     """
 
     def __init__(
@@ -162,7 +190,7 @@ class JointGroup(Native):
 
     @property
     def warnings(self) -> list[str]:
-        """The limits that had to be assumed."""
+        """The limits that had to be assumed, or that the options widen."""
         return _core.group_warnings(self)
 
     def state(self, name: str) -> dict[str, float]:
@@ -172,6 +200,18 @@ class JointGroup(Native):
     def config(self, values: Mapping[str, float] | str, others: ArrayLike | None = None) -> Array:
         """Puts values, or those of a named state, in the group's order. `others` fills in any that are left out."""
         return _core.group_config(self, self.state(values) if isinstance(values, str) else values, others)
+
+    def holding(self, state: Mapping[str, float]) -> "JointGroup":
+        """This group, with each joint outside it that `state` gives held at that value."""
+        return _core.group_holding(self, state)
+
+    def velocities(self, values: Mapping[str, float]) -> Array:
+        """Puts measured velocities in the group's order. Joints outside it may show a sensor's noise."""
+        return _core.group_velocities(self, values)
+
+    def accelerations(self, values: Mapping[str, float]) -> Array:
+        """As `velocities`."""
+        return _core.group_accelerations(self, values)
 
     def __len__(self) -> int:
         return len(self.joint_names)

@@ -23,8 +23,9 @@ def planner_names() -> list[str]:
 class Planner(Native):
     """Plans for one group. Making it takes milliseconds: keep it, and use it with any world from any thread.
 
-    A `start` is an array in the group's order, a dict by joint, or the name of a state. A `goal` is one goal, or a
-    list of which any one will do. A malformed request raises InputError; one with no answer returns a false result.
+    A `start` is an array in the group's order, a dict by joint, or the name of a state. Joints outside the group are
+    held where the start has them. A `goal` is one goal, or a list of which any one will do. A malformed request raises
+    InputError; one with no answer returns a false result.
     """
 
     def __init__(self, group: JointGroup | CollisionModel) -> None:

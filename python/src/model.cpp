@@ -81,6 +81,12 @@ void bind_robots(py::module_& m) {
   define(m, "group_warnings(group)", [](const JointGroup& group) { return group.warnings(); });
   define(m, "group_limits(group)", [](const JointGroup& group) { return group.limits(); });
   define(m, "group_held(group)", [](const JointGroup& group) { return group.held(); });
+  define(m, "group_holding(group, state)",
+         [](const JointGroup& group, const JointValues& state) { return group.holding(state); });
+  define(m, "group_velocities(group, values)",
+         [](const JointGroup& group, const JointValues& values) { return group.velocities(values); });
+  define(m, "group_accelerations(group, values)",
+         [](const JointGroup& group, const JointValues& values) { return group.accelerations(values); });
   define(m, "group_state(group, name)",
          [](const JointGroup& group, const std::string& name) { return group.state(name); });
   define(m, "group_config(group, values, others)",

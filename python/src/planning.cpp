@@ -23,11 +23,20 @@ using Start = std::variant<std::string, JointValues, Config>;
 /// JSON text and the folder of its relative paths, or no text and a file.
 using SceneSource = std::pair<std::optional<std::string>, Path>;
 
-Config resolve(const Planner& planner, const Start& start) {
+/// A start in the group's order, and a planner that holds the other joints where the start has them, as a scene's does.
+struct Begun {
+  Planner planner;
+  Config start;
+};
+
+Begun resolve(const Planner& planner, const Start& start) {
+  if (const auto* q = std::get_if<Config>(&start)) return {planner, *q};
   const JointGroup& group = planner.group();
-  if (const auto* state = std::get_if<std::string>(&start)) return group.config(group.state(*state));
-  if (const auto* values = std::get_if<JointValues>(&start)) return group.config(*values);
-  return std::get<Config>(start);
+  const auto* state = std::get_if<std::string>(&start);
+  const JointValues& values = state != nullptr ? group.state(*state) : std::get<JointValues>(start);
+  const JointGroup holding = group.holding(values);
+  const bool is_same = holding.options().held == group.options().held;
+  return {is_same ? planner : Planner(CollisionModel(holding, planner.model())), holding.config(values)};
 }
 
 Names warnings_of(const Planner& planner) {
@@ -73,19 +82,28 @@ void bind_planner(py::module_& m) {
   define(m, "plan(planner, world, start, goal, options, cancel)",
          [](const Planner& self, const World& world, const Start& start, const Goals& goals, PlanOptions options,
             py::handle cancel) {
-           const auto work = [&] { return self.plan(world, resolve(self, start), goals, options); };
+           const auto work = [&] {
+             const Begun at = resolve(self, start);
+             return at.planner.plan(world, at.start, goals, options);
+           };
            return ScenePlanResult{cancellable(cancel, options, work), "", warnings_of(self), goals.size() > 1};
          });
   define(m, "plan_task(planner, world, start, task, options, cancel)",
          [](const Planner& self, const World& world, const Start& start, const Task& task, PlanOptions options,
             py::handle cancel) {
-           const auto work = [&] { return self.plan_task(world, resolve(self, start), task, options); };
+           const auto work = [&] {
+             const Begun at = resolve(self, start);
+             return at.planner.plan_task(world, at.start, task, options);
+           };
            return ScenePlanResult{cancellable(cancel, options, work), "", warnings_of(self)};
          });
   define(m, "solve_ik(planner, world, start, goal, options, cancel)",
          [](const Planner& self, const World& world, const Start& start, const Goals& goals, PlanOptions options,
             py::handle cancel) {
-           const auto work = [&] { return self.solve_ik(world, resolve(self, start), goals, options); };
+           const auto work = [&] {
+             const Begun at = resolve(self, start);
+             return at.planner.solve_ik(world, at.start, goals, options);
+           };
            return SceneIkResult{cancellable(cancel, options, work), "", warnings_of(self), self.group().joint_names()};
          });
   define(m, "retime(planner, world, path, options)",
@@ -93,23 +111,24 @@ void bind_planner(py::module_& m) {
            const Unlocked unlocked;
            return ScenePlanResult{self.retime(world, path, options), "", warnings_of(self)};
          });
-  define(m, "check(planner, world, trajectory, start, goal, options)",
-         [](const Planner& self, const World& world, const Trajectory& trajectory, const std::optional<Start>& start,
-            const std::optional<Goals>& goals, const CheckOptions& options) {
-           if (start.has_value() != goals.has_value()) throw InputError("give both a start and a goal, or neither");
-           const Unlocked unlocked;
-           return SceneCheckResult{start && goals
-                                       ? self.check(world, trajectory, resolve(self, *start), *goals, options)
-                                       : self.check(world, trajectory, options),
-                                   "", warnings_of(self)};
-         });
-  define(m, "check_task(planner, world, segments, start, task, options)",
-         [](const Planner& self, const World& world, const Segments& segments, const Start& start, const Task& task,
-            const CheckOptions& options) {
-           const Unlocked unlocked;
-           return SceneCheckResult{self.check_task(world, segments, resolve(self, start), task, options), "",
-                                   warnings_of(self)};
-         });
+  define(
+      m, "check(planner, world, trajectory, start, goal, options)",
+      [](const Planner& self, const World& world, const Trajectory& trajectory, const std::optional<Start>& start,
+         const std::optional<Goals>& goals, const CheckOptions& options) {
+        if (start.has_value() != goals.has_value()) throw InputError("give both a start and a goal, or neither");
+        const Unlocked unlocked;
+        if (!start || !goals) return SceneCheckResult{self.check(world, trajectory, options), "", warnings_of(self)};
+        const Begun at = resolve(self, *start);
+        return SceneCheckResult{at.planner.check(world, trajectory, at.start, *goals, options), "", warnings_of(self)};
+      });
+  define(
+      m, "check_task(planner, world, segments, start, task, options)",
+      [](const Planner& self, const World& world, const Segments& segments, const Start& start, const Task& task,
+         const CheckOptions& options) {
+        const Unlocked unlocked;
+        const Begun at = resolve(self, start);
+        return SceneCheckResult{at.planner.check_task(world, segments, at.start, task, options), "", warnings_of(self)};
+      });
 }
 
 void bind_scenes(py::module_& m) {

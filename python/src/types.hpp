@@ -27,10 +27,20 @@ template <> inline constexpr auto kBinding<Link> = record("Link",
     field("name", &Link::name), field("inertial", &Link::inertial));
 template <> inline constexpr auto kBinding<Mimic> = record("Mimic",
     field("joint", &Mimic::joint), field("multiplier", &Mimic::multiplier), field("offset", &Mimic::offset));
+template <> inline constexpr auto kBinding<LimitSource> = record("LimitSource",
+    field("origin", &LimitSource::origin), field("place", &LimitSource::place));
+template <> inline constexpr auto kBinding<LimitSources> = record("LimitSources",
+    field("lower", &LimitSources::lower), field("upper", &LimitSources::upper),
+    field("velocity", &LimitSources::velocity), field("acceleration", &LimitSources::acceleration),
+    field("deceleration", &LimitSources::deceleration), field("jerk", &LimitSources::jerk),
+    field("effort", &LimitSources::effort));
 template <> inline constexpr auto kBinding<Joint> = record("Joint",
     field("name", &Joint::name), field("type", &Joint::type), field("parent", &Joint::parent),
     field("child", &Joint::child), field("pose", &Joint::X_PJ), field("axis", &Joint::axis),
-    field("lower", &Joint::lower), field("upper", &Joint::upper), field("mimic", &Joint::mimic));
+    field("lower", &Joint::lower), field("upper", &Joint::upper), field("mimic", &Joint::mimic),
+    field("velocity", &Joint::velocity), field("acceleration", &Joint::acceleration),
+    field("deceleration", &Joint::deceleration), field("jerk", &Joint::jerk), field("effort", &Joint::effort),
+    field("limit_sources", &Joint::limit_sources));
 template <> inline constexpr auto kBinding<JointLimits> = record("JointLimits",
     field("lower", &JointLimits::lower), field("upper", &JointLimits::upper),
     field("velocity", &JointLimits::velocity), field("acceleration", &JointLimits::acceleration),
