@@ -22,23 +22,10 @@ using detail::FileLocator;
 using detail::quote;
 using detail::XmlElement;
 
-/// A lone macro call is often a leftover in a file that has been expanded. The language's own tags never are.
-bool is_directive(const XmlElement& element) {
-  constexpr std::array<std::string_view, 8> kDirectives{"xacro:macro",   "xacro:include",     "xacro:property",
-                                                        "xacro:arg",     "xacro:if",          "xacro:unless",
-                                                        "xacro:element", "xacro:insert_block"};
-  return std::ranges::find(kDirectives, element.tag) != kDirectives.end();
-}
-
-bool is_xacro(const XmlElement& element) {
-  // Nothing in <gazebo> is needed to plan.
-  return is_directive(element) || (element.tag != "gazebo" && std::ranges::any_of(element.children, is_xacro));
-}
-
 XmlElement read_expanded(const std::filesystem::path& file, const LoadOptions& options,
                          std::vector<std::string>& warnings, std::set<std::string>& known_args) {
   XmlElement root = detail::read_xml(file);
-  if (file.extension() != ".xacro" && !is_xacro(root)) return root;
+  if (!detail::is_xacro(root, file)) return root;
   return detail::expand_xacro(root, file, options, warnings, &known_args);
 }
 

@@ -51,6 +51,7 @@ void require_within_limits(std::string_view text, const std::string& file) {
   if (text.size() > kMostDocumentBytes) throw InputError(file, "the file is " + larger_than(kMostDocumentBytes));
   std::size_t elements = 0;
   std::size_t attributes = 0;
+  std::size_t value_end = 0;  // Of the last attribute, in which nothing is markup.
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::string_view rest = text.substr(at);
     const auto fail = [&](const std::string& problem) {
@@ -59,17 +60,16 @@ void require_within_limits(std::string_view text, const std::string& file) {
     const auto too_many = [](std::size_t most, const char* what) {
       return "there are more than " + std::to_string(most) + what + ", the most that clearway reads";
     };
-    if (rest[0] == '<' && !rest.starts_with("</")) {
+    if (at >= value_end && rest[0] == '<' && !rest.starts_with("</")) {
       if (++elements > kMostXmlElements) fail(too_many(kMostXmlElements, " elements and comments"));
       attributes = 0;
       if (rest.starts_with("<!--")) at = std::min(text.find("-->", at), text.size());
       if (rest.starts_with("<![CDATA[")) at = std::min(text.find("]]>", at), text.size());
-    } else if (rest[0] == '=') {
-      const std::size_t value = rest.find_first_not_of(" \t\n", 1);
-      if (value != std::string_view::npos && (rest[value] == '"' || rest[value] == '\'') &&
-          ++attributes > kMostXmlAttributes) {
-        fail(too_many(kMostXmlAttributes, " attributes in one element"));
-      }
+    } else if (at >= value_end && rest[0] == '=') {
+      const std::size_t opening = text.find_first_not_of(" \t\n", at + 1);
+      if (opening == std::string_view::npos || (text[opening] != '"' && text[opening] != '\'')) continue;
+      if (++attributes > kMostXmlAttributes) fail(too_many(kMostXmlAttributes, " attributes in one element"));
+      value_end = text.find(text[opening], opening + 1);
     } else if (rest[0] == '&' && rest.starts_with("&#") && !is_reference(rest.substr(2))) {
       fail("this is not valid XML: '&#' must begin the number of a character, as in '&#233;'");
     }
@@ -89,7 +89,7 @@ void refuse_entities(const XmlElement& element) {
       refuse(element, spell(element, name, value) + ", but XML entities are not supported; write the value out");
     }
   }
-  if (element.text.find(';', element.text.find('&')) != std::string::npos) {
+  if (element.cdata.empty() && element.text.find(';', element.text.find('&')) != std::string::npos) {
     refuse(element, "<" + element.tag + "> holds an XML entity, which is not supported; write it out");
   }
 }
@@ -123,7 +123,10 @@ XmlElement copy_tree(const tinyxml2::XMLElement& top, const std::string& file_na
     std::size_t count = 0;
     for (const auto* node = from->FirstChild(); node != nullptr; node = node->NextSibling()) {
       if (node->ToElement() != nullptr) ++count;
-      if (node->ToText() != nullptr) to->text += node->Value();
+      if (node->ToText() == nullptr) continue;
+      const std::size_t begin = to->text.size();
+      to->text += node->Value();
+      if (node->ToText()->CData()) to->cdata.emplace_back(begin, to->text.size());
     }
     if (has_entities) refuse_entities(*to);
     to->children.resize(count);

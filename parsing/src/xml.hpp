@@ -14,7 +14,8 @@ struct XmlElement {
   std::string tag;
   std::vector<std::pair<std::string, std::string>> attributes;
   std::vector<XmlElement> children;
-  std::string text;  ///< All that is directly inside it, joined.
+  std::string text;                                        ///< All that is directly inside it, joined.
+  std::vector<std::pair<std::size_t, std::size_t>> cdata;  ///< Where each CDATA section begins and ends in `text`.
   std::shared_ptr<const std::string> file;
   int line = 0;
 };

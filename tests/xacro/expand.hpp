@@ -39,7 +39,11 @@ class Xacro : public testing::Test {
   }
 
   /// An element whose text is `text`.
-  static std::string holding(const std::string& text) { return "<v><![CDATA[" + text + "]]></v>"; }
+  static std::string holding(const std::string& text) {
+    std::string escaped;
+    for (const char letter : text) escaped += letter == '<' ? "&lt;" : letter == '&' ? "&amp;" : std::string(1, letter);
+    return "<v>" + escaped + "</v>";
+  }
   std::string value_of(const std::string& text, const std::string& before = "") {
     return expand(before + holding(text)).substr(2);
   }

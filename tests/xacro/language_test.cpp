@@ -199,6 +199,43 @@ TEST_F(Xacro, SizeAndWorkAreLimited) {
   for (const auto& [body, limit] : cases) EXPECT_THAT(error_of(body), mentions("the limit of", limit));
 }
 
+TEST_F(Xacro, CdataIsLeftAsWritten) {
+  const std::string rate = "<xacro:property name='rate' value='50'/>";
+  EXPECT_EQ(expand(rate + "<v>${rate}<![CDATA[ ${rate} $(arg none) $${x} <&> ]]>${rate + 1}</v>"),
+            "v:50 ${rate} $(arg none) $${x} <&> 51");
+  // A block is expanded twice.
+  EXPECT_EQ(expand(rate + "<xacro:macro name='m' params='*b'><xacro:insert_block name='b'/></xacro:macro>"
+                          "<xacro:m><v>${rate} <![CDATA[${HOME}]]></v></xacro:m>"),
+            "v:50 ${HOME}");
+}
+
+TEST_F(Xacro, ACallWithoutThePrefixIsRefusedByName) {
+  const std::string camera = "<xacro:macro name='camera'><link name='c'/></xacro:macro>";
+  for (const std::string call : {"<camera/>", "<link><camera/></link>", "<xarco:camera/>", "<parts.camera/>",
+                                 "<xacro:macro name='m' params='*b'><xacro:insert_block name='b'/></xacro:macro>"
+                                 "<xacro:m><camera/></xacro:m>"}) {
+    EXPECT_THAT(error_of(camera + "\n" + call), mentions("robot.xacro:2", "'camera'", "prefix"));
+    EXPECT_THAT(error_of(call + "\n" + camera), mentions("robot.xacro:1", "'camera'", "prefix"));
+  }
+}
+
+TEST_F(Xacro, ADirectiveWithoutThePrefixIsRefused) {
+  for (const std::string directive : {"macro name='m'", "include filename='f'", "if value='1'", "unless value='0'",
+                                      "insert_block name='b'", "property name='p' value='2'"}) {
+    EXPECT_THAT(error_of("<xacro:property name='p' value='1'/>\n<" + directive + "/>"),
+                mentions("robot.xacro:2", "write <xacro:" + directive.substr(0, directive.find(' ')) + ">"));
+  }
+}
+
+TEST_F(Xacro, AnElementMayShareItsNameWithAMacro) {
+  EXPECT_EQ(
+      expand("<xacro:macro name='camera'><gazebo><sensor><camera/></sensor></gazebo></xacro:macro><xacro:camera/>"),
+      "gazebo[sensor[camera]]");
+  EXPECT_EQ(expand("<xacro:macro name='box'><link/></xacro:macro><geometry><box/></geometry>"), "geometry[box]");
+  EXPECT_EQ(expand("<xacro:macro name='mujoco'><xacro:if value='1'><mujoco/></xacro:if></xacro:macro><xacro:mujoco/>"),
+            "mujoco");
+}
+
 TEST_F(Xacro, WhatIsLargeButWithinTheLimitsExpands) {
   EXPECT_EQ(value_of("${0" + repeated(" + 1", 20'000) + "}"), "20000");
   EXPECT_EQ(expand(R"(<xacro:macro name="m" params="n"><xacro:if value="${n}"><xacro:m n="${n - 1}"/></xacro:if>

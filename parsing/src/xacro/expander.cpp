@@ -5,6 +5,7 @@
 #include "parsing/src/xacro/definitions.hpp"
 #include "parsing/src/xacro/macro.hpp"
 #include "parsing/src/xacro/output.hpp"
+#include "parsing/src/xacro/prefix_check.hpp"
 #include "parsing/src/xacro/sources.hpp"
 #include "parsing/src/xacro/strings.hpp"
 #include "parsing/src/xacro/substitution.hpp"
@@ -45,6 +46,7 @@ class Expander {
     expand_inside(root, scope, out, true);
     for (const auto* attribute : postponed)
       out.set_attribute(attribute->first, substitute_text(context_, attribute->second, scope));
+    prefixes_.finish(context_, scope);
     return out.finish();
   }
 
@@ -81,17 +83,33 @@ class Expander {
     }
     context_.trace.element = &parent;
     if (!parent.text.empty())
-      add_text(parent.text, scope, out, out.pieces() == pieces, scope.redefinitions != redefinitions);
+      add_text(parent, scope, out, out.pieces() == pieces, scope.redefinitions != redefinitions);
     context_.trace.element = place;
   }
 
-  void add_text(const std::string& text, Scope& scope, Output& out, bool in_order, bool beside_redefinition) {
-    if (beside_redefinition && text.find("${") != std::string::npos) {
-      fail(
-          "text with ${...} stands beside an element that redefines a property, which is not supported; "
-          "put the text in a <xacro:if value=\"1\"> of its own");
+  /// As in xacro, nothing is substituted in CDATA, which often holds another language's ${...}.
+  void add_text(const XmlElement& parent, Scope& scope, Output& out, bool in_order, bool beside_redefinition) {
+    std::string text;
+    std::vector<std::pair<std::size_t, std::size_t>> cdata;
+    std::size_t done = 0;
+    const auto substitute_up_to = [&](std::size_t end) {
+      const std::string plain = parent.text.substr(done, end - done);
+      if (beside_redefinition && plain.find("${") != std::string::npos) {
+        fail(
+            "text with ${...} stands beside an element that redefines a property, which is not supported; "
+            "put the text in a <xacro:if value=\"1\"> of its own");
+      }
+      if (!plain.empty()) text += substitute_text(context_, plain, scope);
+    };
+    for (const auto& [begin, end] : parent.cdata) {
+      substitute_up_to(begin);
+      cdata.emplace_back(text.size(), text.size() + end - begin);
+      text.append(parent.text, begin, end - begin);
+      check_length(text.size());
+      done = end;
     }
-    out.add_text(substitute_text(context_, text, scope), in_order);
+    substitute_up_to(parent.text.size());
+    out.add_text(text, in_order, cdata);
   }
 
   /// Keeps the XML namespaces that a macro or an included file declares.
@@ -107,6 +125,7 @@ class Expander {
   void copy_element(const Task& task) {
     if (++elements_ > kMaxElements) fail_limit("the expansion makes more than", kMaxElements, "elements");
     if (++nesting_ >= kDeepestXml) fail_limit("the expanded elements are nested deeper than", kDeepestXml, "levels");
+    prefixes_.note_element(task.element, task.tag, task.out.tag());
     Output out(heap_, task.element, std::string(task.tag));
     for (const auto& [name, value] : task.element.attributes) {
       if (is_kept(name)) out.set_attribute(name, substitute_text(context_, value, task.scope));
@@ -213,6 +232,7 @@ class Expander {
     const auto [place, added] = macros_.try_emplace(&task.element, Macro{name, &task.element, {}, {}});
     const std::string* parameters = find_attribute(task.element, "params");
     if (added && parameters != nullptr) parse_parameters(heap_, *parameters, place->second);
+    if (added) prefixes_.note_macro(name, task.element);
     task.scope.macros[name] = &place->second;
   }
 
@@ -289,6 +309,7 @@ class Expander {
   Context& context_;
   Heap& heap_;
   Sources sources_;
+  PrefixCheck prefixes_;
   std::map<const XmlElement*, Macro> macros_;
   std::deque<XmlElement> blocks_;
   std::size_t elements_ = 0;

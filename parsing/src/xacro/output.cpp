@@ -60,11 +60,14 @@ void Output::set_attribute(const std::string& name, std::string value) {
   element_.attributes[place->second].second = std::move(value);
 }
 
-void Output::add_text(const std::string& text, bool in_order) {
-  budget_.keep(text.size());
+void Output::add_text(const std::string& text, bool in_order,
+                      const std::vector<std::pair<std::size_t, std::size_t>>& cdata) {
+  budget_.keep(text.size() + cdata.size() * 2 * sizeof(std::size_t));
   if (!trim(text).empty() && pieces_++ > 0) {
     text_in_doubt_ = text_in_doubt_ || !in_order || !(is_blank(element_.text.back()) || is_blank(text.front()));
   }
+  for (const auto& [begin, end] : cdata)
+    element_.cdata.emplace_back(element_.text.size() + begin, element_.text.size() + end);
   element_.text += text;
 }
 
@@ -74,7 +77,10 @@ XmlElement Output::finish() {
          "> is put together from several xacro elements, or from one and plain text, " +
          "which is not supported; write it as one text with ${...}");
   }
-  if (pieces_ == 0 && !element_.children.empty()) element_.text.clear();
+  if (pieces_ == 0 && !element_.children.empty()) {
+    element_.text.clear();
+    element_.cdata.clear();
+  }
   return std::move(element_);
 }
 

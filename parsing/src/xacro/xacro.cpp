@@ -1,14 +1,34 @@
 #include "parsing/src/xacro/xacro.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/expand_xacro.hpp"
 #include "parsing/src/file_locator.hpp"
+#include "parsing/src/words.hpp"
 #include "parsing/src/xacro/expander.hpp"
 #include "parsing/src/xacro/output.hpp"
+#include "parsing/src/xacro/prefix_check.hpp"
+#include "parsing/src/xacro/strings.hpp"
 
 namespace clearway {
+namespace {
+/// A lone macro call is often a leftover in a file that has been expanded. The language's own tags never are.
+bool has_directive(const detail::XmlElement& element) {
+  constexpr std::string_view kDirectives =
+      "xacro:macro xacro:include xacro:property xacro:arg xacro:if xacro:unless xacro:element xacro:insert_block";
+  if (detail::xacro::is_one_of(element.tag, kDirectives) || detail::xacro::is_bare_directive(element, element.tag))
+    return true;
+  // Nothing in <gazebo> is needed to plan.
+  return element.tag != "gazebo" && std::ranges::any_of(element.children, has_directive);
+}
+}  // namespace
+
+bool detail::is_xacro(const XmlElement& root, const std::filesystem::path& file) {
+  return lower_case(file.extension().string()) == ".xacro" || has_directive(root);
+}
+
 detail::XmlElement detail::expand_xacro(const XmlElement& root, const std::filesystem::path& file,
                                         const LoadOptions& options, std::vector<std::string>& warnings,
                                         std::set<std::string>* known_args) {

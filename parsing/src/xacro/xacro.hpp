@@ -11,6 +11,9 @@ struct LoadOptions;
 }
 
 namespace clearway::detail {
+/// Whether `file`, whose root element is `root`, needs expanding.
+[[nodiscard]] bool is_xacro(const XmlElement& root, const std::filesystem::path& file);
+
 /// Expands `root`, which was read from `file`. Each element of the result keeps the file and line that it came from.
 /// `options` gives the arguments and the packages. @throws InputError with the file, line and macro stack.
 /// The names of the arguments that it declares or reads are added to `known_args`.
