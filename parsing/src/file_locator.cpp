@@ -14,19 +14,21 @@ namespace fs = std::filesystem;
 /// How many folders, the description's own first, may be guessed to be the top of its package.
 constexpr std::size_t kGuessedFolders = 4;
 
-struct Uri {
-  std::string scheme;
-  std::string rest;
-};
-
-Uri split(const std::string& uri) {
-  const std::size_t mark = uri.find("://");
-  if (mark == std::string::npos) return {"", uri};
-  return {uri.substr(0, mark), uri.substr(mark + 3)};
+bool look(const fs::path& path, FileLocator::Result& result) {
+  if (is_file(path)) {
+    result.path = path;
+    return true;
+  }
+  result.note_tried(path);
+  return false;
 }
+}  // namespace
 
-bool names_package(const Uri& uri) { return uri.scheme == "package" || uri.scheme == "model"; }
-bool names_path(const Uri& uri) { return uri.scheme.empty() || uri.scheme == "file"; }
+Uri::Uri(const std::string& uri) {
+  const std::size_t mark = uri.find("://");
+  if (mark != std::string::npos) scheme = uri.substr(0, mark);
+  rest = mark != std::string::npos ? uri.substr(mark + 3) : uri;
+}
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;
@@ -44,15 +46,16 @@ std::vector<fs::path> folders_in(const char* variable) {
   return folders;
 }
 
-bool look(const fs::path& path, FileLocator::Result& result) {
-  if (is_file(path)) {
-    result.path = path;
-    return true;
-  }
-  if (std::ranges::find(result.tried, path) == result.tried.end()) result.tried.push_back(path);
-  return false;
+void FileLocator::Result::note_tried(const fs::path& place) {
+  if (std::ranges::find(tried, place) == tried.end()) tried.push_back(place);
 }
-}  // namespace
+
+std::string FileLocator::Result::describe_search() const {
+  std::string text = "looked for";
+  const char* separator = " ";
+  for (const fs::path& place : tried) text.append(std::exchange(separator, ", ")).append(place.string());
+  return text;
+}
 
 FileLocator::FileLocator(const fs::path& file, const LoadOptions& options)
     : packages_(options.packages), package_path_(options.package_path) {
@@ -66,10 +69,10 @@ FileLocator::FileLocator(const fs::path& file, const LoadOptions& options)
 }
 
 FileLocator::Result FileLocator::find(const std::string& uri) const {
-  const Uri parts = split(uri);
+  const Uri parts(uri);
   Result result;
-  if (names_package(parts)) find_in_package(parts.rest, result);
-  if (names_path(parts)) find_path(parts.rest, result);
+  if (parts.names_package()) find_in_package(parts.rest, result);
+  if (parts.names_path()) find_path(parts.rest, result);
   return result;
 }
 
@@ -78,7 +81,7 @@ FileLocator::Result FileLocator::find_package(const std::string& name) const {
   const auto take = [&result](const fs::path& folder) {
     std::error_code ignored;
     if (fs::is_directory(folder, ignored)) result.path = fs::absolute(folder, ignored);
-    if (std::ranges::find(result.tried, folder) == result.tried.end()) result.tried.push_back(folder);
+    result.note_tried(folder);
     return !result.path.empty();
   };
   const auto search = [&](const fs::path& root) { return take(index_.find(root, name).value_or(root / name)); };
@@ -142,17 +145,14 @@ void FileLocator::find_path(const fs::path& path, Result& result) const {
 }
 
 std::string FileLocator::explain_miss(const std::string& uri, const Result& result) {
-  const Uri parts = split(uri);
-  if (!names_package(parts) && !names_path(parts)) {
+  const Uri parts(uri);
+  if (!parts.names_package() && !parts.names_path()) {
     return "only package://, file:// and plain paths are read, so save the file and name it by its path";
   }
   if (result.tried.empty()) return "it names no file";
-  std::string text = "looked for";
-  const char* separator = " ";
-  for (const fs::path& path : result.tried) text.append(std::exchange(separator, ", ")).append(path.string());
-  if (names_package(parts)) {
-    text += "; give the folder of package " + quote(parts.rest.substr(0, parts.rest.find('/'))) +
-            " in 'packages', or add it to ROS_PACKAGE_PATH";
+  std::string text = result.describe_search();
+  if (parts.names_package()) {
+    text += "; give the folder of package " + quote(parts.package()) + " in 'packages', or add it to ROS_PACKAGE_PATH";
   }
   return text;
 }

@@ -8,6 +8,21 @@
 #include "parsing/src/package_index.hpp"
 
 namespace clearway::detail {
+/// An address as its scheme, which is empty for a plain path, and the rest.
+struct Uri {
+  explicit Uri(const std::string& uri);
+  [[nodiscard]] bool names_package() const { return scheme == "package" || scheme == "model"; }
+  [[nodiscard]] bool names_path() const { return scheme.empty() || scheme == "file"; }
+  [[nodiscard]] std::string package() const { return rest.substr(0, rest.find('/')); }
+
+  std::string scheme;
+  std::string rest;
+};
+
+[[nodiscard]] bool is_file(const std::filesystem::path& path);
+/// The folders that a variable of the environment lists.
+[[nodiscard]] std::vector<std::filesystem::path> folders_in(const char* variable);
+
 /// Finds the files that a description names by `package://`, `file://` or a path, without ROS.
 /// It remembers the folders that it has searched, so it belongs to one thread.
 class FileLocator {
@@ -16,6 +31,10 @@ class FileLocator {
     std::filesystem::path path;                ///< Empty if the file was not found.
     std::vector<std::filesystem::path> tried;  ///< Where it was not.
     std::string assumption;                    ///< Empty unless finding it took a guess.
+
+    void note_tried(const std::filesystem::path& place);
+    /// "looked for a, b"
+    [[nodiscard]] std::string describe_search() const;
   };
 
   /// @param file      The description that holds the names.

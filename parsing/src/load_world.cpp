@@ -1,9 +1,9 @@
 #include "clearway/parsing/load_world.hpp"
 
 #include "clearway/parsing/internal/read_file.hpp"
-#include "parsing/src/moveit_scene.hpp"
-#include "parsing/src/numbers.hpp"
+#include "parsing/src/moveit/moveit_scene.hpp"
 #include "parsing/src/sdf/sdf_world.hpp"
+#include "parsing/src/words.hpp"
 
 namespace clearway {
 std::vector<WorldShape> load_world(const std::filesystem::path& file, const LoadOptions& options,
@@ -12,8 +12,9 @@ std::vector<WorldShape> load_world(const std::filesystem::path& file, const Load
   std::vector<std::string>& list = warnings != nullptr ? *warnings : unwanted;
   const std::string text = detail::read_text_file(file);
   std::string_view rest = text;
-  const bool named_sdf = file.extension() == ".sdf" || file.extension() == ".world";
-  if (file.extension() == ".scene" || (!named_sdf && !detail::take_word(rest).starts_with('<'))) {
+  const std::string extension = detail::lower_case(file.extension().string());
+  const bool named_sdf = extension == ".sdf" || extension == ".world";
+  if (extension == ".scene" || (!named_sdf && !detail::take_word(rest).starts_with('<'))) {
     return detail::parse_moveit_scene(text, file.string(), list);
   }
   return detail::read_sdf_world(detail::parse_xml(text, file.string()), file, options, list);

@@ -150,6 +150,50 @@ TEST_F(SdfRobot, EachVersionHasItsOwnFrameForAnAxis) {
   EXPECT_TRUE(slid("1.5", "").isApprox(Vector3d::UnitY()));
   EXPECT_TRUE(slid("1.6", tag("use_parent_model_frame", "1")).isApprox(Vector3d::UnitX()));
   EXPECT_TRUE(slid("1.11", "").isApprox(Vector3d::UnitY()));
+  EXPECT_TRUE(slid("1.7", tag("use_parent_model_frame", "false")).isApprox(Vector3d::UnitY()));
+  EXPECT_THAT(input_error_of([&] { return slid("1.7", tag("use_parent_model_frame", "true")); }),
+              mentions("'j'", "use_parent_model_frame", "expressed_in"));
+  // Where the two frames agree, nothing is in doubt.
+  EXPECT_EQ(only_joint("revolute", axis("0 1 0", tag("use_parent_model_frame", "true"))).axis, Vector3d::UnitY());
+}
+
+TEST_F(SdfRobot, OnlyOldVersionsNameAPosesFrameByFrame) {
+  const std::string text =
+      link("a", pose("1 0 0 0 0 0")) + link("b", "<pose frame='a'>0 2 0 0 0 0</pose>") + joint("j", "fixed", "a", "b");
+  EXPECT_TRUE(is_near(link_poses(load(text, "1.6")).at("b"), make_pose({1, 2, 0})));
+  EXPECT_THAT(refusal(text), mentions("'frame'", "relative_to"));
+}
+
+TEST_F(SdfRobot, EveryStatedLimitIsKept) {
+  const Joint stopped = only_joint(
+      "continuous",
+      axis("0 0 1", limit("-1", "2", tag("acceleration", "5") + tag("deceleration", "-3") + tag("jerk", "70"))));
+  EXPECT_EQ(stopped.type, JointType::kRevolute);
+  EXPECT_THAT((std::array{stopped.lower, stopped.upper, stopped.acceleration.value_or(0), stopped.jerk.value_or(0)}),
+              testing::ElementsAre(-1, 2, 3, 70));
+  const Joint wheel = only_joint("continuous", axis("0 0 1", limit("0", "0", tag("velocity", "4"))));
+  EXPECT_EQ(wheel.type, JointType::kContinuous);
+  EXPECT_EQ(wheel.velocity, 4);
+}
+
+TEST_F(SdfRobot, RefusesWhatSdfWouldIgnoreIfItIsGeometryOrALimit) {
+  const auto hinge = [&](const std::string& inside) {
+    return refusal(link("a") + link("b") + joint("j", "revolute", "a", "b", inside));
+  };
+  EXPECT_THAT(hinge(axis("0 0 1") + limit("0", "1")), mentions("<limit> in <joint>"));
+  EXPECT_THAT(hinge(axis("0 0 1", "<limit lower='0' upper='1'/>")), mentions("<lower>0</lower>"));
+  EXPECT_THAT(hinge(axis("0 0 1", limit("0", "1", tag("velocty", "1")))), mentions("<velocty>", "'velocity'"));
+  EXPECT_THAT(hinge("<axis xyz='1 0 0'/>"), mentions("<xyz>1 0 0</xyz>"));
+  EXPECT_THAT(refusal(link("a", collision(box(), "<origin xyz='1 0 0'/>"))), mentions("<origin>", "<pose>"));
+  EXPECT_THAT(refusal(link("a", tag("colision", tag("geometry", box())))), mentions("<colision>", "'collision'"));
+  EXPECT_THAT(refusal(link("a", tag("psoe", "1 0 0 0 0 0"))), mentions("<psoe>", "'pose'"));
+  EXPECT_THAT(refusal(tag("scale", "2 2 2") + link("a")), mentions("<scale> in <model>"));
+}
+
+TEST_F(SdfRobot, KeepsEveryShapeOfAGeometry) {
+  const Robot robot = load(link("a", collision(box() + tag("sphere", tag("radius", "4")))));
+  ASSERT_EQ(robot.links()[0].collisions.size(), 2U);
+  EXPECT_EQ(std::get<Sphere>(robot.links()[0].collisions[1].shape.value_or(Sphere{})).radius, 4);
 }
 
 TEST_F(SdfRobot, OnlyOldVersionsLetAJointShareALinksName) {
@@ -240,7 +284,7 @@ TEST_F(SdfRobot, ReadsColoursAndSensorsAndSurvivesABadVisual) {
   const Robot robot =
       load(link("a", named("visual", "v", tag("geometry", box()) + tag("material", tag("diffuse", "1 0.5 0"))) +
                          named("visual", "w", tag("geometry", "<heightmap/>")) + "<sensor name='eye' type='camera'/>" +
-                         "<colision/>"));
+                         collision(box()) + "<colision/>"));
   ASSERT_EQ(robot.links()[0].visuals.size(), 1U);
   EXPECT_EQ(robot.links()[0].visuals[0].material.value_or(Material{}).rgba, (std::array{1.0, 0.5, 0.0, 1.0}));
   EXPECT_THAT(robot.description().sensors, testing::ElementsAre(testing::FieldsAre("eye", "camera", "a")));

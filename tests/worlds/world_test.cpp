@@ -166,11 +166,20 @@ TEST_F(World, ASavedStateMovesResizesAddsAndRemoves) {
               mentions("'ball'", "scale"));
 }
 
-TEST_F(World, SaysWhenAModelIsNoObstacle) {
-  const auto shapes = load(model("ghost", link("l", named("visual", "v"))) + model("bare", "") + "<modle/>");
-  EXPECT_TRUE(shapes.empty());
-  EXPECT_THAT(warnings,
-              testing::UnorderedElementsAre(mentions("'ghost'"), mentions("<modle>"), mentions("no obstacle")));
+TEST_F(World, SaysWhenThereIsNoObstacle) {
+  EXPECT_TRUE(load(model("bare", "") + "<modle/>").empty());
+  EXPECT_THAT(warnings, testing::UnorderedElementsAre(mentions("<modle>"), mentions("no obstacle")));
+}
+
+TEST_F(World, ALinkWithNoCollisionIsAnObstacleByItsVisuals) {
+  const std::string visual = named("visual", "v", pose("0 0 1 0 0 0") + tag("geometry", box("4 5 6")));
+  const auto shapes =
+      load(model("desk", link("top", collision(box()) + visual) + link("lamp", pose("2 0 0 0 0 0") + visual)));
+  ASSERT_EQ(shapes.size(), 2U);
+  EXPECT_EQ(std::get<Box>(shapes[0].shape).size, Vector3d(1, 2, 3));
+  EXPECT_EQ(std::get<Box>(shapes[1].shape).size, Vector3d(4, 5, 6));
+  EXPECT_TRUE(is_near(shapes[1].X_FS, make_pose({2, 0, 1})));
+  EXPECT_THAT(warnings, testing::ElementsAre(mentions("'desk'", "visuals")));
 }
 
 TEST_F(World, RefusesWhatItCannotPlaceOrModel) {
@@ -181,7 +190,9 @@ TEST_F(World, RefusesWhatItCannotPlaceOrModel) {
   EXPECT_THAT(shape(tag("mesh", "<uri>a.obj</uri><submesh/>")), mentions("w.world:2", "<submesh>"));
   EXPECT_THAT(shape(tag("mesh", tag("uri", "lost.obj"))), mentions("w.world:2", "worlds/lost.obj"));
   EXPECT_THAT(shape(box("1 -1 1")), mentions("w.world:2", "negative"));
-  EXPECT_THAT(shape(box() + box()), mentions("2 shapes"));
+  EXPECT_THAT(shape(""), mentions("no shape"));
+  EXPECT_THAT(refusal(model("m", link("l", named("visual", "v", tag("geometry", "<heightmap/>"))))),
+              mentions("<heightmap>", "'m'"));
   EXPECT_THAT(shape(tag("sphere", tag("raduis", "1"))), mentions("<radius>"));
   EXPECT_THAT(refusal(named("actor", "walker")), mentions("'walker'"));
   EXPECT_THAT(refusal(named("population", "cans", crate())), mentions("'cans'"));

@@ -206,7 +206,7 @@ Pose PlacedModel::frame_in(const PlacedPart& owner, const std::string& name, con
 }
 
 Pose PlacedModel::pose_in(const PlacedPart& link, const XmlElement& element) const {
-  const SdfPose pose = pose_of(element);
+  const SdfPose pose = pose_of(element, link.part->file->minor_version);
   return frame_in(link, pose.relative_to, element) * pose.X_RO;
 }
 

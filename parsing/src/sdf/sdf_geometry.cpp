@@ -4,7 +4,7 @@
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "parsing/src/sdf/outer_shapes.hpp"
+#include "parsing/src/outer_shapes.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -57,28 +57,9 @@ std::optional<Shape> solid_of(const XmlElement& shape) {
   }
   return std::nullopt;
 }
-}  // namespace
 
-const XmlElement& shape_element(const XmlElement& element) {
-  const XmlElement& holder = required_child(element, "geometry");
-  if (holder.children.size() != 1) {
-    refuse(holder, "<geometry> holds " + std::to_string(holder.children.size()) + " shapes; give each <" + element.tag +
-                       "> exactly one");
-  }
-  return holder.children.front();
-}
-
-std::optional<Geometry> read_geometry(const PlacedModel& model, const PlacedPart& link, const XmlElement& element,
-                                      WarningList& warnings) {
-  const bool collides = element.tag == "collision";
-  if (collides) {
-    expect_children(
-        element,
-        {"pose", "frame", "geometry", "surface", "laser_retro", "max_contacts", "density", "auto_inertia_params"},
-        warnings);
-  }
-  const XmlElement& shape = shape_element(element);
-  if (shape.tag == "empty") return std::nullopt;
+Geometry read_shape(const PlacedModel& model, const PlacedPart& link, const XmlElement& element,
+                    const XmlElement& shape, WarningList& warnings) {
   Geometry result{.X_LG = model.pose_in(link, element)};
   if (shape.tag == "mesh") {
     result.file = mesh_file(shape, warnings);
@@ -90,6 +71,7 @@ std::optional<Geometry> read_geometry(const PlacedModel& model, const PlacedPart
     result.X_LG = result.X_LG * slab.X_PB;
   } else {
     result.shape = solid_of(shape);
+    if (result.shape) expect_children(shape, {"size", "radius", "length", "radii"}, warnings);
   }
   if (!result.shape) {
     refuse(shape, "the shape <" + shape.tag + "> of link " + quote(link.scoped_name()) + " in model " +
@@ -97,10 +79,33 @@ std::optional<Geometry> read_geometry(const PlacedModel& model, const PlacedPart
                       " is not supported; use box, sphere, cylinder, capsule, ellipsoid, cone or mesh");
   }
   if (const char* fault = fault_of(*result.shape)) refuse(shape, "<" + shape.tag + "> " + fault);
-  if (collides && std::holds_alternative<Mesh>(*result.shape)) {
+  if (element.tag == "collision" && std::holds_alternative<Mesh>(*result.shape)) {
     warnings.add(shape, "<" + shape.tag + "> is taken as a mesh around it, which is up to 1% larger");
   }
   return result;
+}
+}  // namespace
+
+std::vector<Geometry> read_geometry(const PlacedModel& model, const PlacedPart& link, const XmlElement& element,
+                                    WarningList& warnings) {
+  if (element.tag == "collision") {
+    expect_children(
+        element,
+        {"pose", "frame", "geometry", "surface", "laser_retro", "max_contacts", "density", "auto_inertia_params"},
+        warnings);
+  } else {
+    expect_children(element,
+                    {"pose", "frame", "geometry", "material", "cast_shadows", "laser_retro", "transparency",
+                     "visibility_flags", "meta", "plugin"},
+                    warnings);
+  }
+  const XmlElement& holder = required_child(element, "geometry");
+  if (holder.children.empty()) refuse(holder, "<geometry> holds no shape; give it one, or <empty/>");
+  std::vector<Geometry> shapes;
+  for (const XmlElement& shape : holder.children) {
+    if (shape.tag != "empty") shapes.push_back(read_shape(model, link, element, shape, warnings));
+  }
+  return shapes;
 }
 
 void check_link_children(const XmlElement& link, WarningList& warnings) {

@@ -1,7 +1,6 @@
 #include "parsing/src/sdf/sdf_locator.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "clearway/core/internal/text.hpp"
@@ -10,25 +9,6 @@
 namespace clearway::detail {
 namespace {
 namespace fs = std::filesystem;
-
-struct Uri {
-  explicit Uri(const std::string& uri) {
-    const std::size_t mark = uri.find("://");
-    if (mark != std::string::npos) scheme = uri.substr(0, mark);
-    rest = mark != std::string::npos ? uri.substr(mark + 3) : uri;
-  }
-  [[nodiscard]] bool names_model() const { return scheme == "model" || scheme == "package"; }
-  [[nodiscard]] bool names_path() const { return scheme.empty() || scheme == "file"; }
-  [[nodiscard]] std::string model() const { return rest.substr(0, rest.find('/')); }
-
-  std::string scheme;
-  std::string rest;
-};
-
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
 
 fs::path folder_of(const fs::path& file) {
   std::error_code error;
@@ -39,12 +19,7 @@ fs::path folder_of(const fs::path& file) {
 std::vector<fs::path> gazebo_folders() {
   std::vector<fs::path> folders;
   for (const char* variable : {"GZ_SIM_RESOURCE_PATH", "IGN_GAZEBO_RESOURCE_PATH", "GAZEBO_MODEL_PATH", "SDF_PATH"}) {
-    const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing here sets it.
-    for (std::string_view rest = value == nullptr ? "" : value; !rest.empty();) {
-      const std::size_t end = std::min(rest.find(':'), rest.size());
-      if (end > 0) folders.emplace_back(rest.substr(0, end));
-      rest.remove_prefix(std::min(end + 1, rest.size()));
-    }
+    for (fs::path& folder : folders_in(variable)) folders.push_back(std::move(folder));
   }
   return folders;
 }
@@ -68,14 +43,10 @@ fs::path model_file_in(const fs::path& folder) {
   return file;
 }
 
-void note(const fs::path& path, FileLocator::Result& result) {
-  if (std::ranges::find(result.tried, path) == result.tried.end()) result.tried.push_back(path);
-}
-
 bool look(SdfLocator::Kind kind, const fs::path& path, FileLocator::Result& result) {
   const fs::path file = kind == SdfLocator::Kind::kModel && !is_file(path) ? model_file_in(path) : path;
   if (!is_file(file)) {
-    note(path, result);
+    result.note_tried(path);
     return false;
   }
   std::error_code ignored;
@@ -111,17 +82,17 @@ FileLocator::Result SdfLocator::search(Kind kind, const std::string& uri, const 
   const Uri parts(uri);
   const FileLocator& ros = ros_.try_emplace(from, from, options_).first->second;
   FileLocator::Result result;
-  if (parts.names_model() && !parts.model().empty()) {
-    const fs::path inside = fs::path(parts.rest.substr(parts.model().size())).relative_path();
+  if (parts.names_package() && !parts.package().empty()) {
+    const fs::path inside = fs::path(parts.rest.substr(parts.package().size())).relative_path();
     const auto look_in = [&](const fs::path& folder) {
       return look(kind, inside.empty() ? folder : folder / inside, result);
     };
     if (parts.scheme == "package") {  // A ROS package's own name comes before a folder that only shares it.
-      const fs::path package = ros.find_package(parts.model()).path;
+      const fs::path package = ros.find_package(parts.package()).path;
       if (!package.empty() && look_in(package)) return result;
     }
-    if (std::ranges::any_of(model_folders(parts.model(), from), look_in)) return result;
-    if (std::ranges::any_of(ros.find_package(parts.model()).tried, look_in)) return result;
+    if (std::ranges::any_of(model_folders(parts.package(), from), look_in)) return result;
+    if (std::ranges::any_of(ros.find_package(parts.package()).tried, look_in)) return result;
   } else if (parts.names_path()) {
     if (look(kind, folder_of(from) / parts.rest, result)) return result;
     for (const fs::path& folder : gazebo_folders()) {
@@ -131,21 +102,19 @@ FileLocator::Result SdfLocator::search(Kind kind, const std::string& uri, const 
   if (kind == Kind::kModel) return result;
   FileLocator::Result guess = ros.find(uri);
   if (!guess.path.empty()) return guess;
-  for (const fs::path& path : guess.tried) note(path, result);
+  for (const fs::path& path : guess.tried) result.note_tried(path);
   return result;
 }
 
 std::string SdfLocator::explain_miss(const std::string& uri, const FileLocator::Result& result) {
   const Uri parts(uri);
-  if (!parts.names_model() && !parts.names_path()) {
+  if (!parts.names_package() && !parts.names_path()) {
     return "nothing is downloaded, so save it and name it by model:// or by its path";
   }
   if (result.tried.empty()) return "it names no file";
-  std::string text = "looked for";
-  const char* separator = " ";
-  for (const fs::path& path : result.tried) text.append(std::exchange(separator, ", ")).append(path.string());
-  if (parts.names_model()) {
-    text += "; give the folder of " + quote(parts.model()) +
+  std::string text = result.describe_search();
+  if (parts.names_package()) {
+    text += "; give the folder of " + quote(parts.package()) +
             " in 'packages', or add the folder above it to GZ_SIM_RESOURCE_PATH";
   }
   return text;

@@ -37,7 +37,12 @@ int minor_version_of(const XmlElement& root, WarningList& warnings) {
 SdfPart read_part(Kind kind, const XmlElement& element, const SdfFile& file) {
   const std::string name = trimmed(required_attribute(element, "name"));
   if (name.empty()) refuse(element, "<" + element.tag + "> has a blank name");
-  SdfPart part{.kind = kind, .element = &element, .file = &file, .name = name, .frame = name, .pose = pose_of(element)};
+  SdfPart part{.kind = kind,
+               .element = &element,
+               .file = &file,
+               .name = name,
+               .frame = name,
+               .pose = pose_of(element, file.minor_version)};
   if (kind == Kind::kFrame) part.attached_to = attribute_text(element, "attached_to");
   if (kind == Kind::kJoint) {
     part.parent = child_text(element, "parent");
@@ -161,7 +166,7 @@ SdfPart SdfReader::read_model(const XmlElement& element, const SdfFile& file, in
   add_parts(element, file, depth, model.parts);
   expect_children(element,
                   {"link", "joint", "frame", "model", "include", "pose", "static", "self_collide", "allow_auto_disable",
-                   "enable_wind", "plugin", "gripper"},
+                   "enable_wind", "plugin", "gripper", "ros2_control"},
                   warnings_);
   if (file.minor_version < 7) rename_shared_frames(model.parts);
   model.placement_frame = attribute_text(element, "placement_frame");
@@ -215,7 +220,7 @@ void SdfReader::add_include(const XmlElement& include, const SdfFile& file, int 
   open_.pop_back();
   model.element = &include;
   if (find_child(include, "name") != nullptr) model.frame = model.name = child_text(include, "name");
-  if (find_child(include, "pose") != nullptr) model.pose = pose_of(include);
+  if (find_child(include, "pose") != nullptr) model.pose = pose_of(include, file.minor_version);
   if (find_child(include, "placement_frame") != nullptr) {
     if (find_child(include, "pose") == nullptr) refuse(include, "<include> has a <placement_frame>, but no <pose>");
     model.placement_frame = child_text(include, "placement_frame");

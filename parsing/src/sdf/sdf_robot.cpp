@@ -33,10 +33,16 @@ JointType type_of(const PlacedPart& joint) {
                                    ", which is not supported; use fixed, revolute, continuous and prismatic joints");
 }
 
-/// SDF writes -1 or infinity for no limit, and exporters write 0.
-std::optional<double> magnitude(const XmlElement* limit, std::string_view tag) {
-  const double value = limit_or(limit, tag, -1);
-  return value > 0 && value < 1e16 ? std::optional(value) : std::nullopt;
+/// The tightest of some limits. SDF writes -1 or infinity for no limit, and exporters write 0.
+std::optional<double> magnitude(const XmlElement* limit, Tags tags) {
+  constexpr double kNone = 1e16;
+  double least = kNone;
+  for (const std::string_view tag : tags) {
+    const double value = limit_or(limit, tag, 0);
+    const double size = tag == "deceleration" && value != -1 ? std::abs(value) : value;
+    if (size > 0) least = std::min(least, size);
+  }
+  return least < kNone ? std::optional(least) : std::nullopt;
 }
 
 /// A colour never stops a robot from loading.
@@ -135,15 +141,15 @@ class RobotBuilder {
   }
 
   void add_geometry(const PlacedPart& link, const XmlElement& element, std::vector<Geometry>& list) {
-    if (shape_element(element).tag == "plane") {
-      refuse(element, "link " + quote(link.scoped_name()) + " has a <plane>, which only a world may have; use a box");
+    if (const XmlElement* plane = find_child(required_child(element, "geometry"), "plane")) {
+      refuse(*plane, "link " + quote(link.scoped_name()) + " has a <plane>, which only a world may have; use a box");
     }
-    std::optional<Geometry> geometry = read_geometry(model_, link, element, warnings_);
-    if (!geometry) return;
-    if (geometry->file) locate(link, element, *geometry->file);
     const auto material = std::ranges::find(element.children, "material", &XmlElement::tag);
-    if (material != element.children.end()) geometry->material = material_of(*material, warnings_);
-    list.push_back(std::move(*geometry));
+    for (Geometry& geometry : read_geometry(model_, link, element, warnings_)) {
+      if (geometry.file) locate(link, element, *geometry.file);
+      if (material != element.children.end()) geometry.material = material_of(*material, warnings_);
+      list.push_back(std::move(geometry));
+    }
   }
 
   std::optional<Inertial> inertial_of(const PlacedPart& link, const XmlElement& element) {
@@ -190,14 +196,24 @@ class RobotBuilder {
   [[nodiscard]] Eigen::Vector3d direction_of(const PlacedPart& joint, const XmlElement* axis) const {
     if (axis == nullptr) return Eigen::Vector3d::UnitZ();
     const XmlElement* xyz = find_child(*axis, "xyz");
-    std::string frame = xyz != nullptr ? attribute_text(*xyz, "expressed_in") : "";
+    const Eigen::Vector3d written = xyz != nullptr ? vector_in(*xyz) : Eigen::Vector3d::UnitZ();
+    if (!(written.norm() > 1e-9)) refuse(*axis, "joint " + quote(joint.scoped_name()) + " has an axis of zero");
+    const auto expressed_in = [&](const std::string& frame) -> Eigen::Vector3d {
+      return model_.frame_in(joint, frame, xyz != nullptr ? *xyz : *axis).linear() * written.normalized();
+    };
+    const std::string frame = xyz != nullptr ? attribute_text(*xyz, "expressed_in") : "";
+    const int version = joint.part->file->minor_version;
     const XmlElement* old_choice = find_child(*axis, "use_parent_model_frame");
-    const bool in_model =
-        old_choice != nullptr ? truth_of(*old_choice, old_choice->text) : joint.part->file->minor_version < 5;
-    if (frame.empty() && in_model) frame = "__model__";
-    const Eigen::Vector3d direction = xyz != nullptr ? vector_in(*xyz) : Eigen::Vector3d::UnitZ();
-    if (!(direction.norm() > 1e-9)) refuse(*axis, "joint " + quote(joint.scoped_name()) + " has an axis of zero");
-    return model_.frame_in(joint, frame, xyz != nullptr ? *xyz : *axis).linear() * direction.normalized();
+    const bool in_model = old_choice != nullptr ? truth_of(*old_choice, old_choice->text) : version < 5;
+    if (in_model && version < 7 && frame.empty()) return expressed_in("__model__");
+    // Gazebo reads the axis one way, and the author may well have meant the other.
+    if (in_model && (expressed_in(frame) - expressed_in("__model__")).norm() > 1e-9) {
+      refuse(*axis, "the axis of joint " + quote(joint.scoped_name()) +
+                        " is ambiguous: SDF 1.7 replaced <use_parent_model_frame>, which is implied before 1.5, by "
+                        "'expressed_in'. In a file of version 1.7 or later, remove the tag, and write <xyz "
+                        "expressed_in=\"__model__\"> if the axis is in the model's frame");
+    }
+    return expressed_in(frame);
   }
 
   void read_range(const XmlElement& element, const XmlElement* limit, Joint& joint) {
@@ -206,6 +222,9 @@ class RobotBuilder {
     const bool has_lower = lower > -kUnlimited;
     const bool has_upper = upper < kUnlimited;
     if (joint.type == JointType::kRevolute && !has_lower && !has_upper) joint.type = JointType::kContinuous;
+    // Gazebo stops even a continuous joint at its limits. Exporters write 0 and 0 for none.
+    if (joint.type == JointType::kContinuous && (has_lower || has_upper) && lower < upper)
+      joint.type = JointType::kRevolute;
     if (joint.type == JointType::kContinuous) return;
     joint.lower = has_lower ? lower : std::min(upper, 0.0);
     joint.upper = has_upper ? upper : std::max(lower, 0.0);
@@ -240,13 +259,25 @@ class RobotBuilder {
                       warnings_);
     }
     if (limit != nullptr) {
-      expect_children(*limit, {"lower", "upper", "effort", "velocity", "stiffness", "dissipation"}, warnings_);
+      expect_children(
+          *limit,
+          {"lower", "upper", "effort", "velocity", "acceleration", "deceleration", "jerk", "stiffness", "dissipation"},
+          warnings_);
+    }
+    for (const XmlElement* holder : {axis, limit}) {
+      if (holder == nullptr) continue;
+      for (const auto& [name, value] : holder->attributes) {
+        if (name.find(':') != std::string::npos) continue;
+        refuse(*holder, "<" + holder->tag + "> has the attribute " + quote(name) + ", as in URDF; SDF needs <" + name +
+                            ">" + value + "</" + name + "> in it");
+      }
     }
     joint.axis = direction_of(placed, axis);
     read_range(element, limit, joint);
-    joint.velocity = magnitude(limit, "velocity");
-    joint.acceleration = magnitude(limit, "drake:acceleration");
-    joint.effort = magnitude(limit, "effort");
+    joint.velocity = magnitude(limit, {"velocity"});
+    joint.acceleration = magnitude(limit, {"acceleration", "deceleration", "drake:acceleration"});
+    joint.jerk = magnitude(limit, {"jerk"});
+    joint.effort = magnitude(limit, {"effort"});
     joint.damping = number_or(child_of(axis, "dynamics"), "damping", 0);
     joint.friction = number_or(child_of(axis, "dynamics"), "friction", 0);
     for (const XmlElement* mimic :

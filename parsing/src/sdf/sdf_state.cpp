@@ -29,7 +29,7 @@ struct StateIndex {
   [[nodiscard]] std::optional<Pose> pose(const std::string& name) const {
     const XmlElement* entry = find(name, "pose");
     if (entry == nullptr) return std::nullopt;
-    const SdfPose given = pose_of(*entry);
+    const SdfPose given = pose_of(*entry, /*minor_version=*/6);
     if (!given.relative_to.empty() && given.relative_to != "world") {
       refuse(*entry, "a pose in <state> is relative to " + quote(given.relative_to) + "; give it in the world's frame");
     }

@@ -33,6 +33,25 @@ Pose pose_in(const XmlElement& pose) {
   result.linear() = turn.normalized().toRotationMatrix();
   return result;
 }
+
+bool holds_geometry(const XmlElement& element) {
+  return is_among(element.tag, {"geometry", "include"}) || std::ranges::any_of(element.children, holds_geometry);
+}
+
+/// Whether an element that SDF does not have in `parent` looks like a shape, a pose, a size or a limit.
+bool matters(const XmlElement& parent, const XmlElement& unknown) {
+  const std::string tag = lower_case(unknown.tag);
+  const std::vector<double> numbers = parse_numbers(unknown.text).value_or(std::vector<double>());
+  if (tag == "scale") return numbers != std::vector<double>{1, 1, 1};
+  const bool is_pose = numbers.size() == 6 && numbers != std::vector<double>(6) &&
+                       !is_among(tag, {"velocity", "acceleration", "wrench"});
+  const bool is_range = find_attribute(unknown, "upper") != nullptr ||
+                        std::ranges::count(unknown.children, "upper", &XmlElement::tag) > 0;
+  const bool is_of_axis =
+      is_among(parent.tag, {"joint", "axis"}) && is_among(tag, {"xyz", "lower", "upper", "velocity", "effort"});
+  return is_pose || is_range || is_of_axis || parent.tag == "limit" ||
+         is_among(tag, {"origin", "limit", "safety_controller"}) || holds_geometry(unknown);
+}
 }  // namespace
 
 std::string trimmed(std::string_view text) {
@@ -92,7 +111,7 @@ bool truth_of(const XmlElement& element, std::string_view text) {
   refuse(element, "<" + element.tag + "> has " + quote(trimmed(text)) + " where it needs true or false");
 }
 
-SdfPose pose_of(const XmlElement& owner) {
+SdfPose pose_of(const XmlElement& owner, int minor_version) {
   const XmlElement* pose = find_child(owner, "pose");
   if (pose == nullptr) return {};
   for (const auto& [name, value] : pose->attributes) {
@@ -103,7 +122,13 @@ SdfPose pose_of(const XmlElement& owner) {
   }
   if (!pose->children.empty()) refuse(*pose, "<pose> holds elements, but takes only numbers");
   SdfPose result{pose_in(*pose), attribute_text(*pose, "relative_to")};
-  if (result.relative_to.empty()) result.relative_to = attribute_text(*pose, "frame");  // Its name before SDF 1.7.
+  if (const std::string frame = attribute_text(*pose, "frame"); !frame.empty() && frame != result.relative_to) {
+    if (minor_version >= 7 || !result.relative_to.empty()) {
+      refuse(*pose,
+             "<pose> has the attribute 'frame', which SDF 1.7 replaced; write only relative_to=\"" + frame + "\"");
+    }
+    result.relative_to = frame;
+  }
   if (const char* fault = fault_of(result.X_RO)) refuse(*pose, "<" + owner.tag + "> " + fault);
   return result;
 }
@@ -114,6 +139,12 @@ void expect_children(const XmlElement& element, Tags known, WarningList& warning
       refuse(child, "<" + child.tag + "> is xacro; expand this file with `clearway expand` first");
     }
     if (is_among(child.tag, known) || child.tag.find(':') != std::string::npos) continue;
+    if (matters(element, child)) {
+      refuse(child, "<" + child.tag + "> in <" + element.tag + "> is not part of SDF, so what it says would be lost" +
+                        (child.tag == "origin"
+                             ? "; write a <pose>"
+                             : "; move or remove it" + did_you_mean(child.tag, {known.begin(), known.end()})));
+    }
     warnings.add(child, "<" + child.tag + "> in <" + element.tag + "> is not part of SDF, and is ignored");
   }
 }

@@ -36,9 +36,10 @@ struct SdfPose {
   Pose X_RO = Pose::Identity();
   std::string relative_to{};  ///< Empty for the owner's default.
 };
-[[nodiscard]] SdfPose pose_of(const XmlElement& owner);
+/// @param minor_version  That of the file: 9 for SDF 1.9.
+[[nodiscard]] SdfPose pose_of(const XmlElement& owner, int minor_version);
 
-/// Warns of each child that is not `known`, as a misspelt tag would otherwise lose or move geometry without a word.
-/// Throws if one is xacro.
+/// Warns of each child that is not `known`. Throws if one is xacro, or if to ignore it would lose or move geometry or
+/// drop a limit, as with a misspelt <collision> or URDF's <origin>.
 void expect_children(const XmlElement& element, Tags known, WarningList& warnings);
 }  // namespace clearway::detail

@@ -64,7 +64,7 @@ class WorldBuilder {
       if (const XmlElement* state = find_child(*world, "state")) read_state(*state, parts);
     }
     for (const PlacedModel& model : place_world(parts)) add_model(model);
-    if (shapes_.empty()) warnings_.add(root, "the file has no collision shape, so it adds no obstacle");
+    if (shapes_.empty()) warnings_.add(root, "the file has no shape, so it adds no obstacle");
     warnings_.append_to(all_warnings_);
     return std::move(shapes_);
   }
@@ -114,40 +114,40 @@ class WorldBuilder {
     }
   }
 
-  void add_collision(const PlacedModel& model, const PlacedPart& link, const LinkState& state,
-                     const XmlElement& element) {
-    std::optional<Geometry> geometry = read_geometry(model, link, element, warnings_);
-    if (!geometry) return;
+  /// Adds the shapes of each <collision>, or each <visual>, of a link. False if there are none.
+  bool add_shapes(const PlacedModel& model, const PlacedPart& link, const LinkState& state, std::string_view tag) {
     const std::string& name = model.model->name;
-    if (!resize(*geometry, state.scale)) {
-      refuse(element, "the <state> scales model " + quote(name) +
-                          " in a way that this shape cannot follow; write its real size here, and a scale of 1 1 1");
+    const std::size_t before = shapes_.size();
+    for (const XmlElement& element : link.part->element->children) {
+      if (element.tag != tag) continue;
+      for (Geometry& geometry : read_geometry(model, link, element, warnings_)) {
+        if (!resize(geometry, state.scale)) {
+          refuse(element,
+                 "the <state> scales model " + quote(name) +
+                     " in a way that this shape cannot follow; write its real size here, and a scale of 1 1 1");
+        }
+        WorldShape shape{.name = name, .X_FS = state.X_WL * geometry.X_LG};
+        if (geometry.shape) shape.shape = *geometry.shape;
+        if (geometry.file) shape.shape = read_mesh(model, link, element, *geometry.file);
+        for (const char* fault : {fault_of(shape.X_FS), fault_of(shape.shape)}) {
+          if (fault != nullptr) refuse(element, "a " + element.tag + " of model " + quote(name) + " " + fault);
+        }
+        shapes_.push_back(std::move(shape));
+      }
     }
-    WorldShape shape{.name = name, .X_FS = state.X_WL * geometry->X_LG};
-    if (geometry->shape) shape.shape = *geometry->shape;
-    if (geometry->file) shape.shape = read_mesh(model, link, element, *geometry->file);
-    for (const char* fault : {fault_of(shape.X_FS), fault_of(shape.shape)}) {
-      if (fault != nullptr) refuse(element, "a collision of model " + quote(name) + " " + fault);
-    }
-    shapes_.push_back(std::move(shape));
+    return shapes_.size() > before;
   }
 
   void add_model(const PlacedModel& model) {
-    const auto state = states_.find(model.model->name);
-    const auto links = link_states(model, state != states_.end() ? state->second : nullptr);
-    const std::size_t before = shapes_.size();
-    bool seen = false;
+    const auto found = states_.find(model.model->name);
+    const auto links = link_states(model, found != states_.end() ? found->second : nullptr);
     for (const PlacedPart& link : model.parts) {
       if (link.part->kind != Kind::kLink) continue;
       check_link_children(*link.part->element, warnings_);
-      for (const XmlElement& child : link.part->element->children) {
-        if (child.tag == "collision") add_collision(model, link, links.at(link.scoped_name()), child);
-        seen = seen || child.tag == "visual";
-      }
-    }
-    if (seen && shapes_.size() == before) {
-      warnings_.add(*model.model->element,
-                    "model " + quote(model.model->name) + " has visuals but no collision, so it is no obstacle");
+      const LinkState& state = links.at(link.scoped_name());
+      if (add_shapes(model, link, state, "collision") || !add_shapes(model, link, state, "visual")) continue;
+      warnings_.add(*link.part->element, "model " + quote(model.model->name) +
+                                             " has a link with no collision, whose visuals are taken as the obstacle");
     }
   }
 

@@ -1,4 +1,4 @@
-#include "parsing/src/moveit_scene.hpp"
+#include "parsing/src/moveit/moveit_scene.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -9,7 +9,7 @@
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
 #include "parsing/src/numbers.hpp"
-#include "parsing/src/sdf/outer_shapes.hpp"
+#include "parsing/src/outer_shapes.hpp"
 
 // Frames: F the file's, O an object, S a shape.
 namespace clearway::detail {

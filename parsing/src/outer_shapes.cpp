@@ -1,4 +1,4 @@
-#include "parsing/src/sdf/outer_shapes.hpp"
+#include "parsing/src/outer_shapes.hpp"
 
 #include <algorithm>
 #include <cmath>
