@@ -35,6 +35,7 @@ struct Arguments {
   std::optional<std::string> format;
   std::optional<double> rate;
   std::optional<std::size_t> motion;
+  std::optional<double> stamp;
 };
 
 // Each throws for bad input, or a result that cannot be written.

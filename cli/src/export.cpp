@@ -29,7 +29,7 @@ ExitStatus run_export(const Arguments& arguments) {
   if (format == ExportFormat::kMcap && output.is_standard_output() && ::isatty(STDOUT_FILENO) != 0) {
     throw InputError("an MCAP file is not text; give -o FILE.mcap");
   }
-  ExportOptions options{.rate = arguments.rate, .motion = arguments.motion};
+  ExportOptions options{.rate = arguments.rate, .motion = arguments.motion, .stamp = arguments.stamp};
   if (!arguments.input.empty()) options.scene = read_scene(arguments.input);
   const ExportResult result = export_motion(read_segments(arguments.trajectory), format, options);
   print_warnings(result.warnings);

@@ -7,6 +7,7 @@
 #include "clearway/planning/request.hpp"
 #include "cli/src/commands.hpp"
 #include "cli/src/completion.hpp"
+#include "cli/src/interrupt.hpp"
 #include "cli/src/output.hpp"
 
 namespace clearway::cli {
@@ -188,6 +189,9 @@ void describe_export(CLI::App& command, Arguments& arguments) {
             [&](const std::string& text) { arguments.rate = parse_number("--rate", text); });
   add_value(command, "--motion", "N", "Only this one of a task's motions, counted from 0",
             [&](const std::string& text) { arguments.motion = parse_whole_number("--motion", text); });
+  add_value(command, "--stamp", "SECONDS",
+            "For ros2: the controller's time at the first point; a moving start needs it",
+            [&](const std::string& text) { arguments.stamp = parse_number("--stamp", text); });
   command.add_option("--scene", arguments.input, "For mcap: the scene, whose robot gives the transforms")
       ->type_name("FILE");
   command.footer(R"(Examples:
@@ -307,6 +311,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    clearway::cli::watch_for_interrupts();
     return clearway::cli::run(argc, argv);
   } catch (const std::bad_alloc&) {
     clearway::cli::print_error("out of memory");

@@ -9,6 +9,10 @@
 #include <system_error>
 #include <utility>
 
+#include "clearway/parsing/internal/read_file.hpp"
+#include "cli/src/commands.hpp"
+#include "cli/src/interrupt.hpp"
+
 namespace clearway::cli {
 namespace {
 namespace fs = std::filesystem;
@@ -38,6 +42,21 @@ fs::path follow_links(fs::path path) {
 }
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+
+/// The file that the program is to replace. Set once, before any other file is read.
+struct {
+  std::string name;
+  struct stat status {};
+} guarded_output;
+
+/// It ends the program itself, because a reader may take an exception for a fault in that one file, and go on.
+void refuse_if_output(const fs::path& input) {
+  struct stat status {};
+  if (::stat(input.c_str(), &status) != 0 || !same_file(status, guarded_output.status)) return;
+  const std::string alias = input == guarded_output.name ? "" : " (" + input.string() + ")";
+  abandon(kBadInput,
+          "error: cannot write " + guarded_output.name + ": it is also an input" + alias + "; give -o another file\n");
+}
 }  // namespace
 
 void print_result(std::string_view text) { Output({}, {}).write(text); }
@@ -63,10 +82,10 @@ Output::Output(const std::string& path, const std::vector<std::string>& inputs)
   if (!exists && errno != ENOENT) fail(errno);
   if (exists) {
     if (S_ISDIR(file.st_mode)) fail(EISDIR);
-    for (const std::string& input : inputs) {
-      if (S_ISREG(file.st_mode) && ::stat(input.c_str(), &other) == 0 && same_file(file, other)) {
-        throw std::runtime_error("cannot write " + name_ + ": it is also an input; give -o another file");
-      }
+    if (S_ISREG(file.st_mode)) {
+      guarded_output = {path, file};
+      detail::observe_inputs(refuse_if_output);
+      for (const std::string& input : inputs) refuse_if_output(input);
     }
     // Such as /dev/stdout: to replace the file behind it would lose what the shell has put there.
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
@@ -107,12 +126,14 @@ void Output::open() {
   const mode_t mode = exists ? old.st_mode & 0777U : 0666U;
   // Beside the file, as a rename is atomic only within one file system.
   const std::string stem = (folder_of(replaced_) / ".clearway-").string() + std::to_string(::getpid()) + "-";
-  for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    const std::string candidate = stem + std::to_string(attempt);
-    descriptor_ = ::open(candidate.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor_ < 0 && errno != EEXIST) fail(errno);
-    if (descriptor_ >= 0) temporary_ = candidate;
-  }
+  create_temporary([&] {
+    for (int attempt = 0;; ++attempt) {
+      const std::string candidate = stem + std::to_string(attempt);
+      descriptor_ = ::open(candidate.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+      if (descriptor_ >= 0) return temporary_ = candidate;
+      if (errno != EEXIST) fail(errno);
+    }
+  });
   if (exists) ::fchmod(descriptor_, mode);  // Undoes the umask, where the file system has modes.
 }
 
@@ -123,14 +144,16 @@ void Output::write(std::string_view text) {
 
 void Output::commit() {
   open();
-  if (!owns_descriptor_) return;
   if (!temporary_.empty() && ::fsync(descriptor_) != 0 && errno != EINVAL) fail(errno);
-  if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
-  if (!temporary_.empty() && ::rename(temporary_.c_str(), replaced_.c_str()) != 0) fail(errno);
+  if (owns_descriptor_ && ::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+  commit_unless_interrupted([&] {
+    if (!temporary_.empty() && ::rename(temporary_.c_str(), replaced_.c_str()) != 0) fail(errno);
+  });
   temporary_.clear();
 }
 
 void deliver(Output& output, const std::string& text) {
+  exit_if_interrupted();
   output.write(text);
   output.commit();
 }

@@ -18,7 +18,8 @@ void print_warnings(const std::vector<std::string>& warnings);
 /// Every failure throws std::runtime_error with the path and the cause.
 class Output {
  public:
-  /// Fails now, before any work is done, if `path` is plainly not writable or is one of `inputs`.
+  /// Fails now, before any work is done, if `path` is plainly not writable. If it is one of `inputs`, or turns out
+  /// to be any other file that the command reads, the program ends there with `kBadInput`.
   /// An empty path is standard output.
   Output(const std::string& path, const std::vector<std::string>& inputs);
   Output(const Output&) = delete;

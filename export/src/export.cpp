@@ -15,6 +15,7 @@ using detail::Timeline;
 constexpr double kBagRate = 100;
 constexpr double kLeastRate = 1e-3;
 constexpr double kMostRate = 1e6;
+constexpr double kMaxStamp = 2147483647;  // A ROS 2 time has 32 signed bits of seconds.
 
 void require_suitable(ExportFormat format, const ExportOptions& options) {
   if (options.rate && format == ExportFormat::kRos2) {
@@ -24,6 +25,11 @@ void require_suitable(ExportFormat format, const ExportOptions& options) {
   }
   if (options.rate && !(*options.rate >= kLeastRate && *options.rate <= kMostRate)) {
     throw InputError("rate", "must be from 0.001 to 1000000 Hz, but is " + detail::number(*options.rate));
+  }
+  if (options.stamp && format != ExportFormat::kRos2)
+    throw InputError("stamp", "only a ros2 goal has one; leave it out");
+  if (options.stamp && !(*options.stamp >= 0 && *options.stamp <= kMaxStamp)) {
+    throw InputError("stamp", "must be from 0 to 2147483647 seconds, but is " + detail::number(*options.stamp));
   }
   if (options.scene && format != ExportFormat::kMcap) {
     throw InputError("scene", "only mcap uses one, for its transforms; leave it out");
@@ -82,7 +88,7 @@ ExportResult export_motion(const std::vector<Segment>& segments, ExportFormat fo
   Timeline timeline = detail::make_timeline(segments);
   const JointValues given = options.motion ? keep_motion(timeline, *options.motion) : JointValues();
   if (format == ExportFormat::kCsv) return detail::write_csv(timeline, options.rate);
-  if (format == ExportFormat::kRos2) return detail::write_ros2_goals(timeline);
+  if (format == ExportFormat::kRos2) return detail::write_ros2_goals(timeline, options.stamp);
   std::optional<detail::RobotAtStart> robot;
   if (options.scene) robot = robot_of(*options.scene, timeline, given);
   ExportResult bag = detail::write_bag(timeline, options.rate.value_or(kBagRate), robot);

@@ -5,7 +5,7 @@
 // A writer for each format: see docs/export.md.
 namespace clearway::detail {
 [[nodiscard]] ExportResult write_csv(const Timeline& timeline, std::optional<double> rate);
-[[nodiscard]] ExportResult write_ros2_goals(const Timeline& timeline);
+[[nodiscard]] ExportResult write_ros2_goals(const Timeline& timeline, std::optional<double> stamp);
 
 struct RobotAtStart {
   JointGroup all;  ///< Every movable joint that mimics none.

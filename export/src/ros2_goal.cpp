@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <utility>
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
@@ -9,6 +11,9 @@
 namespace clearway::detail {
 namespace {
 constexpr std::size_t kLongestArgument = 131'071;  // Bytes, on Linux.
+/// Radians or metres a second. More takes noisier measurements for rest, and lets the arm drift farther while the goal
+/// is sent.
+constexpr double kMaxSpeedAtRest = 0.02;
 
 /// YAML 1.1 reads 1e-05 as a string: a number needs a point, and an exponent needs a sign.
 std::string yaml_number(double value) {
@@ -42,18 +47,43 @@ std::string yaml_string(const std::string& text) {
   return yaml;
 }
 
-/// It has no header, so its stamp is zero, which means "start now".
-std::string write_goal(const Trajectory& motion) {
+std::string yaml_time(std::int64_t nanoseconds) {
+  return "{sec: " + std::to_string(nanoseconds / kNanosecondsInSecond) +
+         ", nanosec: " + std::to_string(nanoseconds % kNanosecondsInSecond) + "}";
+}
+
+/// With a zero stamp, the controller begins at the first point whenever the goal arrives. A moving arm has left it by
+/// then.
+void require_start_at_rest(const Trajectory& motion) {
+  Eigen::Index joint = 0;
+  const double speed = motion.points().front().velocities.cwiseAbs().maxCoeff(&joint);
+  if (speed <= kMaxSpeedAtRest) return;
+  throw InputError("the motion begins with joint " + quote(motion.joint_names()[joint]) + " moving at " +
+                   number(speed, 3) +
+                   ", so a controller must know when to take it over; give --stamp, the time on the controller's clock "
+                   "at which the arm is at the first point");
+}
+
+/// With no stamp it has no header, so its stamp is zero, which means "start now".
+std::string write_goal(const Trajectory& motion, std::optional<double> stamp) {
   const std::vector<std::int64_t> times = controller_times(motion);
   JsonWriter names = JsonWriter::list();
   for (const std::string& name : motion.joint_names()) names.add(yaml_string(name));
-  std::string text = "trajectory:\n  joint_names: " + names.text() + "\n  points:\n";
+  std::string text = "trajectory:\n";
+  if (stamp) {
+    const double seconds = std::floor(*stamp);
+    const std::int64_t nanoseconds =
+        static_cast<std::int64_t>(seconds) * kNanosecondsInSecond + to_nanoseconds(*stamp - seconds);
+    text += "  header: {stamp: " + yaml_time(nanoseconds) + "}\n";
+  } else {
+    require_start_at_rest(motion);
+  }
+  text += "  joint_names: " + names.text() + "\n  points:\n";
   for (std::size_t i = 0; i < times.size(); ++i) {
     const TrajectoryPoint& point = motion.points()[i];
     text += "  - positions: " + yaml_numbers(point.positions) + "\n    velocities: " + yaml_numbers(point.velocities) +
             "\n    accelerations: " + yaml_numbers(point.accelerations) +
-            "\n    time_from_start: {sec: " + std::to_string(times[i] / kNanosecondsInSecond) +
-            ", nanosec: " + std::to_string(times[i] % kNanosecondsInSecond) + "}\n";
+            "\n    time_from_start: " + yaml_time(times[i]) + "\n";
   }
   return text;
 }
@@ -73,7 +103,7 @@ std::vector<std::int64_t> controller_times(const Trajectory& motion) {
   return times;
 }
 
-ExportResult write_ros2_goals(const Timeline& timeline) {
+ExportResult write_ros2_goals(const Timeline& timeline, std::optional<double> stamp) {
   const auto count = std::ranges::count_if(timeline, [](const Stage& stage) { return stage.motion.has_value(); });
   if (count == 0) throw InputError("the task has no motion, so there is no goal to write");
   ExportResult result;
@@ -82,7 +112,8 @@ ExportResult write_ros2_goals(const Timeline& timeline) {
     for (const std::string& event : stage.events) result.bytes += "# event: " + yaml_string(event) + '\n';
     if (!stage.motion) continue;
     const std::string name = count > 1 ? "motion " + std::to_string(index++) : "the goal";
-    const std::string goal = write_goal(*stage.motion);
+    const std::string goal =
+        write_goal(*stage.motion, std::exchange(stamp, std::nullopt));  // It is the first motion's.
     result.bytes += count > 1 ? "--- # " + name + '\n' + goal : goal;
     if (goal.size() > kLongestArgument) {
       result.warnings.push_back(name + " takes " + std::to_string(goal.size()) +

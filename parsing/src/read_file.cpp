@@ -50,6 +50,7 @@ class OpenFile {
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes, std::chrono::milliseconds patience) {
   if (path.empty()) throw InputError("a file name is empty");
+  report_input(path);
   const auto refusal = [&path](const std::string& problem) { return InputError(path.string(), problem); };
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) refuse_to_open(path, errno);

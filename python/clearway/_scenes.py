@@ -132,15 +132,17 @@ def export_motion(
     rate: float | None = None,
     motion: int | None = None,
     scene: Scene | None = None,
+    stamp: float | None = None,
     folder: FileName | None = None,
 ) -> bytes:
     """A result, a trajectory or segments as a file for another program. It converts, and does not check.
 
     `rate` is in samples a second, `motion` picks one of a task's, and `scene` gives an MCAP file its transforms.
+    `stamp` is the controller's time, in seconds, at a ros2 goal's first point; a moving start needs it.
     Warns of what the reader may refuse.
     """
     source = None if scene is None else as_source(scene, folder)
-    data, warnings = _core.export_motion(_as_segments(segments), format, rate, motion, source)
+    data, warnings = _core.export_motion(_as_segments(segments), format, rate, motion, source, stamp)
     warn_caller(warnings)
     return data
 

@@ -173,13 +173,13 @@ void bind_files(py::module_& m) {
   define(m, "to_json(result)", [](const std::variant<ScenePlanResult, SceneIkResult, SceneCheckResult>& result) {
     return std::visit([](const auto& one) { return to_json(one, JsonLayout::kOneLine); }, result);
   });
-  define(m, "export_motion(segments, format, rate, motion, scene)",
+  define(m, "export_motion(segments, format, rate, motion, scene, stamp)",
          [](const Segments& segments, const std::string& format, std::optional<double> rate,
-            std::optional<std::size_t> motion, const std::optional<SceneSource>& source) {
+            std::optional<std::size_t> motion, const std::optional<SceneSource>& source, std::optional<double> stamp) {
            ExportResult result;
            {
              const Unlocked unlocked;
-             ExportOptions options{rate, motion};
+             ExportOptions options{.rate = rate, .motion = motion, .stamp = stamp};
              if (source) options.scene = load(*source);
              result = export_motion(segments, export_format(format), options);
            }

@@ -11,12 +11,36 @@ using detail::quote;
 
 double read_time(const JsonNode& node) {
   if (!node.is_object()) return node.not_negative();
-  node.allow_keys({"sec", "nanosec"});  // A ROS 2 duration, whose fields default to zero.
-  const auto field = [&node](const char* key) {
-    const auto value = node.find(key);
-    return value ? static_cast<double>(value->whole_number()) : 0.0;
+  // A duration, whose fields default to zero. ROS 2 spells them one way, rospy another, and roscpp and Foxglove a
+  // third.
+  node.allow_keys({"sec", "nanosec", "secs", "nsecs", "nsec"});
+  const auto field = [&node](JsonNode::Keys spellings) {
+    std::optional<JsonNode> given;
+    for (const std::string_view key : spellings) {
+      const auto value = node.find(key);
+      if (value && given) node.fail("has both " + quote(given->key()) + " and " + quote(key) + "; keep one");
+      if (value) given = value;
+    }
+    return given ? static_cast<double>(given->whole_number()) : 0.0;
   };
-  return (field("sec") * 1e9 + field("nanosec")) / 1e9;
+  return (field({"sec", "secs"}) * 1e9 + field({"nanosec", "nsecs", "nsec"})) / 1e9;
+}
+
+/// The JointTrajectory in a message that carries one: an action's goal, or MoveIt's RobotTrajectory or plan.
+JsonNode unwrap(const JsonNode& message) {
+  for (const char* key : {"multi_dof_joint_trajectory", "multi_dof_trajectory"}) {
+    const auto base = message.find(key);
+    if (const auto points = base && base->is_object() ? base->find("points") : std::nullopt;
+        points && !points->items().empty()) {
+      base->fail(
+          "is not supported, and to leave it out would leave that motion unchecked; give its joints in 'joint_names'");
+    }
+  }
+  if (message.find("joint_names")) return message;
+  for (const char* key : {"goal", "trajectory", "joint_trajectory", "planned_trajectory", "solution"}) {
+    if (const auto inner = message.find(key); inner && inner->is_object()) return unwrap(*inner);
+  }
+  return message;
 }
 
 Config read_field(const JsonNode& point, const char* key, std::size_t joints) {
@@ -77,7 +101,7 @@ auto read_document(std::string_view text, const std::string& source, const Read&
   const detail::JsonValue root = detail::parse_json(text, source);
   const JsonNode document(root, source);
   detail::require_version_1(document);
-  return read(document);
+  return read(unwrap(document));
 }
 }  // namespace
 

@@ -110,3 +110,34 @@ def test_a_task_gives_a_goal_for_each_motion(tmp_path):
         assert yaml.safe_load(export(file, "--motion", index).stdout) == goal
     assert b'# event: "detach parcel"\n--- # motion 2\n' in done.stdout
     assert "--motion" in done.stderr
+
+
+def test_a_moving_start_needs_the_time_at_which_it_takes_over(tmp_path):
+    motion = trajectory(["x"], (0, 0.0), (1, 0.5))
+    motion["points"][0]["velocities"] = [0.4]
+    file = save(tmp_path / "next.json", motion)
+    assert "--stamp" in export(file, status=2).stderr
+    goal = yaml.safe_load(export(file, "--stamp", 1767225600.25).stdout)
+    assert goal["trajectory"].pop("header") == {"stamp": {"sec": 1767225600, "nanosec": 250000000}}
+    assert_is_goal_of(goal, motion)
+    assert "stamp" in export(file, "--stamp", 2**31, status=2).stderr
+    assert "stamp" in run("export", file, "--format", "csv", "--stamp", 1, status=2).stderr
+    motion["points"][0]["velocities"] = [0.001]  # A measured arm at rest.
+    assert_is_goal_of(yaml.safe_load(export(save(file, motion)).stdout), motion)
+
+
+@pytest.mark.parametrize("keys", [("sec", "nanosec"), ("secs", "nsecs"), ("sec", "nsec")])
+@pytest.mark.parametrize("wrappers", [[], ["trajectory"], ["trajectory", "goal"], ["joint_trajectory"]])
+def test_a_saved_ros_message_is_read(tmp_path, keys, wrappers):
+    motion = trajectory(["x"], (0, 0.0), (1.25, 0.5))
+    message = trajectory(["x"], ({}, 0.0), (dict(zip(keys, (1, 250000000), strict=True)), 0.5))
+    for key in wrappers:
+        message = {key: message, "multi_dof_joint_trajectory": {"points": []}}
+    assert_is_goal_of(yaml.safe_load(export(save(tmp_path / "saved.json", message)).stdout), motion)
+
+
+def test_a_saved_ros_message_is_never_read_in_part(tmp_path):
+    base = {"joint_trajectory": trajectory(["x"], (0, 0.0)), "multi_dof_joint_trajectory": {"points": [{}]}}
+    assert "multi_dof" in export(save(tmp_path / "saved.json", base), status=2).stderr
+    twice = trajectory(["x"], ({"sec": 1, "secs": 2}, 0.0))
+    assert "both" in export(save(tmp_path / "saved.json", twice), status=2).stderr

@@ -21,6 +21,9 @@ struct ExportOptions {
   std::optional<std::size_t> motion{};
   /// For `kMcap` alone: the scene that was planned, whose robot gives the transforms.
   std::optional<Scene> scene{};
+  /// For `kRos2` alone: the time on the controller's clock, in seconds, at which the arm is at the first point.
+  /// Default: 0, which means as soon as the goal arrives. A motion that does not begin at rest needs one.
+  std::optional<double> stamp{};
 };
 
 struct ExportResult {

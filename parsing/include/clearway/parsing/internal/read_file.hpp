@@ -12,6 +12,12 @@ namespace clearway::detail {
 [[nodiscard]] std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = kMostFileBytes,
                                     std::chrono::milliseconds patience = std::chrono::seconds(kLongestPipeSeconds));
 
+/// From now on, `observer` hears of each file that any thread reads, or that a model or a mesh names as a part of it.
+/// This is for a program that must not write over its inputs. There is one observer, and at first none.
+using InputObserver = void (*)(const std::filesystem::path&);
+void observe_inputs(InputObserver observer);
+void report_input(const std::filesystem::path& path);
+
 /// The text of a file, as `decode_text` gives it.
 [[nodiscard]] std::string read_text_file(const std::filesystem::path& path,
                                          std::size_t most_bytes = kMostDocumentBytes);
