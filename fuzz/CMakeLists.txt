@@ -16,7 +16,8 @@ function(clearway_fuzz_library name)
 endfunction()
 
 clearway_fuzz_library(fuzzed_text core/src/*.cpp fuzz/stand_ins.cpp parsing/src/numbers.cpp parsing/src/words.cpp
-  parsing/src/decode_text.cpp parsing/src/file_finder.cpp parsing/src/xml.cpp)
+  parsing/src/decode_text.cpp parsing/src/file_finder.cpp parsing/src/xml.cpp
+  parsing/src/input_observer.cpp parsing/src/units.cpp)
 target_link_libraries(fuzzed_text PUBLIC tinyxml2::tinyxml2 utf8::cpp)
 clearway_fuzz_library(fuzzed_robot model/src/robot.cpp model/src/normal_form.cpp model/src/joint_drive.cpp
   parsing/src/free_joint.cpp parsing/src/srdf/*.cpp parsing/src/urdf/urdf*.cpp)

@@ -190,6 +190,7 @@ class LinkInspector {
       add(FindingKind::kMeshUnits, link,
           subject + " is " + metres(length) + " long, so it seems to be in millimetres; if so, scale it by " +
               number(scale / 1000));
+      return;  // Its reader's warning says the same.
     } else if (length < kTinyMesh && scale <= kUnitScale) {
       add(FindingKind::kMeshUnits, link,
           subject + " is only " + millimetres(length) + " long at its scale of " + number(scale) +
@@ -199,7 +200,8 @@ class LinkInspector {
     if (shape.free_edges > 0) {
       add(FindingKind::kOpenCollisionMesh, link,
           subject + " is open along " + std::to_string(shape.free_edges) +
-              (shape.free_edges == 1 ? " edge" : " edges") + ", so it is only a surface there, with no inside");
+              (shape.free_edges == 1 ? " edge" : " edges") +
+              ", so it has no inside unless they are only cracks or small holes");
     }
     for (const std::string& warning : shape.warnings) add(FindingKind::kWarning, link, warning);
   }

@@ -6,9 +6,11 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/model/internal/stated_limits.hpp"
+#include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "parsing/src/file_locator.hpp"
 #include "parsing/src/free_joint.hpp"
+#include "parsing/src/mesh/link_units.hpp"
 #include "parsing/src/sdf/sdf_robot.hpp"
 #include "parsing/src/srdf/srdf.hpp"
 #include "parsing/src/urdf/joint_limits_file.hpp"
@@ -112,7 +114,8 @@ RobotDescription describe(const std::filesystem::path& model, const LoadOptions&
 /// Finds and reads a robot's meshes, each once.
 class MeshLibrary {
  public:
-  MeshLibrary(const std::filesystem::path& model, const LoadOptions& options) : locator_(model, options) {}
+  MeshLibrary(const std::filesystem::path& model, const LoadOptions& options, const RobotDescription& robot)
+      : locator_(model, options), units_(robot) {}
 
   void locate(Geometry& geometry) {
     if (geometry.file) geometry.file->path = find(geometry.file->uri).path;
@@ -142,6 +145,9 @@ class MeshLibrary {
         throw InputError(link.source, subject() + " cannot be used: " + fault.what());
       }
     }
+    if (const std::string doubt = units_.doubt(link, geometry, meshes_.at(key)); !doubt.empty()) {
+      throw InputError(link.source, subject() + " " + doubt);
+    }
     geometry.shape = meshes_.at(key);
   }
 
@@ -150,11 +156,15 @@ class MeshLibrary {
 
   const FileLocator::Result& find(const std::string& uri) {
     const auto [place, added] = found_.try_emplace(uri);
-    if (added) place->second = locator_.find(uri);
+    if (added) {
+      place->second = locator_.find(uri);
+      detail::report_input(place->second.path);
+    }
     return place->second;
   }
 
   FileLocator locator_;
+  detail::LinkUnits units_;
   std::map<std::string, FileLocator::Result> found_;
   std::map<Key, Mesh> meshes_;
 };
@@ -163,7 +173,7 @@ class MeshLibrary {
 Robot load_robot(const std::filesystem::path& model, const LoadOptions& options) {
   RobotDescription description = describe(model, options);
   description.X_WR = options.X_WR;
-  MeshLibrary meshes(model, options);
+  MeshLibrary meshes(model, options, description);
   for (Link& link : description.links) {
     for (Geometry& visual : link.visuals) meshes.locate(visual);
     for (Geometry& collision : link.collisions) {

@@ -8,6 +8,7 @@
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
 #include "clearway/parsing/internal/file_finder.hpp"
+#include "clearway/parsing/internal/units.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_point_cloud.hpp"
 #include "clearway/parsing/load_world.hpp"
@@ -38,6 +39,24 @@ Eigen::Vector3d read_scale(const JsonNode& node) {
   return scale;
 }
 
+/// A body in the wrong unit is nowhere near where it was meant to be. Stating the scale settles the matter.
+/// @param doubt  Gives the reason to think that the body is in millimetres, or nothing.
+template <class Doubt>
+void require_metres(const JsonNode& shape, const std::string& name, const Doubt& doubt) {
+  if (shape.find("scale")) return;
+  if (const std::string reason = doubt(); !reason.empty()) {
+    shape.fail(quote(name) + " (" + shape.at("file").name() + ") " + reason +
+               "; set 'scale' to 0.001, or to 1 if it really is in metres");
+  }
+}
+
+void require_sensible_scale(const JsonNode& shape, const std::string& name, const Mesh& mesh) {
+  const auto scale = shape.find("scale");
+  if (const std::string reason = scale ? doubt_of_scale(mesh, read_scale(*scale)) : ""; !reason.empty()) {
+    scale->fail(quote(name) + " " + reason + "; remove the scale, or give so small a body as a box or a sphere");
+  }
+}
+
 class BodyReader {
  public:
   BodyReader(const std::filesystem::path& folder, Scene& scene) : folder_(folder), scene_(scene) {}
@@ -52,6 +71,10 @@ class BodyReader {
       add_cloud(given, name, read_pose_of(node));
     } else {
       scene_.obstacles.push_back({.name = name, .shape = shape(given), .X_WB = read_pose_of(node)});
+      if (const auto* read = std::get_if<Mesh>(&scene_.obstacles.back().shape)) {
+        require_metres(given, name, [&] { return doubt_of_units(bounds_of(*read)); });
+        require_sensible_scale(given, name, *read);
+      }
     }
     if (const auto mass = node.find("mass")) {
       if (given.key() == "world") mass->fail("a world file has no one mass; give it to a body of its own");
@@ -85,6 +108,10 @@ class BodyReader {
     AttachedBody body{.name = unique_name(node), .shape = shape(shape_entry(node))};
     body.link = node.at("link").name();
     body.X_LB = read_pose_of(node);
+    if (const auto* read = std::get_if<Mesh>(&body.shape)) {
+      require_metres(node.at("mesh"), body.name, [&] { return doubt_of_units(*read, body.X_LB); });
+      require_sensible_scale(node.at("mesh"), body.name, *read);
+    }
     if (const auto links = node.find("touch_links")) body.touch_links = links->names();
     if (const auto mass = node.find("mass")) body.mass = mass->not_negative();
     return body;
@@ -126,6 +153,7 @@ class BodyReader {
     }
     const std::filesystem::path file = locate(node.at("file"));
     PointCloud cloud = blaming(node.place(), [&] { return load_point_cloud(file, options, &scene_.warnings); });
+    if (cloud.sides().empty()) require_metres(node, name, [&] { return doubt_of_units(bulk_of(cloud.points())); });
     scene_.obstacles.push_back({.name = name, .shape = std::move(cloud), .X_WB = X_WB});
   }
 

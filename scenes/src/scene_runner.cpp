@@ -177,8 +177,8 @@ void warn_of_long_turns(const JointGroup& group, const std::vector<Config>& path
   }
 }
 
-World make_world(const Scene& scene, const Problem& problem) {
-  World world(detail::obstacles_without_robot(scene, problem.planner.model(), problem.start));
+World make_world(const Scene& scene, Problem& problem) {
+  World world(detail::obstacles_without_robot(scene, problem.planner.model(), problem.start, problem.warnings));
   for (const AttachedBody& body : scene.attached) world.attach(body);
   for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);
@@ -189,13 +189,13 @@ World make_world(const Scene& scene, const Problem& problem) {
 SceneRunner::SceneRunner() : robots_(std::make_shared<detail::RobotCache>()) {}
 
 SceneSetup SceneRunner::set_up(const Scene& scene) const {
-  const Problem problem = resolve(scene, *robots_);
+  Problem problem = resolve(scene, *robots_);
   return {problem.planner, blaming(scene.source, [&] { return make_world(scene, problem); }), problem.start,
           problem.warnings};
 }
 
 ScenePlanResult SceneRunner::plan(const Scene& scene) const {
-  const Problem problem = resolve(scene, *robots_);
+  Problem problem = resolve(scene, *robots_);
   PlanResult result = blaming(scene.source, [&] {
     const auto start = std::chrono::steady_clock::now();
     const World world = make_world(scene, problem);
@@ -213,7 +213,7 @@ ScenePlanResult SceneRunner::plan(const Scene& scene) const {
 }
 
 SceneIkResult SceneRunner::solve_ik(const Scene& scene) const {
-  const Problem problem = resolve(scene, *robots_);
+  Problem problem = resolve(scene, *robots_);
   const auto is_pose = [](const Goal& goal) {
     return std::holds_alternative<PoseGoal>(goal) || std::holds_alternative<LinearGoal>(goal) ||
            std::holds_alternative<AllPoses>(goal);

@@ -1,11 +1,32 @@
 #include "scenes/src/sensed_obstacles.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "clearway/collision/checker.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 
 namespace clearway::detail {
-std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const CollisionModel& model, ConfigView start) {
+namespace {
+std::string describe_loss(const PointCloud& whole, const PointCloud& rest) {
+  if (whole.sides().empty()) {
+    return std::to_string(whole.points().size() - rest.points().size()) + " of " +
+           std::to_string(whole.points().size()) + " points";
+  }
+  // Large cubes are divided, so they are counted in cubes of the smallest size.
+  const double smallest = std::ranges::min(whole.sides());
+  const auto cells = [smallest](const PointCloud& cloud) {
+    double count = 0;
+    for (const double side : cloud.sides()) count += std::pow(side / smallest, 3);
+    return count;
+  };
+  return number(std::round(cells(whole) - cells(rest)), 15) + " of " + number(std::round(cells(whole)), 15) + " cells";
+}
+}  // namespace
+
+std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const CollisionModel& model, ConfigView start,
+                                              std::vector<std::string>& warnings) {
   std::vector<Obstacle> obstacles = scene.obstacles;
   if (scene.remove_robot.empty()) return obstacles;
   World loads;
@@ -16,7 +37,10 @@ std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const Collisio
     for (Obstacle& obstacle : obstacles) {
       const auto* cloud = std::get_if<PointCloud>(&obstacle.shape);
       if (cloud == nullptr || obstacle.name != name) continue;
-      obstacle.shape = robot.without_robot(*cloud, obstacle.X_WB, start, padding);
+      PointCloud rest = robot.without_robot(*cloud, obstacle.X_WB, start, padding);
+      warnings.push_back("remove_robot took " + describe_loss(*cloud, rest) + " out of " + quote(name) + ", within " +
+                         millimetres(padding) + " of the robot at its start");
+      obstacle.shape = std::move(rest);
       found = true;
     }
     if (!found) throw InputError("remove_robot names " + quote(name) + ", which is no point cloud");

@@ -4,8 +4,9 @@
 
 namespace clearway::detail {
 /// The scene's obstacles, with the robot at its start taken out of the clouds that ask for it.
+/// Adds to `warnings` how much each cloud lost, as a real obstacle near the robot goes too.
 [[nodiscard]] std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const CollisionModel& model,
-                                                            ConfigView start);
+                                                            ConfigView start, std::vector<std::string>& warnings);
 
 /// What to add to the `message` about a start in collision, if it names a cloud that may show the robot itself.
 [[nodiscard]] std::string removal_hint(const Scene& scene, const std::string& message);

@@ -33,6 +33,17 @@ TEST_F(CloudScenes, TakeTheRobotOutOnRequest) {
   const ScenePlanResult result = runner.plan(cleaned);
   ASSERT_TRUE(result.trajectory) << result.message;
   EXPECT_TRUE(runner.check(cleaned, *result.trajectory));
+  EXPECT_THAT(result.warnings, testing::Contains(mentions("remove_robot", "1 of 2 points", "'seen'", "20 mm")));
+}
+
+TEST_F(CloudScenes, InMillimetresNeedTheirScale) {
+  const std::string rows = "500 -100 200\n600 100 250\n";
+  EXPECT_THAT(input_error_of([&] { return scene(rows, R"(, "radius": 0.005)"); }),
+              mentions("'seen'", "millimetres", "'scale'"));
+  EXPECT_TRUE(runner.plan(scene(rows, R"(, "radius": 0.005, "scale": 0.001)")));
+  EXPECT_TRUE(runner.plan(scene(rows, R"(, "radius": 0.005, "scale": 1)")));
+  EXPECT_TRUE(runner.plan(scene("1 1 1\n1 1 2\n1 2 1\n2 1 1\n900 900 900\n", R"(, "radius": 0.005)")))
+      << "one stray point";
 }
 
 TEST_F(CloudScenes, KeepWhatIsBeyondThePaddingThoughItIsInsideTheMargin) {

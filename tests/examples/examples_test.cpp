@@ -26,13 +26,15 @@ TEST_P(Example, IsPlannedWithNoWarningAndIsFreeByBruteForce) {
   const SceneRunner runner;
   const ScenePlanResult result = runner.plan(scene);
   ASSERT_TRUE(result) << result.message;
-  EXPECT_THAT(result.warnings, testing::IsEmpty());
   const Trajectory& trajectory = result.trajectory.value();
   const SceneCheckResult check = runner.check(scene, trajectory);
   EXPECT_TRUE(check) << check.message;
 
   const JointGroup group(load_robot(scene.model, scene.load_options), result.joint_names);
-  World world(detail::obstacles_without_robot(scene, CollisionModel(group), trajectory.points().front().positions));
+  std::vector<std::string> removed;
+  World world(
+      detail::obstacles_without_robot(scene, CollisionModel(group), trajectory.points().front().positions, removed));
+  EXPECT_EQ(result.warnings, removed) << "an example may only say what remove_robot took out";
   for (const AttachedBody& body : scene.attached) world.attach(body);
   for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);

@@ -230,7 +230,7 @@ TEST_F(SavedFiles, ADecimalCommaIsNamed) {
   meshes.emplace_back("dae", kCollada);
   for (const auto& mesh : meshes) {
     EXPECT_THAT(test::input_error_of([&] { return load_mesh(write(mesh.first, utf8(edited(mesh.second, comma)))); }),
-                mentions("pièce." + mesh.first, "line ", "comma", "point"));
+                mentions("pièce." + mesh.first + ":", "comma", "point"));
   }
 }
 

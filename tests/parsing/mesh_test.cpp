@@ -212,15 +212,18 @@ TEST_F(LoadMesh, AFileCutAnywhereIsRefusedOrStillWhole) {
 }
 
 TEST_F(LoadMesh, DamageIsNamed) {
-  EXPECT_THAT(error_of("a.stl", binary_stl("solid") + "x"), mentions("a.stl", "4 triangles", "285"));
+  EXPECT_THAT(error_of("a.stl", binary_stl("solid").substr(0, 283)), mentions("a.stl", "4 triangles", "283"));
+  EXPECT_THAT(error_of("a.stl", binary_stl("") + binary_stl("")), mentions("4 triangles", "not padding"));
+  EXPECT_THAT(error_of("a.stl", replaced(binary_stl(""), "\4", "\3")), mentions("3 triangles", "not padding"));
   EXPECT_THAT(error_of("a.stl", binary_stl("").substr(0, 80)), mentions("no triangles"));
   EXPECT_THAT(error_of("a.stl", "solid a\nendsolid a\n"), mentions("no triangles"));
   EXPECT_THAT(error_of("a.stl", replaced(ascii_stl(), "0 0 3", "0 nan 3")), mentions("not finite"));
   EXPECT_THAT(error_of("a.stl", replaced(ascii_stl(), "endloop", "vertex 5 5 5\nendloop")), mentions("damaged"));
   EXPECT_THAT(error_of("a.stl", "version https://git-lfs.github.com/spec/v1\n"), mentions("git lfs pull"));
   EXPECT_THAT(error_of("a.ply", replaced(ascii_ply(), "3 1 2 3", "3 1 2 4")), mentions("damaged"));
-  EXPECT_THAT(error_of("a.ply", replaced(ascii_ply(), "face 4", "face 0")), mentions("no triangles"));
-  EXPECT_THAT(error_of("a.ply", replaced(ascii_ply(), "vertex 4", "vertex 4000000000")), mentions("promises"));
+  EXPECT_THAT(error_of("a.ply", replaced(ply_header("ascii"), "face 4", "face 0") + kCornerText),
+              mentions("no triangles", "points"));
+  EXPECT_THAT(error_of("a.ply", replaced(ascii_ply(), "vertex 4", "vertex 4000000000")), mentions("limit"));
   EXPECT_THAT(error_of("a.obj", replaced(obj(), "f 2 3 4", "f 2 3 6")), mentions("damaged"));
   EXPECT_THAT(error_of("a.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nl 1 2 3\n"), mentions("no triangles"));
   EXPECT_THAT(error_of("a.dae", collada("", "")), mentions("no triangles"));
@@ -229,6 +232,154 @@ TEST_F(LoadMesh, DamageIsNamed) {
   EXPECT_THAT(error_of("a.stl", ascii_stl(), {1, 0, 1}), mentions("scale"));
   EXPECT_THAT(test::input_error_of([&] { return load_mesh(folder.path() / "b.stl"); }), mentions("b.stl", "no such"));
   EXPECT_THAT(test::input_error_of([&] { return load_mesh(folder.path()); }), mentions("folder"));
+}
+
+TEST_F(LoadMesh, AnStlFileMayBePadded) {
+  for (const std::string& tail :
+       {std::string("x"), std::string("\r\n"), std::string(512, '\0'), std::string(99, ' ')}) {
+    expect_solid(load_mesh(folder.write("a.stl", binary_stl("solid") + tail)), {0, 0, 0}, {1, 2, 3}, 1);
+  }
+  for (const std::string& text :
+       {replaced(ascii_stl(), "endsolid part", "end solid"), ascii_stl() + std::string(9, '\0')}) {
+    expect_solid(load_mesh(folder.write("a.stl", text)), {0, 0, 0}, {1, 2, 3}, 1);
+  }
+}
+
+/// A COLLADA file with other vertices and primitives.
+std::string collada_of(const std::string& corners, std::size_t count, const std::string& tag, const std::string& body,
+                       int primitives = 1) {
+  std::string text =
+      replaced(collada(), std::string("12\">") + kCornerText, std::to_string(3 * count) + "\">" + corners);
+  text = replaced(text, R"(count="4" stride)", "count=\"" + std::to_string(count) + "\" stride");
+  text = replaced(text, R"(<triangles count="4">)", "<" + tag + " count=\"" + std::to_string(primitives) + "\">");
+  return replaced(text, "<p>0 2 1 0 1 3 0 3 2 1 2 3</p></triangles>", body + "</" + tag + ">");
+}
+
+TEST_F(LoadMesh, AConcavePolygonIsCoveredExactlyInEveryFormatFromEveryCorner) {
+  using Outline = std::vector<std::array<int, 2>>;
+  const std::vector<std::pair<Outline, double>> outlines{
+      {{{0, 0}, {2, 1}, {4, 0}, {2, 3}}, 4},
+      {{{0, 0}, {3, 0}, {5, 0}, {5, 3}, {4, 3}, {4, 1}, {3, 1}, {3, 3}, {2, 3}, {2, 1}, {1, 1}, {1, 3}, {0, 3}}, 11},
+      {{{0, 0}, {3, 0}, {3, 3}, {0, 3}, {0, 0}, {1, 1}, {1, 2}, {2, 2}, {2, 1}, {1, 1}}, 8}};  // With a hole.
+  for (auto [outline, area] : outlines) {
+    const std::string count = std::to_string(outline.size());
+    for (std::size_t turn = 0; turn < outline.size(); ++turn) {
+      std::rotate(outline.begin(), outline.begin() + 1, outline.end());
+      std::string corners;
+      std::string indices;
+      std::string obj_vertices;
+      std::string obj_face = "f";
+      for (std::size_t i = 0; i < outline.size(); ++i) {
+        // In the plane z = 2x + 1, with a normal of (-2, 0, 1).
+        const std::string corner = std::to_string(outline[i][0]) + " " + std::to_string(outline[i][1]) + " " +
+                                   std::to_string(2 * outline[i][0] + 1) + "\n";
+        corners += corner;
+        indices += " " + std::to_string(i);
+        obj_vertices += "v " + corner;
+        obj_face += " " + std::to_string(i + 1);
+      }
+      const std::string header =
+          replaced(replaced(ply_header("ascii"), "vertex 4", "vertex " + count), "face 4", "face 1");
+      for (const auto& [name, text] : std::vector<std::pair<std::string, std::string>>{
+               {"a.obj", obj_vertices + obj_face},
+               {"a.ply", header + corners + count + indices},
+               {"a.dae", collada_of(corners, outline.size(), "polygons", "<p>" + indices + "</p>")},
+               {"b.dae", collada_of(corners, outline.size(), "polylist",
+                                    "<vcount>" + count + "</vcount><p>" + indices + "</p>")}}) {
+        const Mesh mesh = load_mesh(folder.write(name, text));
+        const std::vector<Vector3d>& p = mesh.vertices();
+        Vector3d sum = Vector3d::Zero();
+        double size = 0;
+        for (const auto& [a, b, c] : mesh.triangles()) {
+          sum += (p[b] - p[a]).cross(p[c] - p[a]) / 2;
+          size += (p[b] - p[a]).cross(p[c] - p[a]).norm() / 2;
+        }
+        EXPECT_LT((sum - area * Vector3d(-2, 0, 1)).norm(), 1e-9) << text;
+        EXPECT_NEAR(size, area * std::sqrt(5.0), 1e-9) << text;
+      }
+    }
+  }
+}
+
+TEST_F(LoadMesh, StripsAreReadWhole) {
+  const std::string header = replaced(ply_header("ascii"), "face 4", "tristrips 1");
+  for (const char* strips : {"6 0 2 1 3 0 2\n", "10 0 2 1 3 -1 1 3 0 2 -1\n"}) {
+    const Mesh mesh = load_mesh(folder.write("a.ply", header + kCornerText + strips));
+    EXPECT_EQ(mesh.triangles().size(), 4);
+    expect_solid(mesh, {0, 0, 0}, {1, 2, 3}, 1);
+  }
+  const Mesh mesh =
+      load_mesh(folder.write("a.dae", collada_of(kCornerText, 4, "tristrips", "<p>0 2 1 3</p><p>1 3 0 2</p>", 2)));
+  EXPECT_EQ(mesh.triangles().size(), 4);
+  expect_solid(mesh, {0, 0, 0}, {1, 2, 3}, 1);
+}
+
+TEST_F(LoadMesh, GltfStripsFansAndSparseAccessorsAreRead) {
+  const auto load = [&](const std::array<std::uint32_t, 12>& indices, const std::string& count,
+                        const std::string& mode) {
+    folder.write("part.bin", bytes_of(kCorners) + bytes_of(indices));
+    const std::string text = replaced(gltf(R"("uri": "part.bin",)"), "\"count\": 12", "\"count\": " + count);
+    return load_mesh(folder.write("a.gltf", replaced(text, "\"indices\"", "\"mode\": " + mode + ", \"indices\"")));
+  };
+  const Mesh strip = load({0, 2, 1, 3, 0, 2}, "6", "5");
+  EXPECT_EQ(strip.triangles().size(), 4);
+  expect_solid(strip, {0, 0, 0}, {1, 2, 3}, 1);
+  const Mesh fan = load({3, 0, 1, 2, 0}, "5", "6");
+  EXPECT_EQ(fan.triangles().size(), 3);
+  expect_solid(fan, {0, 0, 0}, {1, 2, 3}, 1);
+  EXPECT_THAT(test::input_error_of([&] { return load({0, 1, 2, 0, 1, 9}, "6", "4"); }), mentions("a.gltf", "damaged"));
+
+  folder.write("part.bin", gltf_buffer() + bytes_of(3U) + bytes_of(std::array{0.F, 0.F, 6.F}));
+  std::string sparse = replaced(gltf(R"("uri": "part.bin",)"), "96}", "112}");
+  sparse = replaced(
+      sparse, "48}],",
+      R"(48}, {"buffer": 0, "byteOffset": 96, "byteLength": 4}, {"buffer": 0, "byteOffset": 100, "byteLength": 12}],)");
+  sparse = replaced(
+      sparse, "\"VEC3\"",
+      R"("VEC3", "sparse": {"count": 1, "indices": {"bufferView": 2, "componentType": 5125}, "values": {"bufferView": 3}})");
+  expect_solid(load_mesh(folder.write("a.gltf", sparse)), {0, 0, 0}, {1, 2, 6}, 2);
+}
+
+TEST_F(LoadMesh, WhatWouldBeMisreadIsRefusedByName) {
+  folder.write("part.bin", gltf_buffer());
+  const std::string plain = gltf(R"("uri": "part.bin",)");
+  const auto fault = [&](const char* from, const char* to) { return error_of("a.gltf", replaced(plain, from, to)); };
+  EXPECT_THAT(fault("\"scene\"", R"("extensionsRequired": ["EXT_meshopt_compression"], "scene")"),
+              mentions("a.gltf", "EXT_meshopt_compression"));
+  EXPECT_THAT(fault("5126", "5123"), mentions("KHR_mesh_quantization"));
+  EXPECT_THAT(fault("\"mesh\": 0", R"("mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {}})"),
+              mentions("EXT_mesh_gpu_instancing"));
+  EXPECT_THAT(fault("\"mesh\": 0", R"("mesh": 0, "skin": 0)"), mentions("a skin"));
+  EXPECT_THAT(fault("\"primitives\"", R"("weights": [0, 0.5], "primitives")"), mentions("morph"));
+  EXPECT_THAT(fault("\"mesh\": 0", R"("mesh": 0, "children": [0])"), mentions("within itself"));
+  const std::string painted = replaced(plain, "\"scene\"", R"("extensionsRequired": ["KHR_materials_unlit"], "scene")");
+  expect_solid(load_mesh(folder.write("a.gltf", painted)), {0, 0, 0}, {1, 2, 3}, 1);
+
+  EXPECT_THAT(error_of("a.dae", collada_of(kCornerText, 4, "trifans", "<p>3 0 1 2 0</p>")),
+              mentions("a.dae:", "trifans"));
+  EXPECT_THAT(error_of("a.dae", collada_of(kCornerText, 4, "polygons", "<ph><p>0 1 2</p></ph>")), mentions("holes"));
+  EXPECT_THAT(error_of("a.dae", collada("", R"(<skew>45 0 1 0 1 0 0</skew><instance_geometry url="#g"/>)")),
+              mentions("skew"));
+  EXPECT_THAT(error_of("a.dae", collada("", R"(<instance_controller url="#c"/>)")), mentions("skin"));
+  EXPECT_THAT(error_of("a.obj", replaced(obj(), "v 1 0 0", "V 1 0 0")), mentions("a.obj:3", "'V'"));
+}
+
+TEST_F(LoadMesh, SurveyCoordinatesAreExactOrRefused) {
+  const Vector3d far(412000.125, 5400000.26, 0);
+  const std::string corner = "412000.125 5400000.26 0";
+  for (const auto& [name, text] : {std::pair{"a.stl", replaced(ascii_stl(), "vertex 0 0 0", "vertex " + corner)},
+                                   {"a.ply", replaced(ascii_ply(), "0 0 0", corner)},
+                                   {"a.obj", replaced(obj(), "0 0 0", corner)}}) {
+    EXPECT_EQ(load_mesh(folder.write(name, text)).vertices().at(0), far) << name;
+  }
+  EXPECT_THAT(error_of("a.dae", replaced(collada(), "0 0 0", corner)), mentions("a.dae", "single precision"));
+  folder.write("part.bin", gltf_buffer());
+  EXPECT_THAT(error_of("a.gltf", gltf(R"("uri": "part.bin",)", R"({"mesh": 0, "translation": [0, 5400000.26, 0]})")),
+              mentions("a.gltf", "single precision"));
+  auto moved = kCorners;
+  for (auto& one : moved) one[1] += 5.4e6F;
+  EXPECT_THAT(error_of("a.ply", replaced(binary_ply(false), bytes_of(kCorners), bytes_of(moved))),
+              mentions("a.ply", "single precision"));
 }
 
 TEST_F(LoadMesh, ADanglingColladaReferenceIsNotSkipped) {

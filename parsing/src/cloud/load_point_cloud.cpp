@@ -6,7 +6,9 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
+#include "clearway/parsing/internal/units.hpp"
 #include "parsing/src/cloud/cloud_file.hpp"
+#include "parsing/src/ply/ply.hpp"
 
 namespace clearway {
 namespace {
@@ -18,6 +20,15 @@ std::string_view first_word(std::string_view text) {
     text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
   }
   return text.substr(0, text.find_first_of(" \t\r\n"));
+}
+
+void take_ply(detail::PlyData ply, CloudFile& cloud) {
+  if (ply.has_faces) {
+    cloud.warn("only the vertices are read, and its faces are no obstacle; to keep them, give the file as a 'mesh'");
+  }
+  cloud.points = std::move(ply.vertices);
+  cloud.dropped = std::erase_if(cloud.points, [](const Eigen::Vector3d& point) { return !point.allFinite(); });
+  cloud.single_precision = ply.single_precision;
 }
 
 /// The content tells the format. Only XYZ, which has no mark of its own, goes by the name.
@@ -34,7 +45,7 @@ void read_any(std::string bytes, const std::string& extension, CloudFile& cloud)
   const bool binary =
       head.find("\nformat binary_") != std::string_view::npos || head.find("\nDATA binary") != std::string_view::npos;
   if (!binary) bytes = detail::normalize_lines(std::move(bytes), cloud.name);
-  if (first_word(bytes) == "ply") return detail::read_ply(bytes, cloud);
+  if (first_word(bytes) == "ply") return take_ply(detail::read_ply(bytes, cloud.name, detail::PlyUse::kCloud), cloud);
   if (is_pcd(first_word(bytes))) return detail::read_pcd(bytes, cloud);
   if (extension == ".ply") cloud.refuse("the file does not begin with 'ply'");
   if (extension == ".pcd") cloud.refuse("the file does not begin with 'VERSION' or 'FIELDS', as a PCD file does");
@@ -42,13 +53,10 @@ void read_any(std::string bytes, const std::string& extension, CloudFile& cloud)
 }
 
 void apply_scale(double scale, CloudFile& cloud) {
-  constexpr double kWide = 200;  // Metres. More than a work cell, and less than one in millimetres.
   Eigen::AlignedBox3d bounds;
   for (Eigen::Vector3d& point : cloud.points) bounds.extend(point *= scale);
   for (double& side : cloud.sides) side *= scale;
-  if (const double width = bounds.sizes().maxCoeff(); width > kWide && scale == 1 && cloud.sides.empty()) {
-    cloud.warn("the cloud is " + detail::number(width, 4) + " m across; if it is in millimetres, set 'scale' to 0.001");
-  }
+  if (cloud.single_precision) detail::require_unrounded(bounds, cloud.name);
 }
 }  // namespace
 
@@ -69,6 +77,10 @@ PointCloud load_point_cloud(const std::filesystem::path& file, const PointCloudO
     cloud.refuse("points need a 'radius'; give about the distance between neighbours, so that a surface has no holes");
   }
   apply_scale(options.scale, cloud);
+  if (options.scale == 1 && cloud.sides.empty()) {
+    if (const std::string doubt = detail::doubt_of_units(detail::bulk_of(cloud.points)); !doubt.empty())
+      cloud.warn("the cloud " + doubt + "; if so, set 'scale' to 0.001");
+  }
   if (warnings != nullptr) warnings->insert(warnings->end(), cloud.warnings.begin(), cloud.warnings.end());
   try {
     if (cloud.sides.empty()) return {std::move(cloud.points), options.radius.value_or(0)};

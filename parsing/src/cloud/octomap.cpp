@@ -24,7 +24,7 @@ struct Header {
 };
 
 /// Leaves `lines` at "data".
-Header read_header(CloudLines& lines, const CloudFile& cloud) {
+Header read_header(LineReader& lines, const CloudFile& cloud) {
   Header header{.binary = lines.rest().starts_with("# Octomap OcTree binary file")};
   while (lines.next()) {
     const std::string_view key = lines.word(0);
@@ -118,7 +118,7 @@ void read_cubes(const Header& header, std::string_view data, CloudFile& cloud) {
 }  // namespace
 
 void read_octomap(std::string_view bytes, CloudFile& cloud) {
-  CloudLines lines(bytes, cloud);
+  LineReader lines(bytes, cloud.name, kLongestCloudLine);
   const Header header = read_header(lines, cloud);
   check_header(header, cloud);
   if (header.nodes != 0U || !is_padding(lines.rest())) {

@@ -25,7 +25,7 @@ struct Header {
 };
 
 /// A line with a value for each field.
-void read_column(const CloudLines& lines, std::vector<Field>& fields) {
+void read_column(const LineReader& lines, std::vector<Field>& fields) {
   const std::string_view key = lines.word(0);
   if (lines.words().size() != fields.size() + 1) {
     lines.refuse(show_word(key) + " must have a value for each of the " + std::to_string(fields.size()) + " fields");
@@ -38,7 +38,7 @@ void read_column(const CloudLines& lines, std::vector<Field>& fields) {
 }
 
 /// It records where the sensor was. Files differ on whether the points are in its frame, and PCL leaves them be.
-void read_viewpoint(const CloudLines& lines, CloudFile& cloud) {
+void read_viewpoint(const LineReader& lines, CloudFile& cloud) {
   bool identity = true;
   for (std::size_t i = 1; i <= 7; ++i)
     identity = std::abs(lines.coordinate(lines.word(i))) == (i == 4 ? 1 : 0) && identity;
@@ -53,7 +53,7 @@ void read_viewpoint(const CloudLines& lines, CloudFile& cloud) {
 }
 
 /// Leaves `lines` at DATA.
-Header read_header(CloudLines& lines, CloudFile& cloud) {
+Header read_header(LineReader& lines, CloudFile& cloud) {
   Header header;
   while (lines.next()) {
     const std::string_view key = lines.word(0);
@@ -136,7 +136,7 @@ void check_types(const std::vector<Field>& fields, const CloudFile& cloud) {
   cloud.refuse("the file holds more data than its header counts");
 }
 
-void read_text(CloudLines& lines, const Record& record, std::uint64_t count, CloudFile& cloud) {
+void read_text(LineReader& lines, const Record& record, std::uint64_t count, CloudFile& cloud) {
   for (std::uint64_t i = 0; i < count; ++i) {
     if (!lines.next()) refuse_as_short(i, count, cloud);
     if (lines.words().size() != record.words) {
@@ -153,6 +153,8 @@ void read_text(CloudLines& lines, const Record& record, std::uint64_t count, Clo
 void read_binary(std::string_view data, const Record& record, std::uint64_t count, bool by_field, CloudFile& cloud) {
   if (data.size() < count * record.bytes) refuse_as_short(data.size() / record.bytes, count, cloud);
   if (!is_padding(data.substr(count * record.bytes))) refuse_as_long(cloud);
+  cloud.single_precision =
+      std::ranges::any_of(record.axes, [](const Record::Axis& axis) { return axis.type.is_single(); });
   cloud.points.reserve(count);
   for (std::uint64_t i = 0; i < count; ++i) {
     const auto value = [&](const Record::Axis& axis) {
@@ -187,7 +189,7 @@ void read_compressed(std::string_view data, std::vector<Field> fields, std::uint
 }  // namespace
 
 void read_pcd(std::string_view bytes, CloudFile& cloud) {
-  CloudLines lines(bytes, cloud);
+  LineReader lines(bytes, cloud.name, kLongestCloudLine);
   const Header header = read_header(lines, cloud);
   const std::uint64_t count = count_points(header, cloud);
   const std::string_view encoding = lines.word(1);

@@ -64,7 +64,7 @@ std::optional<Columns> named_columns(const Cells& cells, bool in_comment) {
 }
 
 /// The columns of all rows, from the first row and the heading above it.
-Columns settle_columns(const std::optional<Columns>& named, std::size_t count, const CloudLines& lines) {
+Columns settle_columns(const std::optional<Columns>& named, std::size_t count, const LineReader& lines) {
   if (count < 3) lines.refuse("a point needs 3 values, but the line has " + std::to_string(count));
   if (named && named->count == count) return *named;
   // Decimal commas between commas look like extra columns.
@@ -79,7 +79,7 @@ Columns settle_columns(const std::optional<Columns>& named, std::size_t count, c
 }  // namespace
 
 void read_xyz(std::string_view text, CloudFile& cloud) {
-  CloudLines lines(text, cloud);
+  LineReader lines(text, cloud.name, kLongestCloudLine);
   Cells cells;
   std::optional<Columns> named;
   std::optional<std::uint64_t> promised;  // A .pts file begins with its count.

@@ -7,6 +7,7 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
+#include "clearway/parsing/internal/units.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "parsing/src/sdf/sdf_geometry.hpp"
 #include "parsing/src/sdf/sdf_reader.hpp"
@@ -106,12 +107,20 @@ class WorldBuilder {
     if (found.path.empty()) refuse(element, subject() + " was not found: " + SdfLocator::explain_miss(file.uri, found));
     if (!found.assumption.empty()) warnings_.add(element, found.assumption);
     const MeshKey key{found.path.string(), {file.scale.x(), file.scale.y(), file.scale.z()}};
-    if (const auto known = meshes_.find(key); known != meshes_.end()) return known->second;
     try {
-      return meshes_.emplace(key, load_mesh(found.path, file.scale, &all_warnings_)).first->second;
+      if (!meshes_.contains(key)) meshes_.emplace(key, load_mesh(found.path, file.scale, &all_warnings_));
     } catch (const InputError& fault) {
       refuse(element, subject() + " cannot be used: " + fault.what());
     }
+    const Mesh& mesh = meshes_.at(key);
+    if (!file.scale.isOnes() ||
+        find_child(required_child(required_child(element, "geometry"), "mesh"), "scale") != nullptr)
+      return mesh;
+    if (const std::string doubt = doubt_of_units(bounds_of(mesh)); !doubt.empty()) {
+      refuse(element, subject() + " " + doubt +
+                          "; give it a <scale> of 0.001 0.001 0.001, or of 1 1 1 if it really is in metres");
+    }
+    return mesh;
   }
 
   /// Adds the shapes of each <collision>, or each <visual>, of a link. False if there are none.
