@@ -141,6 +141,7 @@ TEST_F(CloudFiles, XyzNeverLosesARow) {
   EXPECT_THAT(error("a.csv", "\"0,5\",\"1,5\",\"2,5\"\n"), mentions("a.csv:1", "not a comma"));
   EXPECT_THAT(error("a.csv", "id,x,y,z\n1,2,3\n"), mentions("a.csv:2", "4 columns"));
   EXPECT_THAT(error("a.csv", "x,y,z\n0,5,1,5,2,5\n"), mentions("a.csv:2", "3 columns"));
+  EXPECT_THAT(error("a.csv", "1,2,3\n#DIV/0!,5,6\n"), mentions("a.csv:2", "#DIV/0!"));
   EXPECT_THAT(error("a.pts", "3\n1 2 3\n4 5 6\n"), mentions("2 points", "counts 3"));
 }
 

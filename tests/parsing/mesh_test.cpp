@@ -361,6 +361,13 @@ TEST_F(LoadMesh, WhatWouldBeMisreadIsRefusedByName) {
   EXPECT_THAT(error_of("a.dae", collada("", R"(<skew>45 0 1 0 1 0 0</skew><instance_geometry url="#g"/>)")),
               mentions("skew"));
   EXPECT_THAT(error_of("a.dae", collada("", R"(<instance_controller url="#c"/>)")), mentions("skin"));
+  EXPECT_THAT(error_of("a.dae", collada_of(kCornerText, 4, "triangles", "")), mentions("its count"));
+  EXPECT_THAT(error_of("a.dae", collada_of(kCornerText, 4, "triangles", "<p>0 1 2</p>", 0)), mentions("its count"));
+  EXPECT_THAT(error_of("a.dae", collada_of(kCornerText, 4, "polygons", "<p>0 1 2</p>", 2)), mentions("its count"));
+  EXPECT_THAT(error_of("a.dae", replaced(collada(), "2 3</p>", "2 -3</p>")), mentions("negative"));
+  EXPECT_THAT(error_of("a.dae", collada("", "<rotate>0 0 2 90</rotate>")), mentions("length of 1"));
+  EXPECT_THAT(error_of("a.dae", collada("", R"(<asset><unit meter="0.001"/></asset>)")), mentions("unit of its own"));
+  EXPECT_THAT(fault("\"mesh\": 0", R"("mesh": 0, "translation": [1, 2])"), mentions("'translation'"));
   EXPECT_THAT(error_of("a.obj", replaced(obj(), "v 1 0 0", "V 1 0 0")), mentions("a.obj:3", "'V'"));
 }
 

@@ -44,6 +44,12 @@ bool is_heading(const Cells& cells) {
   return cells.empty() || (!begins_as_number(cells[0]) && std::ranges::count_if(cells, begins_as_number) < 2);
 }
 
+/// In the first column, one of these would turn its row into a comment.
+bool is_spreadsheet_error(std::string_view word) {
+  constexpr std::array kErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+  return std::ranges::any_of(kErrors, [word](const char* error) { return word.starts_with(error); });
+}
+
 struct Columns {
   std::array<std::size_t, 3> of_axis{0, 1, 2};
   std::size_t count = 0;
@@ -86,6 +92,7 @@ void read_xyz(std::string_view text, CloudFile& cloud) {
   Columns columns;
   while (lines.next()) {
     const std::string_view first = lines.word(0);
+    if (is_spreadsheet_error(first)) lines.refuse(show_word(first) + " is a spreadsheet's error, not a number");
     const bool comment = first.starts_with('#') || first.starts_with('%') || first.starts_with("//");
     std::string_view line = lines.line();
     if (comment) line.remove_prefix(std::min(line.find_first_not_of(" \t#%/"), line.size()));

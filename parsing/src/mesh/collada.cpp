@@ -41,6 +41,41 @@ void require_supported(const XmlElement& element) {
   }
 }
 
+/// assimp trusts a count over the lists that follow it: it drops faces if that is too low, and aborts if it is too
+/// high.
+void require_counted_lists(const XmlElement& primitives) {
+  // Some exporters write -1 for a missing texture coordinate, which is harmless.
+  const auto inputs = std::ranges::count(primitives.children, "input", &XmlElement::tag);
+  double lists = 0;
+  for (const XmlElement& child : primitives.children) {
+    if (child.tag == "ph") require_supported(child);
+    if (child.tag != "p" || child.text.find_first_not_of(" \t\n") == std::string::npos) continue;
+    if (child.text.find('-') != std::string::npos && inputs == 1)
+      refuse(child, "the file is damaged: a vertex has a negative number");
+    ++lists;
+  }
+  const double count = required_number(primitives, "count");
+  if (primitives.tag == "polygons" ? lists == count : (lists > 0) == (count > 0)) return;
+  refuse(primitives, "the file is damaged: <" + primitives.tag + "> does not hold as many faces as its count says");
+}
+
+/// assimp turns about an axis as it is given, which stretches the part unless its length is 1.
+void require_unit_axis(const XmlElement& rotate) {
+  constexpr double kRounding = 1e-3;  // Lets 0.707 stand for the square root of a half.
+  const std::vector<double> turn = parse_numbers(rotate.text).value_or(std::vector<double>());
+  if (turn.size() != 4 || turn[3] == 0 || std::abs(std::hypot(turn[0], turn[1], turn[2]) - 1) <= kRounding) return;
+  refuse(rotate, "the axis of <rotate> must have a length of 1");
+}
+
+/// Metres for a unit, if the element's own <asset> says.
+std::optional<double> unit_of(const XmlElement& element) {
+  const XmlElement* asset = find_child(element, "asset");
+  const XmlElement* unit = asset == nullptr ? nullptr : find_child(*asset, "unit");
+  if (unit == nullptr) return std::nullopt;
+  refuse_commas(*unit);
+  return find_number(*unit, "meter");
+}
+
 bool holds_geometry(const XmlElement& element) {
   return is_among(element.tag, {"instance_geometry", "instance_node"}) ||
          std::ranges::any_of(element.children, holds_geometry);
@@ -50,6 +85,7 @@ bool holds_geometry(const XmlElement& element) {
 class ColladaParts {
  public:
   explicit ColladaParts(const XmlElement& root) {
+    const double unit = unit_of(root).value_or(1);
     std::uint64_t faces = 0;
     std::vector<const XmlElement*> queue{&root};
     for (std::size_t i = 0; i < queue.size(); ++i) {
@@ -59,6 +95,12 @@ class ColladaParts {
       // Cameras and lights may be placed in any way.
       if (!is_among(element.tag, {"skew", "lookat"})) require_supported(element);
       if (element.tag == "node" && holds_geometry(element)) std::ranges::for_each(element.children, require_supported);
+      if (is_among(element.tag, {"triangles", "polylist", "polygons", "tristrips"})) require_counted_lists(element);
+      if (element.tag == "rotate") require_unit_axis(element);
+      if (is_among(element.tag, {"geometry", "node", "visual_scene"}) && unit_of(element).value_or(unit) != unit) {
+        refuse(element,
+               "<" + element.tag + "> has a unit of its own, which is not supported; export the file in one unit");
+      }
       const std::string* count = find_attribute(element, "count");
       if (count != nullptr && is_among(element.tag, {"triangles", "polylist", "polygons"})) {
         faces += static_cast<std::uint64_t>(std::clamp(parse_number(*count).value_or(0), 0.0, 1e12));
@@ -103,13 +145,6 @@ class ColladaParts {
   std::map<std::string, const XmlElement*> parts_;
   std::size_t placed_ = 0;
 };
-
-/// Metres for a unit of the file.
-double unit_of(const XmlElement& root) {
-  const XmlElement* asset = find_child(root, "asset");
-  const XmlElement* unit = asset == nullptr ? nullptr : find_child(*asset, "unit");
-  return unit == nullptr ? 1 : find_number(*unit, "meter").value_or(1);
-}
 }  // namespace
 
 void read_collada(std::string bytes, TriangleSoup& soup) {
@@ -117,7 +152,7 @@ void read_collada(std::string bytes, TriangleSoup& soup) {
   {
     const XmlElement root = parse_xml(bytes, soup.file);
     ColladaParts(root).place(root, 0);
-    if (const double unit = unit_of(root); std::abs(unit - 1) > 1e-6) {
+    if (const double unit = unit_of(root).value_or(1); std::abs(unit - 1) > 1e-6) {
       soup.assumption = "its unit of " + number(unit) + " m is applied, as in RViz; MoveIt would ignore it";
     }
   }

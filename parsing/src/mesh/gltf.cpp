@@ -32,10 +32,20 @@ void require_known_extensions(const Json& document, const TriangleSoup& soup) {
                               "MSFT_texture_",
                               "KHR_lights_",
                               "EXT_lights_"};
+  if (member(document, "extensions").contains("CESIUM_RTC")) refuse_feature("the extension 'CESIUM_RTC'", soup);
   for (const Json& required : member(document, "extensionsRequired")) {
     const auto name = required.get<std::string>();
     if (std::ranges::none_of(kKnown, [&](const char* known) { return name.starts_with(known); }))
       refuse_feature("the extension " + quote(name), soup);
+  }
+}
+
+/// assimp passes over a part of a transform that is malformed.
+void require_whole_transform(const Json& node, const TriangleSoup& soup) {
+  for (const auto& [key, size] : {std::pair{"translation", 3U}, {"rotation", 4U}, {"scale", 3U}, {"matrix", 16U}}) {
+    if (node.contains(key) && node[key].get<std::vector<double>>().size() != size) {
+      soup.refuse("the file is damaged: a node's " + quote(key) + " must have " + std::to_string(size) + " numbers");
+    }
   }
 }
 
@@ -71,6 +81,7 @@ std::uint64_t count_triangles(const Json& document, const TriangleSoup& soup) {
     const Json& node = document.at("nodes").at(pending.back());
     pending.pop_back();
     for (const Json& child : member(node, "children")) pending.push_back(child.get<std::size_t>());
+    require_whole_transform(node, soup);
     if (!node.contains("mesh")) continue;
     const Json& mesh = document.at("meshes").at(node["mesh"].get<std::size_t>());
     if (member(node, "extensions").contains("EXT_mesh_gpu_instancing"))

@@ -101,7 +101,7 @@ class PlyReader {
         elements_.back().properties.push_back(read_property(lines_, elements_.back()));
       } else if (key != "comment" && key != "obj_info" && (key == "property" || !elements_.empty())) {
         // Before the first element, some exporters sign their name with no 'comment'.
-        lines_.refuse(show_word(key) + " has no place here in a PLY header");
+        lines_.refuse(show_word(key) + " has no place here in a PLY header" + non_ascii_hint(key));
       }
     }
     refuse("the file is cut short: its header has no 'end_header'");
