@@ -8,6 +8,7 @@
 #include "clearway/model/internal/stated_limits.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/parsing/load_mesh.hpp"
+#include "parsing/src/drive_plugin.hpp"
 #include "parsing/src/file_locator.hpp"
 #include "parsing/src/free_joint.hpp"
 #include "parsing/src/mesh/link_units.hpp"
@@ -89,8 +90,9 @@ RobotDescription describe(const std::filesystem::path& model, const LoadOptions&
   std::set<std::string> known_args;
   const XmlElement root = read_expanded(model, options, warnings, known_args);
   if (root.tag != "sdf") require_robot(root, "a URDF is <robot>, and that of an SDF file is <sdf>");
+  bool nonholonomic = false;
   RobotDescription description =
-      root.tag == "sdf" ? detail::read_sdf_robot(root, model, options) : detail::parse_urdf(root);
+      root.tag == "sdf" ? detail::read_sdf_robot(root, model, options, &nonholonomic) : detail::parse_urdf(root);
   std::optional<XmlElement> srdf;
   if (!options.srdf.empty()) {
     srdf = read_expanded(options.srdf, options, warnings, known_args);
@@ -107,6 +109,7 @@ RobotDescription describe(const std::filesystem::path& model, const LoadOptions&
   // The tree is checked before any mesh is read, and an SRDF can only be understood against a checked tree.
   const Robot tree(std::move(description));
   description = srdf ? detail::with_srdf(tree, *srdf) : tree.description();
+  if (nonholonomic || detail::has_nonholonomic_drive(root)) detail::mark_base_nonholonomic(description);
   warn_of_locked_bases(tree, description.warnings);
   return description;
 }

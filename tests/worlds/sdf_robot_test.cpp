@@ -169,8 +169,9 @@ TEST_F(SdfRobot, EveryStatedLimitIsKept) {
       "continuous",
       axis("0 0 1", limit("-1", "2", tag("acceleration", "5") + tag("deceleration", "-3") + tag("jerk", "70"))));
   EXPECT_EQ(stopped.type, JointType::kRevolute);
-  EXPECT_THAT((std::array{stopped.lower, stopped.upper, stopped.acceleration.value_or(0), stopped.jerk.value_or(0)}),
-              testing::ElementsAre(-1, 2, 3, 70));
+  EXPECT_THAT((std::array{stopped.lower, stopped.upper, stopped.acceleration.value_or(0),
+                          stopped.deceleration.value_or(0), stopped.jerk.value_or(0)}),
+              testing::ElementsAre(-1, 2, 5, 3, 70));
   const Joint wheel = only_joint("continuous", axis("0 0 1", limit("0", "0", tag("velocity", "4"))));
   EXPECT_EQ(wheel.type, JointType::kContinuous);
   EXPECT_EQ(wheel.velocity, 4);
@@ -188,6 +189,44 @@ TEST_F(SdfRobot, RefusesWhatSdfWouldIgnoreIfItIsGeometryOrALimit) {
   EXPECT_THAT(refusal(link("a", tag("colision", tag("geometry", box())))), mentions("<colision>", "'collision'"));
   EXPECT_THAT(refusal(link("a", tag("psoe", "1 0 0 0 0 0"))), mentions("<psoe>", "'pose'"));
   EXPECT_THAT(refusal(tag("scale", "2 2 2") + link("a")), mentions("<scale> in <model>"));
+}
+
+TEST_F(SdfRobot, ABaseWithADifferentialDriveCannotSlide) {
+  const LoadOptions planar{
+      .srdf = dir.write(
+          "r.srdf",
+          "<robot name='bot'><virtual_joint name='d' type='planar' parent_frame='odom' child_link='a'/></robot>"),
+      .bounds = {{"d/x", {-1, 1}}, {"d/y", {-1, 1}}}};
+  const auto marked = [](const Robot& robot) {
+    std::vector<std::string> names;
+    for (const Joint& one : robot.joints()) {
+      if (one.nonholonomic) names.push_back(one.name);
+    }
+    return names;
+  };
+  const auto both = testing::ElementsAre("d/x", "d/y");
+  const std::string cart =
+      link("a", collision(box())) + link("b") + joint("lift", "prismatic", "a", "b", axis("0 0 1", limit("0", "1")));
+  const std::string classic = "<plugin name='wheels' filename='libgazebo_ros_diff_drive.so'/>";
+  EXPECT_THAT(marked(load(cart + classic, "1.6", planar)), both);
+  EXPECT_THAT(marked(load(cart + "<plugin name='gz::sim::systems::MecanumDrive'/>", "1.9", planar)),
+              testing::IsEmpty());
+  dir.write("cart.sdf", sdf(model("cart", cart + "<plugin name='gz::sim::systems::DiffDrive'/>")));
+  EXPECT_THAT(marked(load("<include merge='true'><uri>cart.sdf</uri></include>", "1.9", planar)), both);
+  const std::string urdf =
+      link("a", tag("collision", tag("geometry", "<sphere radius='1'/>"))) + tag("gazebo", classic);
+  EXPECT_THAT(marked(load_robot(dir.write("r.urdf", named("robot", "bot", urdf)), planar)), both);
+}
+
+TEST_F(SdfRobot, ALinkWithOnlyVisualsIsCheckedByThem) {
+  dir.write("tile.obj", kTriangle);
+  const Robot robot =
+      load(link("a", named("visual", "v", pose("0 0 2 0 0 0") + tag("geometry", tag("mesh", tag("uri", "tile.obj"))))));
+  const Geometry& shape = robot.links()[0].collisions.at(0);
+  EXPECT_EQ(std::get<Mesh>(shape.shape.value_or(Box{})).triangles().size(), 1U);
+  EXPECT_TRUE(is_near(shape.X_LG, make_pose({0, 0, 2})));
+  EXPECT_THAT(load(link("a", named("visual", "v", tag("geometry", "<heightmap/>")))).links()[0].geometry_fault,
+              mentions("<heightmap>"));
 }
 
 TEST_F(SdfRobot, KeepsEveryShapeOfAGeometry) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "clearway/core/internal/text.hpp"
+#include "parsing/src/drive_plugin.hpp"
 #include "parsing/src/sdf/sdf_frames.hpp"
 
 namespace clearway::detail {
@@ -122,6 +123,10 @@ std::vector<SdfPart> SdfReader::read_parts(const XmlElement& holder) {
   std::vector<SdfPart> parts;
   add_parts(holder, top_, 0, parts);
   return parts;
+}
+
+bool SdfReader::includes_nonholonomic_drive() const {
+  return std::ranges::any_of(files_, [](const auto& file) { return has_nonholonomic_drive(file.second.root); });
 }
 
 void SdfReader::count(const XmlElement& element) {

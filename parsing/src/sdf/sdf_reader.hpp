@@ -20,6 +20,8 @@ class SdfReader {
   [[nodiscard]] std::vector<SdfPart> read_parts(const XmlElement& holder);
 
   [[nodiscard]] SdfLocator& locator() { return locator_; }
+  /// Whether a file that was included has a plugin for a drive that cannot move sideways.
+  [[nodiscard]] bool includes_nonholonomic_drive() const;
 
  private:
   struct Included {

@@ -275,7 +275,8 @@ class RobotBuilder {
     joint.axis = direction_of(placed, axis);
     read_range(element, limit, joint);
     joint.velocity = magnitude(limit, {"velocity"});
-    joint.acceleration = magnitude(limit, {"acceleration", "deceleration", "drake:acceleration"});
+    joint.acceleration = magnitude(limit, {"acceleration", "drake:acceleration"});
+    joint.deceleration = magnitude(limit, {"deceleration"});
     joint.jerk = magnitude(limit, {"jerk"});
     joint.effort = magnitude(limit, {"effort"});
     joint.damping = number_or(child_of(axis, "dynamics"), "damping", 0);
@@ -324,7 +325,8 @@ class RobotBuilder {
 };
 }  // namespace
 
-RobotDescription read_sdf_robot(const XmlElement& root, const std::filesystem::path& file, const LoadOptions& options) {
+RobotDescription read_sdf_robot(const XmlElement& root, const std::filesystem::path& file, const LoadOptions& options,
+                                bool* includes_nonholonomic_drive) {
   WarningList warnings;
   SdfReader reader(root, file, options, warnings);
   if (const XmlElement* world = find_child(root, "world")) {
@@ -337,6 +339,7 @@ RobotDescription read_sdf_robot(const XmlElement& root, const std::filesystem::p
   const PlacedModel model = std::move(place_models({&parts.front()}).front());
   RobotDescription robot = RobotBuilder(model, reader.locator(), options, warnings).build();
   warnings.append_to(robot.warnings);
+  if (includes_nonholonomic_drive != nullptr) *includes_nonholonomic_drive = reader.includes_nonholonomic_drive();
   return robot;
 }
 }  // namespace clearway::detail
