@@ -27,4 +27,22 @@ int run(const std::uint8_t* data, std::size_t size, const Parse& parse) {
   }
   return 0;
 }
+
+/// What `read_file` gives for any file whose stem is "fuzzed".
+inline std::string file_bytes;
+
+/// As `run`, for a reader of files, which may be binary: `load` is given the input's name with each extension.
+template <class Load>
+int run_on_files(const std::uint8_t* data, std::size_t size, std::initializer_list<const char*> extensions,
+                 const Load& load) {
+  file_bytes.assign(data, data + size);
+  for (const char* extension : extensions) {
+    try {
+      load(std::string("fuzzed.") + extension);
+    } catch (const InputError&) {
+      // A refusal is a right answer.
+    }
+  }
+  return 0;
+}
 }  // namespace clearway::fuzz
