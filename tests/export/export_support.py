@@ -91,7 +91,7 @@ def slider(folder, visual='<geometry><box size="0.1 0.1 0.1"/></geometry>', join
         "robot": {"model": "slider.urdf"},
         "group": [joint],
         "limits": {"acceleration": 2, "jerk": 50},
-        "start": {joint: 0},
+        "start": {joint: 0, "grip": 0},
     } | ({} if "task" in scene else {"goal": {"joints": {joint: 1}}})
     return save(folder / "scene.json", defaults | scene)
 

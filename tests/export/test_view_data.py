@@ -201,7 +201,9 @@ def test_a_timeout_shows_the_start_and_the_goal(tmp_path):
 def test_a_part_that_rests_on_a_table_is_not_red(tmp_path):
     table = {"name": "table", "box": {"size": [0.2, 0.2, 0.1]}, "pose": {"xyz": [0, 0.3, -0.15]}}
     task = [{"attach": {"object": "parcel", "link": "finger"}}, {"move": {"joints": {"grip": 0.3}}}]
-    scene = slider(tmp_path, task=task, group=["grip"], start={"grip": 0}, obstacles=[ball("parcel", 0, 0.3), table])
+    scene = slider(
+        tmp_path, task=task, group=["grip"], start={"grip": 0, "x": 0}, obstacles=[ball("parcel", 0, 0.3), table]
+    )
     data = Page(scene).data
     assert data["status"] == "success"
     assert not any(gap["contacts"] for gap in data["gaps"])

@@ -133,6 +133,18 @@ TEST_F(Inspect, FindsGeometryThatGuardsTooLittle) {
   EXPECT_THAT(found_in(closed + "v 1 1 1\nf 1 1 5\n"), IsEmpty()) << "a face with no area opens nothing";
 }
 
+TEST_F(Inspect, AVisualThatStandsInForACollisionBlocksIfItIsMissing) {
+  EXPECT_THAT(found(mesh("visual", "gone.stl")), ElementsAre(testing::StartsWith("!visual_without_collision"),
+                                                             testing::StartsWith("missing_visual_mesh")));
+}
+
+TEST_F(Inspect, ShowsTheSourceOfEachLimit) {
+  const std::string yaml = folder.write("l.yaml", "joint_limits:\n  hinge: {max_velocity: 0.5}").string();
+  EXPECT_THAT(test::run({"inspect", write(""), "--joint-limits", yaml}).out,
+              mentions("hinge: lower -1, upper 1, effort 30 (limit at ",
+                       "hinge: velocity 0.5 (joint_limits at " + yaml + ":2)"));
+}
+
 TEST_F(Inspect, FindsZeroLimits) {
   EXPECT_THAT(found("", "lower='-1' upper='1' velocity='0' effort='3'"),
               ElementsAre(mentions("zero_limit: joint 'hinge' has a velocity limit")));
@@ -183,9 +195,14 @@ TEST_F(Inspect, TheCommandWritesJsonAndSucceedsWhateverItFinds) {
   EXPECT_EQ(json.at("degrees_of_freedom"), 2);
   EXPECT_EQ(json.at("mass"), 2.5);
   EXPECT_EQ(json.at("links").at(1), Json::parse(R"({"name": "arm", "mass": 2, "collisions": 1, "visuals": 0})"));
-  EXPECT_EQ(json.at("joints").at(0), Json::parse(R"({"name": "hinge", "type": "revolute", "parent": "base",
+  Json hinge = json.at("joints").at(0);
+  EXPECT_EQ(hinge.at("limit_sources").size(), 4);
+  EXPECT_EQ(hinge.at("limit_sources").at("velocity").at("origin"), "limit");
+  EXPECT_THAT(hinge.at("limit_sources").at("velocity").at("place").get<std::string>(), mentions("robot.urdf:3"));
+  hinge.erase("limit_sources");
+  EXPECT_EQ(hinge, Json::parse(R"({"name": "hinge", "type": "revolute", "parent": "base",
     "child": "arm", "axis": [1, 0, 0], "lower": -1, "upper": 1, "velocity": 2, "acceleration": null, "jerk": null,
-    "effort": 30, "damping": 0, "friction": 0, "mimic": null})"));
+    "deceleration": null, "effort": 30, "damping": 0, "friction": 0, "mimic": null})"));
   EXPECT_EQ(json.at("joints").at(3).at("mimic").at("multiplier"), -2);
   EXPECT_TRUE(json.at("joints").at(3).at("lower").is_null());
   EXPECT_EQ(json.at("groups"), Json::parse(R"([{"name": "g", "joints": ["hinge"]}])"));

@@ -87,7 +87,7 @@ TEST_F(Shipped, JointLimitsCountUnlessTheirFlagIsFalse) {
   EXPECT_EQ(set.acceleration, 9);
   EXPECT_EQ(set.jerk, 70);
   EXPECT_EQ(std::pair(set.lower, set.upper), std::pair(-1.0, 2.0));
-  EXPECT_EQ(joint_with("joint_limits: {j: {has_velocity_limits: false, max_velocity: 1}}").velocity, std::nullopt);
+  EXPECT_EQ(joint_with("joint_limits: {j: {has_velocity_limits: false, max_velocity: 1}}").velocity, 3);
   EXPECT_EQ(
       joint_with("/**: {ros__parameters: {joint_limits: {j: {has_velocity_limits: true, max_velocity: 1}}}}").velocity,
       1);

@@ -78,7 +78,7 @@ World carrying(double mass, World world = World()) {
 
 TEST(TorqueLimit, IsKeptAndNearlyReached) {
   const Planner planner = wren_with({.acceleration = 25.0, .jerk = 800.0, .torque = true});
-  const Planner unlimited = wren_with({.acceleration = 25.0, .jerk = 800.0});
+  const Planner unlimited = wren_with({.acceleration = 25.0, .jerk = 800.0, .torque = false});
   const World world = carrying(9, table_and_pillar());
   const auto share = [&](const PlanResult& result) {
     return worst_torques(planner.group(), world, result.trajectory.value())

@@ -247,7 +247,8 @@ TEST(Task, HoldsEveryStepToTheTorqueLimitsAndConstraints) {
   world.add({"cube", Sphere{0.02}, reference_pose(weak.group(), "tool", left_of_pillar()), 100});
   EXPECT_THAT(weak.plan_task(world, left_of_pillar(), {grasp_cube()}),
               fails_with(Status::kLoadTooHeavy, "step 0", "afterwards"));
-  const std::vector<Segment> lifted = wren().plan_task(world, left_of_pillar(), {grasp_cube()}).segments;
+  const std::vector<Segment> lifted =
+      wren_with({.torque = false}).plan_task(world, left_of_pillar(), {grasp_cube()}).segments;
   EXPECT_EQ(weak.check_task(world, lifted, left_of_pillar(), {grasp_cube()}).status, Status::kLoadTooHeavy);
   world.add({"boulder", Sphere{0.3}, make_pose({0, 0, 0.5})});
   EXPECT_THAT(wren().plan_task(world, left_of_pillar(), {grasp_cube()}),
@@ -260,14 +261,16 @@ TEST(Task, HoldsEveryStepToTheTorqueLimitsAndConstraints) {
       MoveStep{.goals = {JointValues{{"elbow", 1.5}}}, .group = std::vector<std::string>{"elbow"}}};
   const Config upright = Config::Zero(6);
   const std::vector<Segment> hasty =
-      wren_with({.acceleration = 20.0, .jerk = 800.0}).plan_task(loaded, upright, swing).segments;
+      wren_with({.acceleration = 20.0, .jerk = 800.0, .torque = false}).plan_task(loaded, upright, swing).segments;
   const Planner limited =
       wren_with({.acceleration = 20.0, .jerk = 800.0, .torque = JointValues{{"shoulder_lift", 60}}});
   EXPECT_THAT(limited.check_task(loaded, hasty, upright, swing),
               fails_with(Status::kLimitBreach, "'shoulder_lift'", "torque"));
   EXPECT_TRUE(limited.plan_task(loaded, upright, swing));
 
-  const Planner stiff(JointGroup(wren().group().robot(), {"shoulder_pan"}, {.held = {{"wrist_pitch", 0}}}));
+  const JointValues straight{
+      {"shoulder_lift", 0}, {"elbow", 0}, {"forearm_roll", 0}, {"wrist_pitch", 0}, {"wrist_roll", 0}};
+  const Planner stiff(JointGroup(wren().group().robot(), {"shoulder_pan"}, {.held = straight}));
   const PlanOptions level{.constraints = {{"tool", {0, 0, 1}, {0, 0, 1}, 0.1}}};
   EXPECT_THAT(
       stiff.plan_task(World(), values({0}), {SetStep{{{"wrist_pitch", 1}}}, SetStep{{{"wrist_pitch", 0}}}}, level),
