@@ -4,8 +4,8 @@
 
 #include "benchmarks/kernels/lane_fk.hpp"
 #include "benchmarks/kernels/shelf.hpp"
-#include "collision/src/proof.hpp"
-#include "planning/src/quicken.hpp"
+#include "collision/src/continuous/continuous_check.hpp"
+#include "planning/src/timing/shortcut.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -41,7 +41,7 @@ struct Batch {
 };
 
 std::vector<Batch> batches() {
-  const Layout& layout = shelf().layout();
+  const RobotGeometry& layout = shelf().layout();
   const std::size_t count = layout.frames.size();
   std::vector<Batch> all;
   std::vector<Rigid> X_RF(count);
@@ -56,7 +56,7 @@ std::vector<Batch> batches() {
     for (std::size_t f = 1; f < count; ++f) {
       const MovingFrame& frame = layout.tree.frames[f];
       batch.joints[f].travel = std::abs(frame.multiplier * step[frame.variable]);
-      batch.frames[f] = layout.frames[f].route.motion(batch.joints.data());
+      batch.frames[f] = layout.frames[f].motion_bound.motion(batch.joints.data());
     }
     all.push_back(std::move(batch));
   }
@@ -82,12 +82,12 @@ void fk_lanes(State& state) {
 }
 
 void filter_glance(State& state) {
-  const Arena& arena = shelf().arena;
+  const PreparedWorld& arena = shelf().arena;
   const Kernels& simd = kernels();
-  std::vector<Suspect> suspects;
+  std::vector<CandidatePair> candidates;
   const auto glance = [&](Batch& batch) {
-    suspects.clear();
-    return simd.glance({.arena = arena, .batch = batch.lanes.data(), .demand = {}, .suspects = suspects});
+    candidates.clear();
+    return simd.glance({.arena = arena, .batch = batch.lanes.data(), .demand = {}, .candidates = candidates});
   };
   // A glance may take a near miss for a collision, and would then stop early.
   std::vector<Batch> inputs;
@@ -100,17 +100,17 @@ void filter_glance(State& state) {
 }
 
 void filter_cover(State& state) {
-  const Arena& arena = shelf().arena;
+  const PreparedWorld& arena = shelf().arena;
   const Kernels& simd = kernels();
   const double error = arena.layout->error_rate * arena.layout->size;
-  std::vector<Suspect> suspects;
+  std::vector<CandidatePair> candidates;
   std::vector<Batch> inputs = batches();
   cycle(state, "FK and the proof's filter on 7 intervals of 1/7 rad", inputs, [&](Batch& batch) {
-    suspects.clear();
+    candidates.clear();
     simd.cover({.arena = arena,
                 .batch = batch.lanes.data(),
                 .demand = {error, error},
-                .suspects = suspects,
+                .candidates = candidates,
                 .joints = batch.joints.data(),
                 .frames = batch.frames.data()});
     return batch.is_posed();
@@ -124,13 +124,13 @@ void gjk(State& state, const char* label, const Enough& enough) {
   const auto any_vector = [&random] {
     return Eigen::Vector3d{random.uniform(-3, 3), random.uniform(-3, 3), random.uniform(-3, 3)};
   };
-  alignas(32) std::array<float, std::size_t{3} * kMostPoints> points{};
-  for (int i = 0; i < kMostPoints; ++i) {
+  alignas(32) std::array<float, std::size_t{3} * kMaxPoints> points{};
+  for (int i = 0; i < kMaxPoints; ++i) {
     const Eigen::Vector3d p = any_vector().normalized().cwiseProduct(Eigen::Vector3d(0.05, 0.05, 0.15));
     for (int axis = 0; axis < 3; ++axis)
       points[(i / kBlock * 3 + axis) * kBlock + i % kBlock] = static_cast<float>(p[axis]);
   }
-  const Convex hull{.kind = Convex::Kind::kPoints, .blocks = kMostPoints / kBlock, .points = points.data()};
+  const Convex hull{.kind = Convex::Kind::kPoints, .blocks = kMaxPoints / kBlock, .points = points.data()};
   const Convex box{.kind = Convex::Kind::kBox, .v = {Vec3{0.3, 0.3, 0.02}}};
   const SupportKernel kernel = kernels().support;
 
@@ -152,7 +152,7 @@ void gjk_apart(State& state) { gjk(state, "a hull of 64 points and a box 1 cm aw
 void gjk_distance(State& state) { gjk(state, "their distance, to 0.1 mm", {1, 0, 1e-4}); }
 
 void proof_line(State& state) {
-  const Arena& arena = shelf().arena;
+  const PreparedWorld& arena = shelf().arena;
   Scratch scratch;
   Spline line;
   cycle(state, "a free straight motion of 1 rad", shelf().motions, [&](const Shelf::Motion& motion) {
@@ -162,7 +162,7 @@ void proof_line(State& state) {
 }
 
 void proof_curve(State& state) {
-  const Arena& arena = shelf().arena;
+  const PreparedWorld& arena = shelf().arena;
   std::vector<Spline> inputs;
   for (const Path& path : shelf().paths) {
     inputs.emplace_back().set_trajectory(

@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "benchmarks/kernels/lane_fk.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kinematics/src/lanes-inl.hpp"
+#include "clearway/kinematics/internal/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace clearway::detail::HWY_NAMESPACE {

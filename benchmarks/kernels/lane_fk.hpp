@@ -1,5 +1,5 @@
 #pragma once
-#include "collision/src/kernels.hpp"
+#include "collision/src/broadphase/filter.hpp"
 
 namespace clearway::detail {
 /// The FK with which the filter begins, alone: fills in `X_RF` of every frame but the root from the frames' `value`s.

@@ -1,7 +1,7 @@
 #pragma once
 #include "clearway/scenes/scene.hpp"
-#include "collision/src/arena.hpp"
 #include "collision/src/prepared_robot.hpp"
+#include "collision/src/prepared_world.hpp"
 #include "planning/src/problem.hpp"
 
 namespace clearway::detail {
@@ -52,13 +52,13 @@ struct Shelf {
     }
   }
 
-  [[nodiscard]] const Layout& layout() const { return *arena.layout; }
+  [[nodiscard]] const RobotGeometry& layout() const { return *arena.layout; }
 
   Scene scene = read_scene(CLEARWAY_EXAMPLES "/shelf.json");
   JointGroup group{load_robot(scene.model, scene.load_options), std::string_view("arm"), scene.group_options};
   CollisionModel model{group};
   World world = world_of(scene);
-  Arena arena{std::make_shared<const PreparedRobot>(group, nullptr), world};
+  PreparedWorld arena{std::make_shared<const PreparedRobot>(group, nullptr), world};
   std::vector<Motion> motions;  ///< Straight, and one radian long.
   std::vector<Path> paths;      ///< Of three such motions, whose ends no straight motion joins.
 };

@@ -129,7 +129,7 @@ std::vector<Outcome> solve_all(const std::vector<Line>& lines, const Arguments& 
 
 ExitStatus run_bench(const Arguments& arguments) {
   Output output(arguments.output, {arguments.input});
-  const std::string text = detail::read_text_file(arguments.input, detail::kMostFileBytes);
+  const std::string text = detail::read_text_file(arguments.input, detail::kMaxFileBytes);
   const std::vector<Line> lines = detail::split_problems(text, arguments.input);
 
   const std::vector<Outcome> outcomes = solve_all(lines, arguments, output);

@@ -12,7 +12,7 @@
 
 namespace clearway::cli {
 namespace {
-constexpr std::size_t kMostThreads = 1024;
+constexpr std::size_t kMaxThreads = 1024;
 
 /// Values are parsed by `take`, as CLI11 would read "010" as octal and accept "nan".
 void add_value(CLI::App& command, const std::string& names, const char* type, const std::string& help,
@@ -115,8 +115,8 @@ void describe_bench(CLI::App& command, Arguments& arguments) {
   command.add_flag("--path-only", arguments.path_only, "Stop at a proved path, and write 'path' in place of 'points'");
   add_value(command, "--threads", "N", "Problems to plan at once (default: 1)", [&](const std::string& text) {
     arguments.threads = parse_whole_number("--threads", text);
-    if (arguments.threads < 1 || arguments.threads > kMostThreads) {
-      throw InputError("--threads", "must be from 1 to " + std::to_string(kMostThreads) + ", but is " + text);
+    if (arguments.threads < 1 || arguments.threads > kMaxThreads) {
+      throw InputError("--threads", "must be from 1 to " + std::to_string(kMaxThreads) + ", but is " + text);
     }
   });
   command.footer("Planners: " + list_planners() + R"(

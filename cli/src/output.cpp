@@ -31,8 +31,8 @@ bool same_file(const struct stat& a, const struct stat& b) { return a.st_dev == 
 
 /// Unlike `fs::canonical`, this also follows a link to a file that does not exist yet.
 fs::path follow_links(fs::path path) {
-  constexpr int kMostLinks = 64;
-  for (int i = 0; i < kMostLinks; ++i) {
+  constexpr int kMaxLinks = 64;
+  for (int i = 0; i < kMaxLinks; ++i) {
     std::error_code not_a_link;
     const fs::path target = fs::read_symlink(path, not_a_link);
     if (not_a_link) break;

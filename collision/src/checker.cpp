@@ -6,10 +6,10 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "collision/src/instant.hpp"
+#include "collision/src/continuous/continuous_check.hpp"
+#include "collision/src/narrowphase/discrete_check.hpp"
 #include "collision/src/prepared_robot.hpp"
 #include "collision/src/probe.hpp"
-#include "collision/src/proof.hpp"
 
 namespace clearway {
 namespace {
@@ -20,16 +20,16 @@ void keep_first_of_each(std::vector<Item>& items, const Key& key) {
   items.erase(std::unique(items.begin(), items.end(), same), items.end());
 }
 
-using detail::Arena;
 using detail::BodyPair;
+using detail::PreparedWorld;
 using detail::Scratch;
 
-Proximity named(const Arena& arena, const BodyPair& pair) {
+Proximity named(const PreparedWorld& arena, const BodyPair& pair) {
   return {arena.name_of(pair.a->owner), arena.name_of(pair.b->owner), pair.distance};
 }
 
 /// Each pair of names that does not keep the demand, once, deepest first.
-std::vector<Proximity> contacts_at(const Arena& arena, const double* q, const detail::Demand& demand,
+std::vector<Proximity> contacts_at(const PreparedWorld& arena, const double* q, const detail::Demand& demand,
                                    Scratch& scratch) {
   std::vector<BodyPair> found;
   detail::find_contacts(arena, q, demand, std::numeric_limits<std::size_t>::max(), scratch, found);
@@ -50,19 +50,20 @@ std::vector<Proximity> contacts_at(const Arena& arena, const double* q, const de
   return contacts;
 }
 
-std::optional<Proximity> clearance_at(const Arena& arena, const double* q, Scratch& scratch) {
+std::optional<Proximity> clearance_at(const PreparedWorld& arena, const double* q, Scratch& scratch) {
   if (const auto touching = contacts_at(arena, q, {}, scratch); !touching.empty()) return touching.front();
   const auto nearest = detail::nearest_pair(arena, q, scratch);
   return nearest ? std::optional(named(arena, *nearest)) : std::nullopt;
 }
 
-std::optional<TimedProximity> contact_at_start(const Arena& arena, const double* q, double time, Scratch& scratch) {
+std::optional<TimedProximity> contact_at_start(const PreparedWorld& arena, const double* q, double time,
+                                               Scratch& scratch) {
   const auto contacts = contacts_at(arena, q, {arena.margin, 0}, scratch);
   return contacts.empty() ? std::nullopt : std::optional(TimedProximity{contacts.front(), time});
 }
 
 /// The first contact along the curve in the scratch memory, whose start is free.
-std::optional<TimedProximity> contact_along(const Arena& arena, Scratch& scratch) {
+std::optional<TimedProximity> contact_along(const PreparedWorld& arena, Scratch& scratch) {
   const auto doubt = detail::prove(arena, scratch.spline, {arena.margin, 0}, detail::Seek::kFirst, scratch);
   if (!doubt) return std::nullopt;
   Config q(arena.layout->tree.variables);
@@ -102,25 +103,25 @@ CollisionWorkspace& CollisionWorkspace::operator=(CollisionWorkspace&&) noexcept
 CollisionWorkspace::~CollisionWorkspace() = default;
 
 CollisionChecker::CollisionChecker(const CollisionModel& model, const World& world)
-    : arena_(std::make_shared<const Arena>(model.prepared_, world)) {}
+    : prepared_(std::make_shared<const PreparedWorld>(model.prepared_, world)) {}
 
-const JointGroup& CollisionChecker::group() const { return arena_->robot->group; }
+const JointGroup& CollisionChecker::group() const { return prepared_->robot->group; }
 
 bool CollisionChecker::is_free(ConfigView q, CollisionWorkspace& workspace) const {
   detail::require_checkable(q, group(), "the configuration");
   std::vector<BodyPair> found;
-  detail::find_contacts(*arena_, q.data(), {arena_->margin, 0}, 1, *workspace.scratch_, found);
+  detail::find_contacts(*prepared_, q.data(), {prepared_->margin, 0}, 1, *workspace.scratch_, found);
   return found.empty();
 }
 
 std::vector<Proximity> CollisionChecker::contacts(ConfigView q, CollisionWorkspace& workspace) const {
   detail::require_checkable(q, group(), "the configuration");
-  return contacts_at(*arena_, q.data(), {arena_->margin, 0}, *workspace.scratch_);
+  return contacts_at(*prepared_, q.data(), {prepared_->margin, 0}, *workspace.scratch_);
 }
 
 std::optional<Proximity> CollisionChecker::clearance(ConfigView q, CollisionWorkspace& workspace) const {
   detail::require_checkable(q, group(), "the configuration");
-  return clearance_at(*arena_, q.data(), *workspace.scratch_);
+  return clearance_at(*prepared_, q.data(), *workspace.scratch_);
 }
 
 std::optional<TimedProximity> CollisionChecker::first_contact(ConfigView from, ConfigView to,
@@ -128,9 +129,9 @@ std::optional<TimedProximity> CollisionChecker::first_contact(ConfigView from, C
   detail::require_checkable(from, group(), "the start of the motion");
   detail::require_checkable(to, group(), "the end of the motion");
   Scratch& scratch = *workspace.scratch_;
-  if (auto contact = contact_at_start(*arena_, from.data(), 0, scratch)) return contact;
+  if (auto contact = contact_at_start(*prepared_, from.data(), 0, scratch)) return contact;
   scratch.spline.set_line(from.data(), to.data(), static_cast<int>(from.size()));
-  return contact_along(*arena_, scratch);
+  return contact_along(*prepared_, scratch);
 }
 
 std::optional<TimedProximity> CollisionChecker::first_contact(const Trajectory& trajectory,
@@ -138,10 +139,10 @@ std::optional<TimedProximity> CollisionChecker::first_contact(const Trajectory& 
   require_joints(group(), trajectory);
   Scratch& scratch = *workspace.scratch_;
   const TrajectoryPoint& start = trajectory.points().front();
-  auto contact = contact_at_start(*arena_, start.positions.data(), start.time, scratch);
+  auto contact = contact_at_start(*prepared_, start.positions.data(), start.time, scratch);
   if (contact || trajectory.points().size() == 1) return contact;
   scratch.spline.set_trajectory(trajectory);
-  return contact_along(*arena_, scratch);
+  return contact_along(*prepared_, scratch);
 }
 
 std::optional<TimedProximity> CollisionChecker::clearance(const Trajectory& trajectory,
@@ -150,7 +151,7 @@ std::optional<TimedProximity> CollisionChecker::clearance(const Trajectory& traj
   Scratch& scratch = *workspace.scratch_;
   std::optional<TimedProximity> least;
   const auto measure = [&](double time) {
-    const auto here = clearance_at(*arena_, trajectory.sample(time).positions.data(), scratch);
+    const auto here = clearance_at(*prepared_, trajectory.sample(time).positions.data(), scratch);
     if (here && (!least || here->distance < least->distance)) least = TimedProximity{*here, time};
   };
   measure(trajectory.points().front().time);
@@ -162,7 +163,7 @@ std::optional<TimedProximity> CollisionChecker::clearance(const Trajectory& traj
   double kept = -kPrecision;
   for (double broken = least->distance; broken > 0 && (kept < 0 || broken - kept > kPrecision);) {
     const double gap = kept < 0 ? 0 : (kept + broken) / 2;
-    if (const auto doubt = detail::prove(*arena_, scratch.spline, {gap, gap}, detail::Seek::kAny, scratch)) {
+    if (const auto doubt = detail::prove(*prepared_, scratch.spline, {gap, gap}, detail::Seek::kAny, scratch)) {
       measure(doubt->time);
       broken = std::min(gap, least->distance);
     } else {

@@ -7,9 +7,9 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/random.hpp"
 #include "clearway/core/internal/text.hpp"
-#include "collision/src/kernels.hpp"
-#include "collision/src/pair.hpp"
-#include "collision/src/solid.hpp"
+#include "collision/src/broadphase/filter.hpp"
+#include "collision/src/geometry/prepared_shape.hpp"
+#include "collision/src/narrowphase/pair_test.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -21,22 +21,22 @@ int parent_of(const Robot& robot, int link) {
 
 /// Pairs grow with the square of the shapes, and the routes between them with the cube of the joints.
 void require_checkable_size(const Robot& robot) {
-  constexpr std::size_t kMostMovableJoints = 256;
-  constexpr std::size_t kMostShapes = 4'000;
+  constexpr std::size_t kMaxMovableJoints = 256;
+  constexpr std::size_t kMaxShapes = 4'000;
   const auto is_movable = [](const Joint& joint) { return joint.type != JointType::kFixed; };
   std::size_t shapes = 0;
   for (const Link& link : robot.links()) shapes += link.collisions.size();
   const auto joints = static_cast<std::size_t>(std::ranges::count_if(robot.joints(), is_movable));
-  if (joints <= kMostMovableJoints && shapes <= kMostShapes) return;
+  if (joints <= kMaxMovableJoints && shapes <= kMaxShapes) return;
   throw InputError("the robot has " + std::to_string(joints) + " movable joints and " + std::to_string(shapes) +
-                   " collision shapes, but the limits for planning are " + std::to_string(kMostMovableJoints) +
-                   " and " + std::to_string(kMostShapes) + "; fix some joints, or merge shapes into meshes");
+                   " collision shapes, but the limits for planning are " + std::to_string(kMaxMovableJoints) + " and " +
+                   std::to_string(kMaxShapes) + "; fix some joints, or merge shapes into meshes");
 }
 
 /// One for each collision shape of each link, in order.
-std::vector<std::shared_ptr<const Solid>> prepare_shapes(const Robot& robot) {
-  std::vector<std::shared_ptr<const Solid>> solids;
-  std::map<const void*, std::shared_ptr<const Solid>> by_mesh;
+std::vector<std::shared_ptr<const PreparedShape>> prepare_shapes(const Robot& robot) {
+  std::vector<std::shared_ptr<const PreparedShape>> solids;
+  std::map<const void*, std::shared_ptr<const PreparedShape>> by_mesh;
   for (const Link& link : robot.links()) {
     if (!link.geometry_fault.empty()) {
       throw InputError("link " + quote(link.name) + " has no collision element, so it is checked by its visuals, but " +
@@ -48,7 +48,7 @@ std::vector<std::shared_ptr<const Solid>> prepare_shapes(const Robot& robot) {
                                           " was not read, so nothing can be checked; load the robot with its meshes");
       }
       const auto* mesh = std::get_if<Mesh>(&*geometry.shape);
-      std::shared_ptr<const Solid>& solid =
+      std::shared_ptr<const PreparedShape>& solid =
           by_mesh[mesh == nullptr ? static_cast<const void*>(&geometry) : &mesh->vertices()];
       if (!solid) solid = prepare_moving(*geometry.shape);
       solids.push_back(solid);
@@ -57,7 +57,8 @@ std::vector<std::shared_ptr<const Solid>> prepare_shapes(const Robot& robot) {
   return solids;
 }
 
-std::vector<Part> mount_all(const PreparedRobot& robot, const std::vector<std::shared_ptr<const Solid>>& solids) {
+std::vector<Part> mount_all(const PreparedRobot& robot,
+                            const std::vector<std::shared_ptr<const PreparedShape>>& solids) {
   std::vector<Part> parts;
   const std::vector<Link>& links = robot.group.robot().links();
   for (std::size_t link = 0; link < links.size(); ++link) {
@@ -69,7 +70,7 @@ std::vector<Part> mount_all(const PreparedRobot& robot, const std::vector<std::s
 }
 
 /// The pairs of links, of those that `layout` checks, that touch in each of many configurations of the whole robot.
-LinkPairs always_touching(const JointGroup& whole, const Layout& layout) {
+LinkPairs always_touching(const JointGroup& whole, const RobotGeometry& layout) {
   constexpr int kSamples = 1000;
   Random random(0);
   Config q(whole.size());
@@ -87,9 +88,9 @@ LinkPairs always_touching(const JointGroup& whole, const Layout& layout) {
     return !test.apart({{X_BA}, 1}, kContact, Effort::kExact, direction) || test.nested(X_BA);
   };
   const auto for_each_test = [&layout](const auto& visit) {
-    for (const Layout::FramePair& pair : layout.pairs) {
-      for (const Layout::Target& target : pair.targets) {
-        for (const Body* body : target.against) {
+    for (const RobotGeometry::FramePair& pair : layout.pairs) {
+      for (const RobotGeometry::Target& target : pair.targets) {
+        for (const Geom* body : target.against) {
           visit(std::minmax(body->owner, target.body->owner), PairTest{*body, *target.body, kernels().support});
         }
       }
@@ -131,7 +132,7 @@ std::optional<int> stand_in(const Robot& robot, const std::vector<std::vector<in
 }
 
 /// For a robot with no SRDF: links that one joint joins, and those that always touch.
-void work_out_disabled_pairs(PreparedRobot& prepared, const std::vector<std::shared_ptr<const Solid>>& solids) {
+void work_out_disabled_pairs(PreparedRobot& prepared, const std::vector<std::shared_ptr<const PreparedShape>>& solids) {
   const Robot& robot = prepared.group.robot();
   const std::vector<Link>& links = robot.links();
   const auto count = static_cast<int>(links.size());
@@ -164,7 +165,7 @@ void work_out_disabled_pairs(PreparedRobot& prepared, const std::vector<std::sha
 }
 
 /// An SRDF is made from collision elements, so the pairs of a link that is checked by its visuals are worked out.
-void work_out_visual_pairs(PreparedRobot& prepared, const std::vector<std::shared_ptr<const Solid>>& solids) {
+void work_out_visual_pairs(PreparedRobot& prepared, const std::vector<std::shared_ptr<const PreparedShape>>& solids) {
   const std::vector<Link>& links = prepared.group.robot().links();
   const auto is_visual = [](const Link& link) { return !link.collisions.empty() && link.collisions[0].from_visual; };
   if (std::ranges::none_of(links, is_visual)) return;
@@ -185,7 +186,7 @@ PreparedRobot::PreparedRobot(JointGroup joint_group, const PreparedRobot* other)
   for (int link = 1; link < static_cast<int>(cluster.size()); ++link) {
     cluster[link] = robot.joints()[link - 1].type == JointType::kFixed ? cluster[parent_of(robot, link)] : link;
   }
-  std::vector<std::shared_ptr<const Solid>> solids;
+  std::vector<std::shared_ptr<const PreparedShape>> solids;
   if (other != nullptr && &other->group.robot().description() == &robot.description()) {
     for (const Part& part : other->layout->parts) solids.push_back(part.solid);
     disabled = other->disabled;
@@ -207,7 +208,8 @@ PreparedRobot::PreparedRobot(JointGroup joint_group, const PreparedRobot* other)
   layout = lay_out(mount_all(*this, solids), [this](int a, int b) { return checks(a, b); });
 }
 
-Part PreparedRobot::mount(std::shared_ptr<const Solid> solid, int owner, std::size_t link, const Pose& X_LS) const {
+Part PreparedRobot::mount(std::shared_ptr<const PreparedShape> solid, int owner, std::size_t link,
+                          const Pose& X_LS) const {
   const FrameTree::Placement& placement = tree.links[link];
   return {std::move(solid), owner, placement.frame, placement.X_FL * to_rigid(X_LS), cluster[link] == 0};
 }
@@ -216,14 +218,14 @@ bool PreparedRobot::checks(int first, int second) const {
   return cluster[first] != cluster[second] && !disabled.contains(std::minmax(first, second));
 }
 
-std::shared_ptr<const Layout> PreparedRobot::lay_out(std::vector<Part> parts,
-                                                     const std::function<bool(int, int)>& checked) const {
+std::shared_ptr<const RobotGeometry> PreparedRobot::lay_out(std::vector<Part> parts,
+                                                            const std::function<bool(int, int)>& checked) const {
   std::vector<double> extents;
   for (Eigen::Index j = 0; j < group.size(); ++j) {
     const double extent = std::max(std::abs(group.limits().lower[j]), std::abs(group.limits().upper[j]));
     extents.push_back(std::min(extent, 10.0));
   }
-  return std::make_shared<const Layout>(tree, std::move(parts), checked, extents);
+  return std::make_shared<const RobotGeometry>(tree, std::move(parts), checked, extents);
 }
 }  // namespace clearway::detail
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "clearway/model/joint_group.hpp"
-#include "collision/src/layout.hpp"
+#include "collision/src/broadphase/robot_geometry.hpp"
 
 namespace clearway::detail {
 /// What a `CollisionModel` holds.
@@ -12,11 +12,12 @@ struct PreparedRobot {
   PreparedRobot(JointGroup group, const PreparedRobot* other);
 
   /// The shape `solid`, on a link, as a part of this group.
-  [[nodiscard]] Part mount(std::shared_ptr<const Solid> solid, int owner, std::size_t link, const Pose& X_LS) const;
+  [[nodiscard]] Part mount(std::shared_ptr<const PreparedShape> solid, int owner, std::size_t link,
+                           const Pose& X_LS) const;
   /// Whether two links are checked against each other.
   [[nodiscard]] bool checks(int first, int second) const;
-  [[nodiscard]] std::shared_ptr<const Layout> lay_out(std::vector<Part> parts,
-                                                      const std::function<bool(int, int)>& checked) const;
+  [[nodiscard]] std::shared_ptr<const RobotGeometry> lay_out(std::vector<Part> parts,
+                                                             const std::function<bool(int, int)>& checked) const;
 
   JointGroup group;
   FrameTree tree;
@@ -25,6 +26,6 @@ struct PreparedRobot {
   std::set<std::pair<int, int>> disabled;  ///< Links, the greater second.
   std::vector<NamePair> disabled_names;
   std::vector<std::string> warnings;
-  std::shared_ptr<const Layout> layout;
+  std::shared_ptr<const RobotGeometry> layout;
 };
 }  // namespace clearway::detail

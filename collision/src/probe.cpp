@@ -3,42 +3,43 @@
 #include <bit>
 #include <limits>
 
-#include "collision/src/instant.hpp"
-#include "collision/src/pair.hpp"
+#include "collision/src/broadphase/contact_planes.hpp"
+#include "collision/src/continuous/continuous_check.hpp"
+#include "collision/src/narrowphase/discrete_check.hpp"
+#include "collision/src/narrowphase/pair_test.hpp"
 #include "collision/src/prepared_robot.hpp"
-#include "collision/src/proof.hpp"
-#include "collision/src/walls.hpp"
 
 namespace clearway::detail {
 namespace {
 /// About how far a point may travel between samples, as a share of the robot's size.
 constexpr double kStep = 0.1;
-constexpr int kMostBatches = 32;
+constexpr int kMaxBatches = 32;
 }  // namespace
 
 Probe::Probe(const CollisionChecker& checker)
-    : arena_(checker.arena_), scratch_(std::make_unique<Scratch>()), wraps_(std::make_unique<Wraps>()) {}
+    : prepared_(checker.prepared_), scratch_(std::make_unique<Scratch>()), wraps_(std::make_unique<Wraps>()) {}
 Probe::~Probe() = default;
 
-const std::vector<double>& Probe::leverage() const { return arena_->layout->leverage; }
+const std::vector<double>& Probe::leverage() const { return prepared_->layout->leverage; }
 
 bool Probe::is_free(const double* q) {
   std::vector<BodyPair> found;
-  find_contacts(*arena_, q, {arena_->margin, 0}, 1, *scratch_, found);
+  find_contacts(*prepared_, q, {prepared_->margin, 0}, 1, *scratch_, found);
   return found.empty();
 }
 
 std::vector<Touch> Probe::touches(const double* q, double room) {
   std::vector<BodyPair> found;
-  find_contacts(*arena_, q, {arena_->margin + room, 0}, std::numeric_limits<std::size_t>::max(), *scratch_, found);
-  const auto links = std::ssize(arena_->robot->cluster);
+  find_contacts(*prepared_, q, {prepared_->margin + room, 0}, std::numeric_limits<std::size_t>::max(), *scratch_,
+                found);
+  const auto links = std::ssize(prepared_->robot->cluster);
   std::vector<Touch> touches;
-  std::set<std::pair<const Body*, int>> known;  // The pieces of an obstacle are measured as one.
+  std::set<std::pair<const Geom*, int>> known;  // The pieces of an obstacle are measured as one.
   for (const BodyPair& pair : found) {
     if (!known.emplace(pair.a, pair.b->owner).second) continue;
     touches.push_back({pair.a,
                        pair.b,
-                       {arena_->name_of(pair.a->owner), arena_->name_of(pair.b->owner)},
+                       {prepared_->name_of(pair.a->owner), prepared_->name_of(pair.b->owner)},
                        pair.a->owner >= links,
                        pair.b->obstacle,
                        pair.a->frame == 0});
@@ -47,51 +48,51 @@ std::vector<Touch> Probe::touches(const double* q, double room) {
 }
 
 double Probe::distance(const double* q, const Touch& touch) {
-  return signed_distance(*arena_, q, {touch.a, touch.b}, *scratch_);
+  return signed_distance(*prepared_, q, {touch.a, touch.b}, *scratch_);
 }
 
 Eigen::Vector3d Probe::way_out(const double* q, const Touch& touch, double gap) {
-  const Vec3 shift = detail::way_out(*arena_, q, {touch.a, touch.b}, gap, *scratch_);
-  return arena_->robot->group.robot().description().X_WR.linear() * Eigen::Vector3d(shift.x, shift.y, shift.z);
+  const Vec3 shift = detail::way_out(*prepared_, q, {touch.a, touch.b}, gap, *scratch_);
+  return prepared_->robot->group.robot().description().X_WR.linear() * Eigen::Vector3d(shift.x, shift.y, shift.z);
 }
 
 bool Probe::proves(const double* from, const double* to) {
-  scratch_->spline.set_line(from, to, arena_->layout->tree.variables);
+  scratch_->spline.set_line(from, to, prepared_->layout->tree.variables);
   return proves(scratch_->spline);
 }
 
 bool Probe::proves(const Spline& curve) {
   const std::optional<Doubt> doubt =
-      prove(*arena_, curve, {arena_->margin, 0}, Seek::kQuick, *scratch_, simplified_ ? wraps_.get() : nullptr);
+      prove(*prepared_, curve, {prepared_->margin, 0}, Seek::kQuick, *scratch_, simplified_ ? wraps_.get() : nullptr);
   if (doubt && !doubt->b->obstacle && !is_watched(doubt->a, doubt->b)) watched_.emplace_back(doubt->a, doubt->b);
   return !doubt;
 }
 
 bool Probe::proves_unwrapped(const Spline& curve) {
-  return !prove(*arena_, curve, {arena_->margin, 0}, Seek::kQuick, *scratch_);
+  return !prove(*prepared_, curve, {prepared_->margin, 0}, Seek::kQuick, *scratch_);
 }
 
-void Probe::make_room_at(const double* q) { wraps_->make_room_at(*arena_, q, *scratch_); }
+void Probe::make_room_at(const double* q) { wraps_->make_room_at(*prepared_, q, *scratch_); }
 
-bool Probe::is_watched(const Body* a, const Body* b) const { return std::ranges::count(watched_, std::pair(a, b)) > 0; }
+bool Probe::is_watched(const Geom* a, const Geom* b) const { return std::ranges::count(watched_, std::pair(a, b)) > 0; }
 
 int Probe::find_walls(const double* q, std::vector<float>& blocks) {
   constexpr double kHorizon = 0.06;
-  return detail::find_walls(*arena_, q, kHorizon * arena_->layout->size, *scratch_, blocks);
+  return detail::find_walls(*prepared_, q, kHorizon * prepared_->layout->size, *scratch_, blocks);
 }
 
 int Probe::batches_for(double travel) const {
-  const double per_batch = kBatch * kStep * std::max(arena_->layout->size, 0.5);
-  return 1 + static_cast<int>(std::min(travel / per_batch, kMostBatches - 1.0));
+  const double per_batch = kBatch * kStep * std::max(prepared_->layout->size, 0.5);
+  return 1 + static_cast<int>(std::min(travel / per_batch, kMaxBatches - 1.0));
 }
 
 /// Filters every batch before settling any close call, since most blocked motions have a deep collision somewhere.
 /// `load(first, stride, batch)` fills a batch with the samples at those shares of the motion.
 template <class Load>
 bool Probe::glance(int batches, const Load& load) {
-  const Layout& layout = *arena_->layout;
+  const RobotGeometry& layout = *prepared_->layout;
   scratch_->fit(layout, batches);
-  scratch_->suspects.clear();
+  scratch_->candidates.clear();
   const Kernels& simd = kernels();
   const double stride = 1.0 / kBatch;
   for (int i = 0; i < batches; ++i) {
@@ -99,10 +100,10 @@ bool Probe::glance(int batches, const Load& load) {
     // The first batch holds the end, and the second lies midway between its samples.
     const int turn = i % 2 == 0 ? i / 2 : (batches + 1) / 2 + i / 2;
     load(stride * (batches - turn) / batches, stride, batch);
-    if (!simd.glance({.arena = *arena_,
+    if (!simd.glance({.arena = *prepared_,
                       .batch = batch,
-                      .demand = {arena_->margin, 0},
-                      .suspects = scratch_->suspects,
+                      .demand = {prepared_->margin, 0},
+                      .candidates = scratch_->candidates,
                       .simplified = simplified_}))
       return false;
   }
@@ -110,17 +111,18 @@ bool Probe::glance(int batches, const Load& load) {
 }
 
 bool Probe::settle_suspects() {
-  if (simplified_) wraps_->apply(scratch_->suspects);
+  if (simplified_) wraps_->apply(scratch_->candidates);
   const SupportKernel support = kernels().support;
-  for (const Suspect& suspect : scratch_->suspects) {
-    if (suspect.neighbours && simplified_ && !is_watched(suspect.a, suspect.b)) continue;
-    const PairTest pair{*suspect.a, *suspect.b, support, suspect.patch};
-    const double gap = pair.b.obstacle ? arena_->margin : 0;
+  for (const CandidatePair& candidate : scratch_->candidates) {
+    if (candidate.neighbours && simplified_ && !is_watched(candidate.a, candidate.b)) continue;
+    const PairTest pair{*candidate.a, *candidate.b, support, candidate.patch};
+    const double gap = pair.b.obstacle ? prepared_->margin : 0;
     Vec3 direction{};
-    for (unsigned lanes = suspect.lanes; lanes != 0;) {
+    for (unsigned lanes = candidate.lanes; lanes != 0;) {
       const int lane = std::bit_width(lanes) - 1;
-      const Sweep at{{pair.pose(suspect.batch[pair.a.frame].pose(lane), suspect.batch[pair.b.frame].pose(lane))}, 1};
-      if (lanes == suspect.lanes) direction = pair.guess_direction(at.X_BA[0]);
+      const Sweep at{{pair.pose(candidate.batch[pair.a.frame].pose(lane), candidate.batch[pair.b.frame].pose(lane))},
+                     1};
+      if (lanes == candidate.lanes) direction = pair.guess_direction(at.X_BA[0]);
       if (!pair.apart(at, gap, simplified_ ? Effort::kGuess : Effort::kExact, direction)) return false;
       lanes ^= 1U << static_cast<unsigned>(lane);
     }
@@ -131,7 +133,7 @@ bool Probe::settle_suspects() {
 bool Probe::seems_free(const double* q) { return seems_free(q, q); }
 
 bool Probe::seems_free(const double* from, const double* to) {
-  const Layout& layout = *arena_->layout;
+  const RobotGeometry& layout = *prepared_->layout;
   double travel = 0;
   for (int j = 0; j < layout.tree.variables; ++j) travel += layout.leverage[j] * std::abs(to[j] - from[j]);
   return glance(batches_for(travel), [&](double first, double stride, FrameLanes* batch) {
@@ -146,7 +148,7 @@ bool Probe::seems_free(const double* from, const double* to) {
 }
 
 bool Probe::seems_free(const Spline& curve) {
-  const Layout& layout = *arena_->layout;
+  const RobotGeometry& layout = *prepared_->layout;
   double travel = 0;
   for (int piece = 0; piece < curve.pieces(); ++piece) {
     double speed = 0;

@@ -8,15 +8,15 @@
 namespace clearway::detail {
 class Spline;
 class Wraps;
-struct Body;
+struct Geom;
 
 /// @throws InputError, which calls the configuration `what`, unless it suits the group and is small enough to check.
 void require_checkable(ConfigView q, const JointGroup& group, const char* what);
 
 /// Two bodies that are near each other. Valid while its probe is.
 struct Touch {
-  const Body* a;
-  const Body* b;
+  const Geom* a;
+  const Geom* b;
   NamePair names;
   bool attached;  ///< The first is an attached body.
   bool obstacle;  ///< The second is an obstacle.
@@ -70,15 +70,15 @@ class Probe {
   template <class Load>
   [[nodiscard]] bool glance(int batches, const Load& load);
   [[nodiscard]] bool settle_suspects();
-  [[nodiscard]] bool is_watched(const Body* a, const Body* b) const;
+  [[nodiscard]] bool is_watched(const Geom* a, const Geom* b) const;
   [[nodiscard]] int batches_for(double travel) const;
 
-  std::shared_ptr<const Arena> arena_;
+  std::shared_ptr<const PreparedWorld> prepared_;
   std::unique_ptr<Scratch> scratch_;
   std::unique_ptr<Wraps> wraps_;
   bool simplified_ = true;
   /// Neighbours on the robot are always close, and seldom collide unseen by their inner balls. A guess looks closer
   /// only at those that have failed a proof.
-  std::vector<std::pair<const Body*, const Body*>> watched_;
+  std::vector<std::pair<const Geom*, const Geom*>> watched_;
 };
 }  // namespace clearway::detail

@@ -2,14 +2,14 @@
 #include <numbers>
 #include <vector>
 
-#include "collision/src/kernels.hpp"
-#include "trajectory/src/spline.hpp"
+#include "clearway/trajectory/internal/spline.hpp"
+#include "collision/src/broadphase/filter.hpp"
 
 namespace clearway::detail {
 /// A pair that is still to be proved apart during an interval.
 struct OpenPair {
-  const Body* a;
-  const Body* b;
+  const Geom* a;
+  const Geom* b;
   PointMotion motion;
   Vec3 direction;
   int interval;
@@ -19,7 +19,7 @@ struct OpenPair {
 /// One thread's memory for queries. Nothing in it outlasts a query but its capacity.
 struct Scratch {
   /// Makes room for a layout, and for `batches` batches at once.
-  void fit(const Layout& layout, std::size_t batches = 1) {
+  void fit(const RobotGeometry& layout, std::size_t batches = 1) {
     const std::size_t count = layout.frames.size();
     if (lanes.size() < count * batches) lanes.resize(count * batches);
     joints.resize(count);
@@ -28,7 +28,7 @@ struct Scratch {
   }
 
   std::vector<FrameLanes> lanes;
-  std::vector<Suspect> suspects;
+  std::vector<CandidatePair> candidates;
   std::vector<JointMotion> joints;
   std::vector<PointMotion> frames;
   std::vector<double> q;

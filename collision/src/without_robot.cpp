@@ -6,8 +6,8 @@
 #include "clearway/core/internal/limits.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "collision/src/kernels.hpp"
-#include "collision/src/pair.hpp"
+#include "collision/src/broadphase/filter.hpp"
+#include "collision/src/narrowphase/pair_test.hpp"
 #include "collision/src/prepared_robot.hpp"
 #include "collision/src/probe.hpp"
 
@@ -17,10 +17,10 @@ namespace {
 /// Every body of a robot at one configuration, in a cloud's frame (C).
 class PosedRobot {
  public:
-  PosedRobot(const Layout& layout, const double* q, const Rigid& X_RC, double padding) : padding_(padding) {
+  PosedRobot(const RobotGeometry& layout, const double* q, const Rigid& X_RC, double padding) : padding_(padding) {
     std::vector<Rigid> X_RF(layout.frames.size());
     layout.tree.forward(q, X_RF.data());
-    for (const Body& body : layout.bodies) {
+    for (const Geom& body : layout.bodies) {
       const Rigid X_CF = relative(X_RC, X_RF[body.frame]);
       bodies_.push_back({&body, X_CF * body.X_FS, X_CF.apply(centre_of(body.bound)), 1.001 * body.bound.outer + 1e-5});
     }
@@ -43,14 +43,14 @@ class PosedRobot {
 
  private:
   struct Posed {
-    const Body* body;
+    const Geom* body;
     Rigid X_CS;
     Vec3 centre;
     double radius;
   };
   std::vector<Posed> bodies_;
   double padding_;
-  Body element_;
+  Geom element_;
   SupportKernel support_ = kernels().support;
 };
 
@@ -64,8 +64,8 @@ struct CubeSieve {
 
   void sift(const Eigen::Vector3d& centre, double side) {
     if (!robot.is_near(to_vec3(centre), side, radius)) {
-      if (centres.size() == kMostCloudPoints) {
-        throw InputError("taking the robot out leaves more than the limit of " + std::to_string(kMostCloudPoints) +
+      if (centres.size() == kMaxCloudPoints) {
+        throw InputError("taking the robot out leaves more than the limit of " + std::to_string(kMaxCloudPoints) +
                          " cubes; crop the map");
       }
       centres.push_back(centre);
@@ -88,7 +88,7 @@ PointCloud CollisionChecker::without_robot(const PointCloud& cloud, const Pose& 
   if (!(padding >= 0 && padding <= 1e3)) {
     throw InputError("the padding is " + detail::number(padding) + ", but must be from 0 to 1000 m");
   }
-  const detail::Layout& layout = *arena_->layout;
+  const detail::RobotGeometry& layout = *prepared_->layout;
   const detail::Rigid X_RC = relative(detail::to_rigid(group().robot().description().X_WR), detail::to_rigid(X_WC));
   detail::PosedRobot robot(layout, q.data(), X_RC, padding);
   if (cloud.sides().empty()) {
@@ -99,9 +99,9 @@ PointCloud CollisionChecker::without_robot(const PointCloud& cloud, const Pose& 
     }
     return {std::move(kept), cloud.radius()};
   }
-  constexpr double kMostCubesAcross = 256;  // Bounds the work.
+  constexpr double kMaxCubesAcross = 256;  // Bounds the work.
   const double across = layout.size + padding + cloud.radius();
-  detail::CubeSieve sieve{robot, cloud.radius(), std::max(std::ranges::min(cloud.sides()), across / kMostCubesAcross)};
+  detail::CubeSieve sieve{robot, cloud.radius(), std::max(std::ranges::min(cloud.sides()), across / kMaxCubesAcross)};
   for (std::size_t i = 0; i < cloud.points().size(); ++i) sieve.sift(cloud.points()[i], cloud.sides()[i]);
   return {std::move(sieve.centres), std::move(sieve.sides), cloud.radius()};
 }

@@ -5,7 +5,7 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "collision/src/solid.hpp"
+#include "collision/src/geometry/prepared_shape.hpp"
 #include "collision/src/world_access.hpp"
 
 namespace clearway {
@@ -19,7 +19,7 @@ void require_valid(const char* kind, const Body& body, const Pose& pose) {
   }
 }
 
-std::shared_ptr<const detail::Solid> prepare(const Obstacle& obstacle) {
+std::shared_ptr<const detail::PreparedShape> prepare(const Obstacle& obstacle) {
   require_valid("obstacle", obstacle, obstacle.X_WB);
   return detail::prepare_fixed(obstacle.shape);
 }

@@ -9,19 +9,19 @@
 namespace clearway::detail {
 
 /// A stand-in for a body that is a mesh. It holds all of it.
-[[nodiscard]] Body wrap_of(const Body& body);
+[[nodiscard]] Geom wrap_of(const Geom& body);
 
 /// Which pairs one search takes with a wrap.
 class Wraps {
  public:
   /// From now on, a body whose wrap is all but touched by an obstacle in this configuration meets it unwrapped.
-  void make_room_at(const Arena& arena, const double* q, Scratch& scratch);
-  /// Puts wraps in place of the suspects' bodies.
-  void apply(std::vector<Suspect>& suspects) const;
+  void make_room_at(const PreparedWorld& arena, const double* q, Scratch& scratch);
+  /// Puts wraps in place of the candidates' bodies.
+  void apply(std::vector<CandidatePair>& candidates) const;
 
  private:
-  [[nodiscard]] bool covers(const Suspect& suspect) const;
+  [[nodiscard]] bool covers(const CandidatePair& candidate) const;
 
-  std::vector<std::pair<const Body*, int>> unwrapped_;  ///< With the owner of the obstacle.
+  std::vector<std::pair<const Geom*, int>> unwrapped_;  ///< With the owner of the obstacle.
 };
 }  // namespace clearway::detail

@@ -20,9 +20,9 @@ std::uint64_t hash_of(const Eigen::Vector3d& vertex) {
 }
 
 void require_points(const std::vector<Eigen::Vector3d>& points) {
-  if (points.size() > detail::kMostCloudPoints) {
+  if (points.size() > detail::kMaxCloudPoints) {
     throw InputError("the cloud has " + std::to_string(points.size()) + " points, but the limit is " +
-                     std::to_string(detail::kMostCloudPoints) + "; crop it or thin it out");
+                     std::to_string(detail::kMaxCloudPoints) + "; crop it or thin it out");
   }
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!(points[i].array().abs() <= 1e7).all()) {

@@ -14,7 +14,7 @@ using detail::Timeline;
 
 constexpr double kBagRate = 100;
 constexpr double kLeastRate = 1e-3;
-constexpr double kMostRate = 1e6;
+constexpr double kMaxRate = 1e6;
 constexpr double kMaxStamp = 2147483647;  // A ROS 2 time has 32 signed bits of seconds.
 
 void require_suitable(ExportFormat format, const ExportOptions& options) {
@@ -23,7 +23,7 @@ void require_suitable(ExportFormat format, const ExportOptions& options) {
                      "a ros2 goal takes none, as a controller follows the proved curve only through the "
                      "trajectory's own points; leave it out, or export csv");
   }
-  if (options.rate && !(*options.rate >= kLeastRate && *options.rate <= kMostRate)) {
+  if (options.rate && !(*options.rate >= kLeastRate && *options.rate <= kMaxRate)) {
     throw InputError("rate", "must be from 0.001 to 1000000 Hz, but is " + detail::number(*options.rate));
   }
   if (options.stamp && format != ExportFormat::kRos2)

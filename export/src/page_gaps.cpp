@@ -10,7 +10,7 @@
 namespace clearway::detail {
 namespace {
 constexpr double kSamples = 300;
-constexpr std::size_t kMostContacts = 200;
+constexpr std::size_t kMaxContacts = 200;
 constexpr double kNearly = 2e-5;
 constexpr double kFarthest = 1e5;  // The checker takes no value beyond it.
 
@@ -104,7 +104,7 @@ void add_gaps(const Story& story, const Shot& shot, double start, double duratio
       if (self && self->distance < kNearly) contacts.push_back(*self);
     }
     JsonWriter pairs = JsonWriter::list();
-    for (std::size_t i = 0; i < std::min(contacts.size(), kMostContacts); ++i) pairs.add(json_pair(contacts[i]));
+    for (std::size_t i = 0; i < std::min(contacts.size(), kMaxContacts); ++i) pairs.add(json_pair(contacts[i]));
     JsonWriter gap = JsonWriter::object().add("time", json_number(time)).add("contacts", pairs.text());
     if (obstacle) gap.add("obstacle", json_pair(*obstacle));
     if (self) gap.add("self", json_pair(*self));

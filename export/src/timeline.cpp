@@ -12,7 +12,7 @@
 
 namespace clearway::detail {
 namespace {
-constexpr double kMostSamples = 10e6;
+constexpr double kMaxSamples = 10e6;
 
 /// The ticks after the first that a motion needs. One that ends within rounding of a tick ends on it.
 double ticks_of(const Trajectory& motion, double rate) {
@@ -22,7 +22,7 @@ double ticks_of(const Trajectory& motion, double rate) {
 void require_few_samples(const Timeline& timeline, double rate) {
   double count = 1;
   for (const Stage& stage : timeline) count += stage.motion ? ticks_of(*stage.motion, rate) : 0;
-  if (count <= kMostSamples) return;
+  if (count <= kMaxSamples) return;
   throw InputError("a rate of " + number(rate) + " Hz gives " + number(count, 3) +
                    " samples, and the most is 10 million; lower the rate");
 }
@@ -163,6 +163,6 @@ std::int64_t to_nanoseconds(double seconds) {
 }
 
 void require_modest_size(std::size_t bytes) {
-  if (bytes > kMostFileBytes) throw InputError("the export would be larger than 1 GiB; lower the rate");
+  if (bytes > kMaxFileBytes) throw InputError("the export would be larger than 1 GiB; lower the rate");
 }
 }  // namespace clearway::detail

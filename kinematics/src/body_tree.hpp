@@ -2,7 +2,7 @@
 #include <optional>
 #include <vector>
 
-#include "kinematics/src/frame_tree.hpp"
+#include "clearway/kinematics/internal/frame_tree.hpp"
 #include "kinematics/src/spatial.hpp"
 
 namespace clearway {

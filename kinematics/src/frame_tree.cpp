@@ -1,4 +1,4 @@
-#include "kinematics/src/frame_tree.hpp"
+#include "clearway/kinematics/internal/frame_tree.hpp"
 
 #include <algorithm>
 

@@ -9,12 +9,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kinematics/src/lanes-inl.hpp"
+#include "clearway/kinematics/internal/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace clearway::detail::HWY_NAMESPACE {
 namespace {
-constexpr int kMostSteps = 32;
+constexpr int kMaxSteps = 32;
 // A guess has stalled after this many steps that do not bring its least excess down by this factor.
 constexpr float kPatience = 4;
 constexpr float kProgress = 0.8F;
@@ -22,7 +22,7 @@ constexpr float kProgress = 0.8F;
 // Its floor is above the rounding error of the normal equations.
 constexpr float kDampingGain = 0.1F;
 constexpr float kLeastDamping = 2e-5F;
-constexpr float kMostDamping = 2;
+constexpr float kMaxDamping = 2;
 // From this excess, one step in double precision is usually enough. A step there costs more than one of all lanes.
 constexpr float kFinished = 1e-10F;
 
@@ -113,11 +113,11 @@ class Batch {
       const Mask moving = hn::AndNot(converged, hn::Lt(idle, splat(kPatience)));
       const bool waiting = until == DescendUntil::kFirstSettles && first_ == 0 && (bits_of(moving) & 1U) != 0;
       const bool enough = until != DescendUntil::kAllSettle && any(converged) && !waiting;
-      if (enough || !any(moving) || steps == kMostSteps) {
+      if (enough || !any(moving) || steps == kMaxSteps) {
         put(excess, guesses_.excess);
         return enough;
       }
-      step(moving, hn::Min(hn::MulAdd(excess, splat(kDampingGain), splat(kLeastDamping)), splat(kMostDamping)));
+      step(moving, hn::Min(hn::MulAdd(excess, splat(kDampingGain), splat(kLeastDamping)), splat(kMaxDamping)));
     }
   }
 

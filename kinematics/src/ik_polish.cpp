@@ -6,11 +6,11 @@
 #include <cmath>
 #include <limits>
 
-#include "kinematics/src/turns.hpp"
+#include "clearway/kinematics/internal/turns.hpp"
 
 namespace clearway::detail {
 namespace {
-constexpr int kMostSteps = 60;
+constexpr int kMaxSteps = 60;
 // The descent has stalled after this many steps that do not bring its least cost down by this factor.
 constexpr int kPatience = 8;
 constexpr double kProgress = 0.9;
@@ -89,7 +89,7 @@ IkPolisher::Errors IkPolisher::approach(Config& q) {
     return error_.squaredNorm();
   };
   double damping = 1;
-  for (int steps = 0; steps < kMostSteps; ++steps) {
+  for (int steps = 0; steps < kMaxSteps; ++steps) {
     const double cost = cost_at(q);
     best_ = q;
     step(error_, damping + kLeastDamping, q);
@@ -113,7 +113,7 @@ IkPolisher::Errors IkPolisher::descend(double share, Config& q) {
   double gain = 0.01;
   best_ = q;
   // A step that makes things worse is kept, since the valleys near a singularity are curved, but damps the next more.
-  for (int steps = 0, idle = 0; steps < kMostSteps && idle < kPatience; ++steps) {
+  for (int steps = 0, idle = 0; steps < kMaxSteps && idle < kPatience; ++steps) {
     const Errors errors = errors_at(q);
     allow_ball(position_radius, error_.head<3>(), jacobian_.topRows<3>());
     allow_ball(orientation_radius(share), error_.tail<3>(), jacobian_.bottomRows<3>());

@@ -6,13 +6,13 @@
 
 #include "clearway/core/internal/random.hpp"
 #include "clearway/core/internal/validate.hpp"
+#include "clearway/kinematics/internal/ik_stream.hpp"
 #include "kinematics/src/ik_descent.hpp"
 #include "kinematics/src/ik_polish.hpp"
-#include "kinematics/src/ik_stream.hpp"
 
 namespace clearway::detail {
 namespace {
-constexpr int kMostRounds = 500;
+constexpr int kMaxRounds = 500;
 // A guess that stalls with less excess than this may only have met a singularity that single precision cannot resolve.
 constexpr float kPromising = 1e-3F;
 // Guesses stay this near `q_near` in a joint whose limits are huge or absent, in metres or radians.
@@ -162,7 +162,7 @@ std::optional<Config> inverse_kinematics(const JointGroup& group, const PoseGoal
   using detail::DescendUntil;
   detail::IkSearch search(group, goal, q_near, seed);
   std::vector<Config> found;
-  for (int round = 0; round < detail::kMostRounds; ++round) {
+  for (int round = 0; round < detail::kMaxRounds; ++round) {
     search.draw_anywhere();
     search.solve(round == 0 ? DescendUntil::kFirstSettles : DescendUntil::kOneConverges, found);
     if (!found.empty()) return std::move(found.front());

@@ -1,5 +1,5 @@
 #pragma once
-#include "kinematics/src/rigid.hpp"
+#include "clearway/kinematics/internal/rigid.hpp"
 
 // Featherstone's spatial algebra. Each quantity is in the axes of a frame and about its origin. A transform X_PF takes
 // motions from a parent (P) down to its child (F), and forces and inertias back up.

@@ -1,6 +1,6 @@
-#include "kinematics/src/tool_chain.hpp"
+#include "clearway/kinematics/internal/tool_chain.hpp"
 
-#include "kinematics/src/turns.hpp"
+#include "clearway/kinematics/internal/turns.hpp"
 
 namespace clearway::detail {
 ToolChain::ToolChain(const JointGroup& group, std::string_view link, const Pose& X_LT)
@@ -33,8 +33,8 @@ Rigid ToolChain::pose(const double* q, Jacobian& jacobian) const {
   return X_WT;
 }
 
-ToolChain::Acceleration ToolChain::most_acceleration(const double* q, const double* speed, const double* acceleration,
-                                                     double duration) const {
+ToolChain::Acceleration ToolChain::max_acceleration(const double* q, const double* speed, const double* acceleration,
+                                                    double duration) const {
   Acceleration most{0, 0};
   double reach = norm(X_FT_.p);
   double origin_speed = 0;
@@ -59,8 +59,8 @@ ToolChain::Acceleration ToolChain::most_acceleration(const double* q, const doub
   return most;
 }
 
-double ToolChain::most_jerk(const double* q, const double* speed, const double* acceleration, const double* jerk,
-                            double duration) const {
+double ToolChain::max_jerk(const double* q, const double* speed, const double* acceleration, const double* jerk,
+                           double duration) const {
   // The origin is a sum of offsets, each turned by some of the joints. Leibniz's rule bounds each as if by them all.
   struct Sums {
     double speed = 0, acceleration = 0, jerk = 0;

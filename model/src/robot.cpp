@@ -74,9 +74,9 @@ Robot::Robot(RobotDescription description) {
   auto data = std::make_shared<Data>();
   RobotDescription& robot = data->description = std::move(description);
   if (const char* fault = detail::fault_of(robot.X_WR)) throw InputError(std::string("the robot's root ") + fault);
-  if (robot.links.size() > detail::kMostLinks) {
-    throw InputError(robot.links[detail::kMostLinks].source,
-                     "the robot has more than the limit of " + std::to_string(detail::kMostLinks) + " links");
+  if (robot.links.size() > detail::kMaxLinks) {
+    throw InputError(robot.links[detail::kMaxLinks].source,
+                     "the robot has more than the limit of " + std::to_string(detail::kMaxLinks) + " links");
   }
   for (Link& link : robot.links) detail::normalize_link(link);
   for (Joint& joint : robot.joints) detail::normalize_joint(joint);

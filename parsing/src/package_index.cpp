@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 // They keep a search of a home folder, or of links that form a loop, short.
 constexpr int kDeepest = 6;
-constexpr std::size_t kMostFolders = 20'000;
+constexpr std::size_t kMaxFolders = 20'000;
 
 bool has(const fs::path& folder, const char* name) {
   std::error_code ignored;
@@ -35,7 +35,7 @@ std::vector<fs::path> subfolders(const fs::path& folder) {
 std::map<std::string, fs::path> packages_under(const fs::path& root) {
   std::map<std::string, fs::path> packages;
   std::vector<std::pair<fs::path, int>> queue{{root, 0}};
-  for (std::size_t i = 0; i < std::min(queue.size(), kMostFolders); ++i) {
+  for (std::size_t i = 0; i < std::min(queue.size(), kMaxFolders); ++i) {
     const auto [folder, depth] = queue[i];
     if (depth > 0 && (has(folder, "CATKIN_IGNORE") || has(folder, "COLCON_IGNORE") || has(folder, "AMENT_IGNORE")))
       continue;

@@ -61,8 +61,8 @@ void LineReader::refuse(const std::string& problem) const {
 }
 
 void require_few_triangles(std::uint64_t count, const std::string& file) {
-  if (count <= kMostTriangles) return;
-  throw InputError(file, "the mesh has more than " + std::to_string(kMostTriangles) +
+  if (count <= kMaxTriangles) return;
+  throw InputError(file, "the mesh has more than " + std::to_string(kMaxTriangles) +
                              " triangles, the most that clearway reads; simplify it");
 }
 

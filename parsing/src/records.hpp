@@ -14,7 +14,7 @@ namespace clearway::detail {
 class LineReader {
  public:
   /// @param longest  The most bytes in a line.
-  LineReader(std::string_view text, std::string file, std::size_t longest = kMostFileBytes)
+  LineReader(std::string_view text, std::string file, std::size_t longest = kMaxFileBytes)
       : rest_(text), file_(std::move(file)), longest_(longest) {}
 
   /// Moves to the next line that is not blank. False at the end.

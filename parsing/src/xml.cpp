@@ -48,7 +48,7 @@ bool is_reference(std::string_view text) {
 /// Refuses what tinyxml2 would take too long over or misread. Its time grows with the square of an element's
 /// attributes and of references that never end, and it cuts a value short at "&#0;".
 void require_within_limits(std::string_view text, const std::string& file) {
-  if (text.size() > kMostDocumentBytes) throw InputError(file, "the file is " + larger_than(kMostDocumentBytes));
+  if (text.size() > kMaxDocumentBytes) throw InputError(file, "the file is " + larger_than(kMaxDocumentBytes));
   std::size_t elements = 0;
   std::size_t attributes = 0;
   std::size_t value_end = 0;  // Of the last attribute, in which nothing is markup.
@@ -61,14 +61,14 @@ void require_within_limits(std::string_view text, const std::string& file) {
       return "there are more than " + std::to_string(most) + what + ", the most that clearway reads";
     };
     if (at >= value_end && rest[0] == '<' && !rest.starts_with("</")) {
-      if (++elements > kMostXmlElements) fail(too_many(kMostXmlElements, " elements and comments"));
+      if (++elements > kMaxXmlElements) fail(too_many(kMaxXmlElements, " elements and comments"));
       attributes = 0;
       if (rest.starts_with("<!--")) at = std::min(text.find("-->", at), text.size());
       if (rest.starts_with("<![CDATA[")) at = std::min(text.find("]]>", at), text.size());
     } else if (at >= value_end && rest[0] == '=') {
       const std::size_t opening = text.find_first_not_of(" \t\n", at + 1);
       if (opening == std::string_view::npos || (text[opening] != '"' && text[opening] != '\'')) continue;
-      if (++attributes > kMostXmlAttributes) fail(too_many(kMostXmlAttributes, " attributes in one element"));
+      if (++attributes > kMaxXmlAttributes) fail(too_many(kMaxXmlAttributes, " attributes in one element"));
       value_end = text.find(text[opening], opening + 1);
     } else if (rest[0] == '&' && rest.starts_with("&#") && !is_reference(rest.substr(2))) {
       fail("this is not valid XML: '&#' must begin the number of a character, as in '&#233;'");

@@ -5,14 +5,14 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/model/internal/torque_limits.hpp"
-#include "planning/src/premises.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
+#include "planning/src/proof/premises.hpp"
 #include "planning/src/request.hpp"
-#include "trajectory/src/splice.hpp"
 
 namespace clearway::detail {
 namespace {
-constexpr std::size_t kMostModels = 64;
-constexpr std::size_t kMostSteps = 1000;
+constexpr std::size_t kMaxModels = 64;
+constexpr std::size_t kMaxSteps = 1000;
 
 bool has(const std::vector<std::string>& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
 
@@ -89,7 +89,7 @@ CollisionModel Cell::model(const std::vector<std::string>& joint_names) const {
                        .torque = group().options().torque,
                        .held = joints_};
   CollisionModel made(JointGroup(group().robot(), joint_names, options), models_->front());
-  if (models_->size() == kMostModels) models_->erase(models_->begin() + 1);
+  if (models_->size() == kMaxModels) models_->erase(models_->begin() + 1);
   return models_->emplace_back(std::move(made));
 }
 
@@ -250,9 +250,9 @@ std::vector<TiltConstraint> constraints_of(const MoveStep& step, std::vector<Til
 }
 
 void require_valid(Cell cell, const std::vector<TaskStep>& task, const std::vector<TiltConstraint>& constraints) {
-  if (task.empty() || task.size() > kMostSteps) {
+  if (task.empty() || task.size() > kMaxSteps) {
     throw InputError("the task has " + std::to_string(task.size()) + " steps, but must have from 1 to " +
-                     std::to_string(kMostSteps));
+                     std::to_string(kMaxSteps));
   }
   for (std::size_t step = 0; step < task.size(); ++step) {
     try {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "clearway/planning/task.hpp"
-#include "planning/src/rests.hpp"
+#include "planning/src/proof/resting_contacts.hpp"
 
 namespace clearway::detail {
 /// The robot and its world at one moment of a task. A value. Copies share a cache, and so belong to one thread.

@@ -4,10 +4,10 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/planning/planner.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/cell.hpp"
+#include "planning/src/proof/motion_proof.hpp"
 #include "planning/src/request.hpp"
-#include "planning/src/verify.hpp"
-#include "trajectory/src/splice.hpp"
 
 namespace clearway {
 namespace detail {
@@ -61,8 +61,8 @@ std::optional<CheckResult> moving_end(const JointGroup& group, const TrajectoryP
 }
 
 /// Of the targets that a configuration reaches, the one that asks least of the way there. Failing any, the first.
-const Target& reached(const JointGroup& group, const std::vector<Target>& targets, const Config& q) {
-  return *std::ranges::max_element(targets, {}, [&](const Target& target) {
+const ResolvedGoal& reached(const JointGroup& group, const std::vector<ResolvedGoal>& targets, const Config& q) {
+  return *std::ranges::max_element(targets, {}, [&](const ResolvedGoal& target) {
     const bool missed = miss_of(group, target, q).has_value();
     return std::tuple(!missed, !missed && !target.line_speed, missed ? 0 : target.line_speed.value_or(0));
   });
@@ -82,7 +82,7 @@ CheckResult check_moves(const Cell& cell, const JointGroup& group, const Traject
                         const TrajectoryPoint& start, const std::vector<std::pair<const MoveStep*, double>>& moves,
                         const EndRules& rules, const CheckOptions& options) {
   std::vector<Conditions> conditions;
-  std::vector<std::vector<Target>> targets;
+  std::vector<std::vector<ResolvedGoal>> targets;
   conditions.reserve(moves.size());  // The legs point into these two.
   targets.reserve(moves.size());
   std::vector<Leg> legs;

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "planning/src/loads.hpp"
-#include "planning/src/tilt.hpp"
-#include "trajectory/src/spline.hpp"
+#include "clearway/trajectory/internal/spline.hpp"
+#include "planning/src/constraints/tilt.hpp"
+#include "planning/src/constraints/torque.hpp"
 
 namespace clearway::detail {
 struct Failure {

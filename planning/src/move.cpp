@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "clearway/core/internal/text.hpp"
-#include "planning/src/quicken.hpp"
-#include "planning/src/search.hpp"
-#include "trajectory/src/splice.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
+#include "planning/src/search/path_search.hpp"
+#include "planning/src/timing/shortcut.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -23,7 +23,7 @@ std::optional<Failure> rate_failure(const Problem& problem, const char* kind, co
 std::optional<Failure> find_path_between_rests(Move& move, const PlanOptions& options, const Budget& budget,
                                                Path& path) {
   Problem& problem = *move.problem;
-  const Config from = move.braking ? move.braking->lead.row.back() : problem.start;
+  const Config from = move.braking ? move.braking->lead.samples.back() : problem.start;
   path = {from};
   if (from == move.end) return std::nullopt;
   const std::optional<Config> first = step_clear(problem, from, move.rules.leaving);
@@ -39,7 +39,7 @@ std::optional<Failure> find_path_between_rests(Move& move, const PlanOptions& op
   }
   Config start = std::exchange(problem.start, *first);
   problem.take_in(*first);
-  GoalSet ends(problem, *last);
+  GoalSampler ends(problem, *last);
   const std::optional<Found> found = find_path(options.planner, problem, ends, budget);
   std::optional<Failure> failure = found ? std::nullopt : std::optional(no_path(problem, *last, options.timeout));
   problem.start = std::move(start);
@@ -66,13 +66,13 @@ Trajectory pass_along(Move& move, Path corners, const TrajectoryPoint* first, co
     if (state != nullptr) acceleration = acceleration.cwiseMax(state->accelerations.cwiseAbs());
   }
   const Grid grid = move.braking ? move.braking->grid : Grid(corners, problem.limits, acceleration);
-  std::optional<Lead> in = move.braking ? std::optional(move.braking->lead) : std::nullopt;
-  std::optional<Lead> out;
-  if (first != nullptr) begin_at(problem, in.emplace(grid, *first, true).row.back(), corners);
+  std::optional<EntryRamp> in = move.braking ? std::optional(move.braking->lead) : std::nullopt;
+  std::optional<EntryRamp> out;
+  if (first != nullptr) begin_at(problem, in.emplace(grid, *first, true).samples.back(), corners);
   if (last != nullptr) {
     const TrajectoryPoint backwards{0, last->positions, -last->velocities, last->accelerations};
     std::ranges::reverse(corners);
-    begin_at(problem, out.emplace(grid, backwards, true).row.back(), corners);
+    begin_at(problem, out.emplace(grid, backwards, true).samples.back(), corners);
     std::ranges::reverse(corners);
   }
   return flowing(problem, {grid, problem.limits, corners, in ? &*in : nullptr, out ? &*out : nullptr})
@@ -101,10 +101,10 @@ std::optional<Failure> find_braking(Move& move, const TrajectoryPoint& state) {
     const double strength = way % 4 < 2 ? 1 : problem.random.uniform();
     const Config push =
         strength * Config::NullaryExpr(state.positions.size(), [&problem] { return problem.random.uniform(-1, 1); });
-    Lead lead(grid, state, way % 2 == 0, push,
-              way < 2 ? 0 : 1 + problem.random.below(2 + static_cast<int>(std::min(2 * to_stop, 1e4))));
+    EntryRamp lead(grid, state, way % 2 == 0, push,
+                   way < 2 ? 0 : 1 + problem.random.below(2 + static_cast<int>(std::min(2 * to_stop, 1e4))));
     Trajectory trajectory =
-        GridMotion(grid, limits, {lead.row.back()}, &lead, nullptr).trajectory(problem.group.joint_names());
+        GridMotion(grid, limits, {lead.samples.back()}, &lead, nullptr).trajectory(problem.group.joint_names());
     const auto fault = first_fault(problem, trajectory, rules);
     if (!fault) {
       move.braking = Braking{grid, std::move(lead), std::move(trajectory)};

@@ -2,17 +2,17 @@
 #include <memory>
 #include <optional>
 
+#include "clearway/trajectory/internal/grid.hpp"
 #include "planning/src/budget.hpp"
+#include "planning/src/cartesian/follow_line.hpp"
 #include "planning/src/cell.hpp"
-#include "planning/src/follow_line.hpp"
-#include "planning/src/verify.hpp"
-#include "trajectory/src/grid.hpp"
+#include "planning/src/proof/motion_proof.hpp"
 
 namespace clearway::detail {
 /// How a move that begins in motion comes to rest, proved.
 struct Braking {
   Grid grid;
-  Lead lead;
+  EntryRamp lead;
   Trajectory trajectory;
 };
 
@@ -27,7 +27,7 @@ struct Move {
   bool stop = false;
   std::shared_ptr<const Cell> cell{};  ///< At its start.
   std::unique_ptr<Problem> problem{};
-  std::vector<Target> targets{};
+  std::vector<ResolvedGoal> targets{};
   EndRules rules{};
   std::optional<Braking> braking{};
 

@@ -3,11 +3,11 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/planning/planner.hpp"
-#include "planning/src/blend.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/request.hpp"
 #include "planning/src/snapshot.hpp"
-#include "planning/src/task_search.hpp"
-#include "trajectory/src/splice.hpp"
+#include "planning/src/tasks/task_search.hpp"
+#include "planning/src/timing/blend.hpp"
 
 namespace clearway {
 namespace detail {

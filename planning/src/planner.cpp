@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "planning/src/quicken.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
+#include "planning/src/proof/motion_proof.hpp"
 #include "planning/src/request.hpp"
-#include "planning/src/search.hpp"
+#include "planning/src/search/path_search.hpp"
 #include "planning/src/snapshot.hpp"
-#include "planning/src/verify.hpp"
-#include "trajectory/src/splice.hpp"
+#include "planning/src/timing/shortcut.hpp"
 
 namespace clearway {
 namespace detail {
@@ -29,7 +29,7 @@ std::optional<Trajectory> proved_trajectory(Problem& problem, const GridMotion& 
 }
 
 /// Tries other paths, and works on the quickest motion so far, until the time is up.
-void refine(Problem& problem, GoalSet& goals, const PlanOptions& options, GridMotion best, Found& found,
+void refine(Problem& problem, GoalSampler& goals, const PlanOptions& options, GridMotion best, Found& found,
             Trajectory& trajectory) {
   const Budget budget(options.refine, options.cancel);
   Found source = found;
@@ -53,7 +53,8 @@ void refine(Problem& problem, GoalSet& goals, const PlanOptions& options, GridMo
   }
 }
 
-std::optional<Trajectory> time_and_prove(Problem& problem, GoalSet& goals, const PlanOptions& options, Found& found) {
+std::optional<Trajectory> time_and_prove(Problem& problem, GoalSampler& goals, const PlanOptions& options,
+                                         Found& found) {
   if (found.path.size() == 1) return through_corners(problem.group.joint_names(), found.path);
   GridMotion motion = time_path(problem, found.path);
   std::optional<Trajectory> trajectory = proved_trajectory(problem, motion);
@@ -74,7 +75,7 @@ PlanResult Planner::plan(const World& world, ConfigView start, const std::vector
   const auto began = detail::Clock::now();
   detail::require_valid(group(), options);
   const TrajectoryPoint state = detail::start_state(group(), start, options.start_velocity, options.start_acceleration);
-  const std::vector<detail::Target> targets = detail::resolve_goals(group(), world, goals, state.positions);
+  const std::vector<detail::ResolvedGoal> targets = detail::resolve_goals(group(), world, goals, state.positions);
   if (detail::is_moving(state) || detail::has_line(goals))
     return detail::plan_as_task(model_, world, state, goals, options);
   const detail::Budget budget(options.timeout, options.cancel);
@@ -91,7 +92,7 @@ PlanResult Planner::plan(const World& world, ConfigView start, const std::vector
 
   if (const auto failure = problem.start_failure()) return fail(*failure);
   if (!problem.probe.is_free(problem.start.data())) return detail::plan_as_task(model_, world, state, goals, options);
-  detail::GoalSet ends(problem, targets);
+  detail::GoalSampler ends(problem, targets);
   if (const auto failure = ends.find_first(detail::kFirstIkRounds, budget)) return fail(*failure);
   std::optional<detail::Found> found = detail::find_path(options.planner, problem, ends, budget);
   if (budget.cancelled()) return fail({Status::kCancelled, ""});
@@ -127,11 +128,11 @@ IkResult Planner::solve_ik(const World& world, ConfigView start, const std::vect
   const detail::Budget budget(options.timeout, options.cancel);
   detail::Problem problem(model_, world, start, options.seed, options.constraints);
   problem.limits = group().limits();
-  const std::vector<detail::Target> targets = detail::resolve_goals(group(), world, goals, problem.start);
-  detail::GoalSet ends(problem, targets);
+  const std::vector<detail::ResolvedGoal> targets = detail::resolve_goals(group(), world, goals, problem.start);
+  detail::GoalSampler ends(problem, targets);
   if (const auto failure = ends.find_first(kRounds, budget)) return detail::failed(IkResult{}, *failure, budget);
   IkResult result{.status = Status::kSuccess};
-  for (const detail::GoalSet::End& end : ends.ends()) result.solutions.push_back(end.q);
+  for (const detail::GoalSampler::End& end : ends.ends()) result.solutions.push_back(end.q);
   std::ranges::stable_sort(result.solutions, {},
                            [&problem](const Config& q) { return (q - problem.start).squaredNorm(); });
   return result;

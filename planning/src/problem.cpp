@@ -5,7 +5,7 @@
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/model/internal/sensor_noise.hpp"
-#include "planning/src/premises.hpp"
+#include "planning/src/proof/premises.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "planning/src/search.hpp"
-#include "trajectory/src/splice.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
+#include "planning/src/search/path_search.hpp"
 
 namespace clearway {
 std::vector<std::string> planner_names() {

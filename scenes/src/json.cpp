@@ -94,9 +94,8 @@ class TreeBuilder {
     if (open_.empty()) {
       root_ = std::move(value);
     } else {
-      if (open_.back().children.size() == kMostTrajectoryPoints) {
-        throw InputError(place(),
-                         "a list or object has " + past_limit(kMostTrajectoryPoints, " points or other items"));
+      if (open_.back().children.size() == kMaxTrajectoryPoints) {
+        throw InputError(place(), "a list or object has " + past_limit(kMaxTrajectoryPoints, " points or other items"));
       }
       open_.back().children.push_back(std::move(value));
     }
@@ -143,13 +142,13 @@ std::string source_at(const std::string& source, std::size_t line) {
 
 JsonValue parse_json(std::string_view text, const std::string& source, std::size_t line) {
   const std::string where = source_at(source, line);
-  if (text.size() > kMostDocumentBytes) throw InputError(where, "the text is " + larger_than(kMostDocumentBytes));
+  if (text.size() > kMaxDocumentBytes) throw InputError(where, "the text is " + larger_than(kMaxDocumentBytes));
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos)
     throw InputError(where, "is empty; expected a JSON object");
   // Each value but the first follows one of these. Counting them takes no memory, as building the tree would.
   const std::size_t values =
       std::ranges::count_if(text, [](char mark) { return mark == ',' || mark == '[' || mark == '{'; });
-  if (values >= kMostJsonValues) throw InputError(where, "the document has " + past_limit(kMostJsonValues, " values"));
+  if (values >= kMaxJsonValues) throw InputError(where, "the document has " + past_limit(kMaxJsonValues, " values"));
   // The parser would take a zero byte for the end of the text, and drop the rest.
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos)
     refuse_at(text, zero, source, line, "found a zero byte");

@@ -38,8 +38,8 @@ std::vector<ProblemLine> split_problems(std::string_view text, const std::string
     number += std::ranges::count(filler, '\n');
     // An indent is kept, for the columns in messages, but not the tail of a comment.
     text.remove_prefix(filler.find_last_not_of(" \t") + 1);
-    if (lines.size() == kMostProblems) {
-      throw InputError(file, "holds more than " + std::to_string(kMostProblems) +
+    if (lines.size() == kMaxProblems) {
+      throw InputError(file, "holds more than " + std::to_string(kMaxProblems) +
                                  " problems, the most that clearway reads; split it");
     }
     lines.push_back({text.substr(0, text.find('\n')), number});

@@ -80,8 +80,8 @@ class BodyReader {
       if (given.key() == "world") mass->fail("a world file has no one mass; give it to a body of its own");
       scene_.obstacles.back().mass = mass->not_negative();
     }
-    if (scene_.obstacles.size() > kMostObstacles) {
-      node.fail("this makes more than the limit of " + std::to_string(kMostObstacles) +
+    if (scene_.obstacles.size() > kMaxObstacles) {
+      node.fail("this makes more than the limit of " + std::to_string(kMaxObstacles) +
                 " obstacles; merge some into a mesh");
     }
   }

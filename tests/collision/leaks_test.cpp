@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "clearway/core/internal/random.hpp"
-#include "collision/src/mesh_tree.hpp"
+#include "collision/src/geometry/mesh_tree.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -51,9 +51,9 @@ TEST_F(Limits, ALargeFileIsRefusedByItsSize) {
   const auto file = folder.write("big.stl", "12345");
   EXPECT_EQ(read_file(file, 5), "12345");
   EXPECT_THAT(input_error_of([&] { return read_file(file, 4); }), mentions("larger than"));
-  std::filesystem::resize_file(file, kMostDocumentBytes + 1);  // It is sparse, and takes no room.
+  std::filesystem::resize_file(file, kMaxDocumentBytes + 1);  // It is sparse, and takes no room.
   EXPECT_THAT(input_error_of([&] { return read_xml(file); }), mentions("big.stl", "256 MiB"));
-  std::filesystem::resize_file(file, kMostFileBytes + 1);
+  std::filesystem::resize_file(file, kMaxFileBytes + 1);
   EXPECT_THAT(input_error_of([&] { return load_mesh(file); }), mentions("big.stl", "1024 MiB"));
 }
 
@@ -97,10 +97,10 @@ TEST_F(Limits, Xml) {
   };
   EXPECT_EQ(parse_xml(nested(kDeepestXml), "f").children.size(), 2);
   EXPECT_THAT(xml_error(nested(1000)), mentions("f:", "nested too deeply"));
-  EXPECT_THAT(xml_error("<a>" + repeated("<b/>", kMostXmlElements) + "</a>"), mentions("more than 2000000 elements"));
+  EXPECT_THAT(xml_error("<a>" + repeated("<b/>", kMaxXmlElements) + "</a>"), mentions("more than 2000000 elements"));
   std::string attributes;
-  for (std::size_t i = 0; i < kMostXmlAttributes; ++i) attributes += " a" + std::to_string(i) + "='='";
-  EXPECT_EQ(parse_xml("<a" + attributes + "/>", "f").attributes.size(), kMostXmlAttributes);
+  for (std::size_t i = 0; i < kMaxXmlAttributes; ++i) attributes += " a" + std::to_string(i) + "='='";
+  EXPECT_EQ(parse_xml("<a" + attributes + "/>", "f").attributes.size(), kMaxXmlAttributes);
   EXPECT_THAT(xml_error("<a b=''" + attributes + "/>"), mentions("more than 200 attributes"));
 }
 
@@ -108,10 +108,10 @@ TEST_F(Limits, Json) {
   const auto nested = [](std::size_t depth) { return repeated("[", depth) + repeated("]", depth); };
   EXPECT_EQ(parse_json(nested(kDeepestJson), "f").children.size(), 1);
   EXPECT_THAT(json_error(nested(kDeepestJson + 1)), mentions("f: [0]", "nested more than 64 deep"));
-  const std::string items = repeated("0,", kMostTrajectoryPoints);
-  EXPECT_EQ(parse_json("[" + items.substr(0, items.size() - 1) + "]", "f").children.size(), kMostTrajectoryPoints);
+  const std::string items = repeated("0,", kMaxTrajectoryPoints);
+  EXPECT_EQ(parse_json("[" + items.substr(0, items.size() - 1) + "]", "f").children.size(), kMaxTrajectoryPoints);
   EXPECT_THAT(json_error("[" + items + "0]"), mentions("more than 500000 points"));
-  EXPECT_THAT(json_error("[" + repeated("[" + items + "],", kMostJsonValues / kMostTrajectoryPoints) + "]"),
+  EXPECT_THAT(json_error("[" + repeated("[" + items + "],", kMaxJsonValues / kMaxTrajectoryPoints) + "]"),
               mentions("more than 16000000 values"));
 }
 

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "clearway/core/error.hpp"
+#include "clearway/kinematics/internal/frame_tree.hpp"
 #include "clearway/parsing/load_robot.hpp"
-#include "kinematics/src/frame_tree.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/robots.hpp"
 

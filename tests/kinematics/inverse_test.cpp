@@ -2,7 +2,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/kinematics/forward.hpp"
-#include "kinematics/src/ik_stream.hpp"
+#include "clearway/kinematics/internal/ik_stream.hpp"
 #include "tests/kinematics/on_each_target.hpp"
 #include "tests/support/robots.hpp"
 

@@ -9,7 +9,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kinematics/src/lanes-inl.hpp"
+#include "clearway/kinematics/internal/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace clearway::detail::HWY_NAMESPACE {

@@ -1,5 +1,5 @@
 // Straight moves, and goals that leave something free.
-#include "kinematics/src/tool_chain.hpp"
+#include "clearway/kinematics/internal/tool_chain.hpp"
 #include "tests/tasks/measures.hpp"
 
 namespace clearway::test {
@@ -119,8 +119,8 @@ TEST(ToolChain, BoundsTheAccelerationAndJerkOfItsTool) {
       const Eigen::Matrix4d third =
           (at(2 * kStep) - 2 * at(kStep) + 2 * at(-kStep) - at(-2 * kStep)) / (2 * std::pow(kStep, 3));
       const std::array<Config, 3> most{c[1].cwiseAbs(), c[2].cwiseAbs(), c[3].cwiseAbs()};
-      const auto [origin, axis] = chain.most_acceleration(c[0].data(), most[0].data(), most[1].data(), 0);
-      const double jerk = chain.most_jerk(c[0].data(), most[0].data(), most[1].data(), most[2].data(), 0);
+      const auto [origin, axis] = chain.max_acceleration(c[0].data(), most[0].data(), most[1].data(), 0);
+      const double jerk = chain.max_jerk(c[0].data(), most[0].data(), most[1].data(), most[2].data(), 0);
       const std::array shares{second.col(3).norm() / (origin + 1e-3), second.col(0).norm() / (axis + 1e-3),
                               third.col(3).norm() / (jerk + 1e-3)};
       for (std::size_t k = 0; k < 3; ++k) tightest.at(k) = std::max(tightest.at(k), shares.at(k));

@@ -1,4 +1,4 @@
-#include "trajectory/src/grid.hpp"
+#include "clearway/trajectory/internal/grid.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -61,14 +61,14 @@ Grid::Grid(const std::vector<Config>& corners, const JointLimits& limits, const 
   change = (1 - kReserve) * step * step * limits.acceleration.cwiseMin(limits.jerk * (window * step / 2));
 }
 
-Lead::Lead(const Grid& grid, TrajectoryPoint from, bool together, const Config& push, int push_steps)
+EntryRamp::EntryRamp(const Grid& grid, TrajectoryPoint from, bool together, const Config& push, int push_steps)
     : state(std::move(from)) {
-  // The curve lags the row by half a window, and the weights raise a parabola by half their variance.
+  // The curve lags the samples by half a window, and the weights raise a parabola by half their variance.
   for (int place = -grid.padding(); place <= 0; ++place) {
     const double t = (place + (grid.window + 1) / 2.0) * grid.step;
-    row.emplace_back(state.positions + t * state.velocities + (t * t - grid.variance()) / 2 * state.accelerations);
+    samples.emplace_back(state.positions + t * state.velocities + (t * t - grid.variance()) / 2 * state.accelerations);
   }
-  Config move = row.back() - row[row.size() - 2];
+  Config move = samples.back() - samples[samples.size() - 2];
   for (int place = 0; place < push_steps || !move.isZero(0); ++place) {
     if (move.cwiseAbs().cwiseQuotient(grid.stride).maxCoeff() > 1 + kReserve) fixed = place + 1;
     Config wanted = Config::Zero(move.size());
@@ -78,7 +78,7 @@ Lead::Lead(const Grid& grid, TrajectoryPoint from, bool together, const Config& 
       wanted = std::max(0.0, 1 - 1 / move.cwiseAbs().cwiseQuotient(grid.change).maxCoeff()) * move;
     }
     move += (wanted - move).cwiseMax(-grid.change).cwiseMin(grid.change);
-    row.emplace_back(row.back() + move);
+    samples.emplace_back(samples.back() + move);
   }
 }
 }  // namespace clearway::detail

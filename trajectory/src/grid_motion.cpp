@@ -1,10 +1,10 @@
-#include "trajectory/src/grid_motion.hpp"
+#include "clearway/trajectory/internal/grid_motion.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "trajectory/src/splice.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -36,11 +36,11 @@ GridMotion::GridMotion(Grid grid, const JointLimits& limits)
       lower_(limits.lower),
       upper_(limits.upper) {}
 
-GridMotion::GridMotion(Grid grid, const JointLimits& limits, const std::vector<Config>& corners, const Lead* in,
-                       const Lead* out)
+GridMotion::GridMotion(Grid grid, const JointLimits& limits, const std::vector<Config>& corners, const EntryRamp* in,
+                       const EntryRamp* out)
     : GridMotion(std::move(grid), limits) {
   if (in != nullptr) {
-    for (const Config& q : in->row) append(q);
+    for (const Config& q : in->samples) append(q);
     first_ = in->state;
     fixed_at_start_ = in->fixed;
   } else {
@@ -51,7 +51,7 @@ GridMotion::GridMotion(Grid grid, const JointLimits& limits, const std::vector<C
     if (corner == 0 && in == nullptr) return;
     // Waiting for a whole window keeps the mean from rounding the corner.
     append(corners[corner], grid_.window + 1);
-    corner_places_.push_back(static_cast<int>(row_.size()) / joints_ - padding() - 1);
+    corner_places_.push_back(static_cast<int>(samples_.size()) / joints_ - padding() - 1);
   };
   for (std::size_t i = 1; i < corners.size(); ++i) {
     pause(i - 1);
@@ -59,7 +59,7 @@ GridMotion::GridMotion(Grid grid, const JointLimits& limits, const std::vector<C
   }
   if (out != nullptr) {
     pause(corners.size() - 1);
-    for (auto q = std::next(out->row.rbegin()); q != out->row.rend(); ++q) append(*q);
+    for (auto q = std::next(out->samples.rbegin()); q != out->samples.rend(); ++q) append(*q);
     last_ = out->state;
     last_->velocities = -last_->velocities;
     fixed_at_end_ = out->fixed;
@@ -69,17 +69,17 @@ GridMotion::GridMotion(Grid grid, const JointLimits& limits, const std::vector<C
   corner_places_.push_back(steps() - fixed_at_end_);
 }
 
-GridMotion GridMotion::of_row(Grid grid, const JointLimits& limits, const std::vector<Config>& row) {
+GridMotion GridMotion::of_samples(Grid grid, const JointLimits& limits, const std::vector<Config>& samples) {
   GridMotion motion(std::move(grid), limits);
-  motion.append(row.front(), motion.padding());
-  for (const Config& q : row) motion.append(q);
-  motion.append(row.back(), motion.padding());
+  motion.append(samples.front(), motion.padding());
+  for (const Config& q : samples) motion.append(q);
+  motion.append(samples.back(), motion.padding());
   motion.corner_places_ = {0, motion.steps()};
   return motion;
 }
 
 void GridMotion::append(const Config& q, int count) {
-  for (int i = 0; i < count; ++i) row_.insert(row_.end(), q.data(), q.data() + joints_);
+  for (int i = 0; i < count; ++i) samples_.insert(samples_.end(), q.data(), q.data() + joints_);
 }
 
 void GridMotion::append_line(const Config& from, const Config& to) {
@@ -93,7 +93,7 @@ void GridMotion::append_line(const Config& from, const Config& to) {
   double covered = 0;
   for (int k = 0; k + 1 < count; ++k) {
     covered += scale * share.fastest(k, count);
-    for (int j = 0; j < joints_; ++j) row_.push_back(from[j] + covered * (to[j] - from[j]));
+    for (int j = 0; j < joints_; ++j) samples_.push_back(from[j] + covered * (to[j] - from[j]));
   }
   append(to);
 }
@@ -166,9 +166,11 @@ bool GridMotion::finish_edit(int from, int to, const Accept& accept) {
   running_mean(edit_, mean_);
   spline_.set_b_spline(mean_.data(), static_cast<int>(mean_.size()) / joints_, joints_, grid_.step);
   if (!accept(spline_)) return false;
-  const auto at = [this](int place) { return row_.begin() + static_cast<std::ptrdiff_t>(place + padding()) * joints_; };
+  const auto at = [this](int place) {
+    return samples_.begin() + static_cast<std::ptrdiff_t>(place + padding()) * joints_;
+  };
   const std::ptrdiff_t kept = static_cast<std::ptrdiff_t>(grid_.window + 1) * joints_;
-  row_.insert(row_.erase(at(from), at(to + 1)), edit_.begin() + kept, edit_.end() - kept);
+  samples_.insert(samples_.erase(at(from), at(to + 1)), edit_.begin() + kept, edit_.end() - kept);
   return true;
 }
 
@@ -182,23 +184,23 @@ bool GridMotion::shortcut(int from, int to, int count, const Accept& accept) {
   return finish_edit(from, to, accept);
 }
 
-void GridMotion::running_mean(const std::vector<double>& row, std::vector<double>& mean) const {
+void GridMotion::running_mean(const std::vector<double>& samples, std::vector<double>& mean) const {
   const std::size_t width = joints_;
   const std::size_t lag = width * grid_.window;
   const double share = 1.0 / grid_.window;
-  mean.resize(row.size() - lag + width);
+  mean.resize(samples.size() - lag + width);
   for (std::size_t j = 0; j < width; ++j) {
     double sum = 0;
-    for (std::size_t i = j; i < lag; i += width) sum += row[i] - row[j];
-    mean[j] = row[j] + sum * share;
+    for (std::size_t i = j; i < lag; i += width) sum += samples[i] - samples[j];
+    mean[j] = samples[j] + sum * share;
   }
   for (std::size_t i = width; i < mean.size(); ++i)
-    mean[i] = mean[i - width] + (row[i - width + lag] - row[i - width]) * share;
+    mean[i] = mean[i - width] + (samples[i - width + lag] - samples[i - width]) * share;
 }
 
 Trajectory GridMotion::trajectory(const std::vector<std::string>& joint_names) const {
   std::vector<double> mean;
-  running_mean(row_, mean);
+  running_mean(samples_, mean);
   const int knots = steps() + grid_.window + 1;
   const auto control = [&](int knot, int joint) { return mean[static_cast<std::size_t>(knot + 2) * joints_ + joint]; };
   const auto bend = [&](int knot, int j) {

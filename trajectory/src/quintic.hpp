@@ -19,7 +19,7 @@ inline std::array<double, 6> control_points(const TrajectoryPoint& from, const T
 }
 
 /// A bound on one joint's jerk between two points.
-inline double most_jerk(const TrajectoryPoint& from, const TrajectoryPoint& to, Eigen::Index joint) {
+inline double max_jerk(const TrajectoryPoint& from, const TrajectoryPoint& to, Eigen::Index joint) {
   const std::array<double, 6> c = control_points(from, to, joint);
   double most = 0;
   for (std::size_t k = 0; k < 3; ++k) most = std::max(most, std::abs(c[k + 3] - 3 * (c[k + 2] - c[k + 1]) - c[k]));

@@ -1,4 +1,4 @@
-#include "trajectory/src/rounded_path.hpp"
+#include "clearway/trajectory/internal/rounded_path.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -45,7 +45,7 @@ class Stretch {
   }
 
   /// Appends a position for each step but the first and the last, and the step at which each later corner is passed.
-  void follow(const Grid& grid, std::vector<Config>& row, std::vector<double>& corner_steps) const {
+  void follow(const Grid& grid, std::vector<Config>& samples, std::vector<double>& corner_steps) const {
     const std::vector<double> x = paces(grid);
     std::vector<double> begins{0};
     for (std::size_t i = 0; i < cells_.size(); ++i)
@@ -54,12 +54,12 @@ class Stretch {
     const double steps = std::ceil(begins.back());
     const double stretch = steps / begins.back();
     for (const std::size_t cell : corner_cells_)
-      corner_steps.push_back(static_cast<double>(row.size() - 1) + stretch * begins[cell]);
+      corner_steps.push_back(static_cast<double>(samples.size() - 1) + stretch * begins[cell]);
     std::size_t i = 0;
     for (int step = 1; step < steps; ++step) {
       while (begins[i + 1] < step / stretch) ++i;
       const double t = step / stretch - begins[i];
-      row.push_back(cells_[i].at(t * (std::sqrt(x[i]) + t * (x[i + 1] - x[i]) / (4 * cells_[i].length))));
+      samples.push_back(cells_[i].at(t * (std::sqrt(x[i]) + t * (x[i + 1] - x[i]) / (4 * cells_[i].length))));
     }
   }
 
@@ -93,16 +93,16 @@ class Stretch {
 
 RoundedMotion follow_rounded(const Grid& grid, const JointLimits& limits, const std::vector<Config>& corners,
                              const std::vector<double>& cuts) {
-  std::vector<Config> row{corners.front()};
+  std::vector<Config> samples{corners.front()};
   std::vector<double> times{0};
   for (std::size_t first = 0, last = 1; last < corners.size(); ++last) {
     if (cuts[last] > 0 && last + 1 < corners.size()) continue;
-    if (first > 0) row.insert(row.end(), grid.window + 1, corners[first]);
-    Stretch(corners, cuts, first, last).follow(grid, row, times);
-    row.push_back(corners[last]);
+    if (first > 0) samples.insert(samples.end(), grid.window + 1, corners[first]);
+    Stretch(corners, cuts, first, last).follow(grid, samples, times);
+    samples.push_back(corners[last]);
     first = last;
   }
   for (double& time : times) time = (time + (grid.window + 1) / 2.0) * grid.step;
-  return {GridMotion::of_row(grid, limits, row), std::move(times)};
+  return {GridMotion::of_samples(grid, limits, samples), std::move(times)};
 }
 }  // namespace clearway::detail

@@ -1,11 +1,11 @@
 // The trajectory's own time s is the parameter of its path, and the pace x is the square of the rate at which s passes.
-#include "trajectory/src/slow_down.hpp"
+#include "clearway/trajectory/internal/slow_down.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "trajectory/src/splice.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
 #include "trajectory/src/topp.hpp"
 
 namespace clearway::detail {
@@ -14,7 +14,7 @@ namespace {
 constexpr double kRateShare = 0.99;
 constexpr double kJerkShare = 0.9;
 constexpr double kTorqueShare = 0.98;
-constexpr double kMostTorqueShare = 0.99;
+constexpr double kMaxTorqueShare = 0.99;
 constexpr double kLeastPace = 1e-8;
 
 /// How low and high a torque may go beyond `still`, the one that holds the robot still.
@@ -183,13 +183,13 @@ double factor_needed(const Trajectory& trajectory, const JointGroup& group, cons
       }
     }
   }
-  return worst > kMostTorqueShare ? kSpare * kMostTorqueShare / worst : 1;
+  return worst > kMaxTorqueShare ? kSpare * kMaxTorqueShare / worst : 1;
 }
 }  // namespace
 
 Trajectory slow_down(const Trajectory& trajectory, const JointGroup& group, const TorqueLimits& torques,
                      std::vector<double>& marks) {
-  constexpr int kMostRounds = 40;
+  constexpr int kMaxRounds = 40;
   if (trajectory.points().size() == 1 || factor_needed(trajectory, group, torques) == 1) return trajectory;
   Pace pace = choose_pace(trajectory, group.limits(), torques);
   const std::vector<double> old_marks = marks;
@@ -197,7 +197,7 @@ Trajectory slow_down(const Trajectory& trajectory, const JointGroup& group, cons
     marks = old_marks;
     Trajectory slower = at_pace(trajectory, pace, marks);
     const double factor = factor_needed(slower, group, torques);
-    if (factor == 1 || round == kMostRounds || factor * std::ranges::min(pace.values) < kLeastPace) return slower;
+    if (factor == 1 || round == kMaxRounds || factor * std::ranges::min(pace.values) < kLeastPace) return slower;
     for (double& value : pace.values) value *= factor;
   }
 }

@@ -1,10 +1,10 @@
-#include "trajectory/src/smooth_path.hpp"
+#include "clearway/trajectory/internal/smooth_path.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "trajectory/src/grid.hpp"
-#include "trajectory/src/splice.hpp"
+#include "clearway/trajectory/internal/grid.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -117,12 +117,12 @@ Trajectory smooth_path(const std::vector<std::string>& joint_names, const std::v
   return {joint_names, std::move(points)};
 }
 
-Trajectory time_smooth_path(const Trajectory& path, double most_rate, const JointLimits& limits,
+Trajectory time_smooth_path(const Trajectory& path, double max_rate, const JointLimits& limits,
                             const Passing& passing) {
   double by_joints = 0;
   for (const TrajectoryPoint& point : path.points())
     by_joints = std::max(by_joints, 0.999 * allowed(limits.velocity, point.velocities));
-  double rate = std::min({most_rate, by_joints, 1 / kShortestPhase});
+  double rate = std::min({max_rate, by_joints, 1 / kShortestPhase});
   Ramp up;
   Ramp down;
   for (;; rate *= 0.95) {

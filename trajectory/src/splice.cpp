@@ -1,4 +1,4 @@
-#include "trajectory/src/splice.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "trajectory/src/spline.hpp"
+#include "clearway/trajectory/internal/spline.hpp"
 
 #include <algorithm>
 #include <cmath>

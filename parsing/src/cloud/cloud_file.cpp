@@ -13,8 +13,8 @@ void CloudFile::add(const Eigen::Vector3d& point) {
 }
 
 void CloudFile::require_room(std::uint64_t count) const {
-  if (count <= kMostCloudPoints) return;
-  refuse("the file has more than the limit of " + std::to_string(kMostCloudPoints) + " points; crop it or thin it out");
+  if (count <= kMaxCloudPoints) return;
+  refuse("the file has more than the limit of " + std::to_string(kMaxCloudPoints) + " points; crop it or thin it out");
 }
 
 void CloudFile::refuse(const std::string& problem) const { throw InputError(name, problem); }

@@ -40,8 +40,8 @@ void check_header(const Header& header, const CloudFile& cloud) {
   if (!(header.resolution >= 1e-9 && header.resolution <= 1e7))
     cloud.refuse("the header needs a 'res' from 1e-9 to 1e7");
   if (!header.nodes) cloud.refuse("the header has no 'size'");
-  if (header.nodes > kMostOctreeNodes) {
-    cloud.refuse("the map has more than the limit of " + std::to_string(kMostOctreeNodes) + " nodes; crop it");
+  if (header.nodes > kMaxOctreeNodes) {
+    cloud.refuse("the map has more than the limit of " + std::to_string(kMaxOctreeNodes) + " nodes; crop it");
   }
   // "1" is the old name of OcTree, and a stamped tree is saved without its stamps.
   if (!header.binary && !header.has_colour() && header.id != "OcTree" && header.id != "1" &&

@@ -123,7 +123,7 @@ void check_types(const std::vector<Field>& fields, const CloudFile& cloud) {
                    " needs a TYPE and SIZE: F with 4 or 8, or I or U with 1, 2, 4 or 8");
     }
     bytes += field.bytes();
-    if (bytes > kMostFileBytes) cloud.refuse("the header's 'COUNT' makes one point larger than a file may be");
+    if (bytes > kMaxFileBytes) cloud.refuse("the header's 'COUNT' makes one point larger than a file may be");
   }
 }
 
@@ -179,7 +179,7 @@ void read_compressed(std::string_view data, std::vector<Field> fields, std::uint
   if (size != count * record.bytes || size > kBestRatio * packed) {
     cloud.refuse("the file is damaged: its compressed data is not of the size that its header calls for");
   }
-  if (size > kMostFileBytes) cloud.refuse("the data is larger than 1 GiB when unpacked; crop it or thin it out");
+  if (size > kMaxFileBytes) cloud.refuse("the data is larger than 1 GiB when unpacked; crop it or thin it out");
   std::string plain(size, '\0');
   if (size > 0 && lzf_decompress(&data[8], packed, plain.data(), size) != size) {
     cloud.refuse("the file is damaged: its compressed data cannot be unpacked");

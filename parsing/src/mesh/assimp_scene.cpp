@@ -23,7 +23,7 @@ class SceneFiles : public Assimp::DefaultIOSystem {
 
   bool Exists(const char* name) const override {
     std::error_code error;  // Anything but a plain file has no size.
-    return name == name_ || std::filesystem::file_size(name, error) <= kMostFileBytes;
+    return name == name_ || std::filesystem::file_size(name, error) <= kMaxFileBytes;
   }
 
   Assimp::IOStream* Open(const char* name, const char* mode) override {

@@ -114,8 +114,8 @@ class ColladaParts {
 
   void place(const XmlElement& element, std::size_t depth) {
     if (depth > kMaxDepth) refuse(element, "this places a node within itself, or nests nodes too deeply");
-    if (++placed_ > kMostXmlElements) {
-      refuse(element, "with every copy of its nodes, the file has more than " + std::to_string(kMostXmlElements) +
+    if (++placed_ > kMaxXmlElements) {
+      refuse(element, "with every copy of its nodes, the file has more than " + std::to_string(kMaxXmlElements) +
                           " elements, the most that clearway reads");
     }
     const std::string* url = find_attribute(element, "url");

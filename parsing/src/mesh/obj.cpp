@@ -41,7 +41,7 @@ void read_materials(const std::filesystem::path& file, Palette& palette) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(file, error)) return;
   try {
-    const std::string text = normalize_lines(read_file(file, kMostDocumentBytes), file.string());
+    const std::string text = normalize_lines(read_file(file, kMaxDocumentBytes), file.string());
     LineReader lines(text, file.string());
     std::string name;
     for (Words words; next_statement(lines, words);) {

@@ -64,7 +64,7 @@ Property read_property(const LineReader& lines, const Element& element) {
 class PlyReader {
  public:
   PlyReader(std::string_view bytes, const std::string& file, PlyUse use)
-      : file_(file), use_(use), lines_(bytes, file, use == PlyUse::kCloud ? kLongestCloudLine : kMostFileBytes) {}
+      : file_(file), use_(use), lines_(bytes, file, use == PlyUse::kCloud ? kLongestCloudLine : kMaxFileBytes) {}
 
   PlyData read() && {
     read_header();
@@ -117,7 +117,7 @@ class PlyReader {
       }
     }
     if (!element.is_vertex()) return;
-    if (const std::size_t most = use_ == PlyUse::kCloud ? kMostCloudPoints : 3 * kMostTriangles; element.count > most) {
+    if (const std::size_t most = use_ == PlyUse::kCloud ? kMaxCloudPoints : 3 * kMaxTriangles; element.count > most) {
       refuse("the file has more than the limit of " + std::to_string(most) + " points; crop it or thin it out");
     }
     for (int axis = 0; axis < 3; ++axis) {

@@ -54,12 +54,12 @@ class LimitsReader {
 
   /// The keys of a map, with those that it merges in by "<<".
   Entries entries(const YAML::Node& node, int depth = 0) {
-    constexpr int kMostEntries = 1'000'000;
+    constexpr int kMaxEntries = 1'000'000;
     if (node.IsNull()) return {};
     if (!node.IsMap()) throw InputError(where(node), "expected keys and values, as in 'max_velocity: 1.5'");
     Entries own;
     for (const auto& entry : node) {
-      if (++visited_ > kMostEntries || depth > 8) throw InputError(where(node), "there are too many entries or merges");
+      if (++visited_ > kMaxEntries || depth > 8) throw InputError(where(node), "there are too many entries or merges");
       if (!own.emplace(entry.first.Scalar(), entry.second).second) {
         throw InputError(where(entry.first), "the key " + quote(entry.first.Scalar()) + " is repeated; keep one");
       }

@@ -10,7 +10,7 @@
 
 namespace clearway {
 namespace detail {
-struct Arena;
+struct PreparedWorld;
 struct Scratch;
 class Probe;
 }  // namespace detail
@@ -78,6 +78,6 @@ class CollisionChecker {
 
  private:
   friend class detail::Probe;
-  std::shared_ptr<const detail::Arena> arena_;
+  std::shared_ptr<const detail::PreparedWorld> prepared_;
 };
 }  // namespace clearway

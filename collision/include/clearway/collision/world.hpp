@@ -10,7 +10,7 @@
 
 namespace clearway {
 namespace detail {
-struct Solid;
+struct PreparedShape;
 struct WorldAccess;
 }  // namespace detail
 
@@ -60,7 +60,7 @@ class World {
 
  private:
   friend struct detail::WorldAccess;
-  using Solids = std::vector<std::shared_ptr<const detail::Solid>>;
+  using Solids = std::vector<std::shared_ptr<const detail::PreparedShape>>;
   std::vector<Obstacle> obstacles_;
   std::vector<AttachedBody> attached_;
   Solids obstacle_solids_;

@@ -9,7 +9,7 @@
 namespace clearway::detail {
 /// The bytes of a file or a pipe. Throws if it cannot be read, is a device, holds more than `most_bytes`, or is a pipe
 /// that has not ended after `patience`.
-[[nodiscard]] std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = kMostFileBytes,
+[[nodiscard]] std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = kMaxFileBytes,
                                     std::chrono::milliseconds patience = std::chrono::seconds(kLongestPipeSeconds));
 
 /// From now on, `observer` hears of each file that any thread reads, or that a model or a mesh names as a part of it.
@@ -19,8 +19,7 @@ void observe_inputs(InputObserver observer);
 void report_input(const std::filesystem::path& path);
 
 /// The text of a file, as `decode_text` gives it.
-[[nodiscard]] std::string read_text_file(const std::filesystem::path& path,
-                                         std::size_t most_bytes = kMostDocumentBytes);
+[[nodiscard]] std::string read_text_file(const std::filesystem::path& path, std::size_t most_bytes = kMaxDocumentBytes);
 
 /// As `normalize_lines`, but throws unless the bytes of `file` are UTF-8.
 [[nodiscard]] std::string decode_text(std::string bytes, const std::string& file);

@@ -1,0 +1,56 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "collision/src/geometry/shells.hpp"
+#include "collision/src/narrowphase/gjk.hpp"
+
+namespace clearway::detail {
+/// A binary tree of convex hulls over a mesh's triangles. Each node's triangles lie within `pad` of the hull of a few
+/// points, so a gap to that hull bounds the gap to all of them. Where that is not enough, a query goes down the tree,
+/// and in the end to the triangles themselves.
+struct MeshTree {
+  struct Node {
+    Vec3 centre{};  ///< Of a ball around its triangles, and the origin of its points.
+    double radius = 0;
+    double pad = 0;
+    std::uint32_t first_float = 0;
+    int blocks = 0;
+    int left = 0;  ///< The children are `left` and `left + 1`. A leaf has 0.
+    int first_triangle = 0;
+    int triangles = 0;
+    bool one_shell = false;
+    bool near_convex = false;  ///< A closed shell that all but fills its hull. A hint, which no proof relies on.
+  };
+
+  MeshTree(std::vector<Vec3> vertices, const std::vector<Corners>& triangles);
+
+  [[nodiscard]] Convex hull(const Node& node) const {
+    return {Convex::Kind::kPoints, node.blocks, &points[node.first_float], 0, {node.centre}};
+  }
+  [[nodiscard]] std::array<Vec3, 3> corners(int triangle) const {
+    const Corners& index = triangles[triangle];
+    return {vertices[index[0]], vertices[index[1]], vertices[index[2]]};
+  }
+  /// The points of a node's hull.
+  [[nodiscard]] std::vector<Vec3> hull_points(const Node& node) const;
+
+  /// Whether a point that is off the surface is in the solid. True if that cannot be told.
+  [[nodiscard]] bool contains(const Vec3& point) const;
+  /// The distance from `from` to the plane of the last triangle that a ray crosses, if it crosses any.
+  [[nodiscard]] std::optional<double> depth_along(const Vec3& from, const Vec3& unit) const;
+
+  std::vector<Vec3> vertices;
+  std::vector<Corners> triangles;  ///< Those of a node are consecutive.
+  Shells topology;
+  bool has_inside = false;
+  bool has_leaks = false;
+  std::vector<Node> nodes;  ///< The root is first.
+  std::vector<float> points;
+
+ private:
+  void find_cavities();
+  /// The closed shells around a point, other than `ignored`. Nothing if every ray tried grazes an edge.
+  [[nodiscard]] std::optional<std::vector<int>> shells_around(const Vec3& point, int ignored) const;
+};
+}  // namespace clearway::detail

@@ -1,0 +1,39 @@
+#pragma once
+#include "collision/src/geometry/geom.hpp"
+
+// Questions about two bodies, A and B, on their own geometry. A `Sweep` gives the poses of A's shape in B's.
+// Only B may be a cloud. A primitive or an element of a cloud is taken as a solid and a mesh as its surface, except by
+// `nested`.
+namespace clearway::detail {
+/// The gap that stands for rounding in double precision. Bodies that are no farther apart count as touching.
+constexpr double kContact = 1e-8;
+
+/// How hard to look when the hulls of near-convex meshes are too close.
+enum class Effort : std::uint8_t {
+  kExact,  ///< Go down to the triangles.
+  kHulls,  ///< Give up, and answer "not apart".
+  kGuess,  ///< As `kHulls`, but also ignore the padding of hulls. "Apart" is then no proof.
+};
+
+struct PairTest {
+  const Geom& a;
+  const Geom& b;
+  SupportKernel kernel;
+  int patch = 0;  ///< If B is a cloud, `apart` and `distance` ask only about this node of its tree.
+
+  /// The pose of A's shape in B's, from the poses of their frames.
+  [[nodiscard]] Rigid pose(const Rigid& X_RA, const Rigid& X_RB) const {
+    return relative(b.frame == 0 ? b.X_FS : X_RB * b.X_FS, X_RA * a.X_FS);
+  }
+  /// A first direction for `apart`.
+  [[nodiscard]] Vec3 guess_direction(const Rigid& X_BA) const;
+
+  /// True only if the hull of each part of A at the sweep's poses is more than `gap` from B.
+  /// @param direction  A guess, which is improved for the next call.
+  [[nodiscard]] bool apart(const Sweep& sweep, double gap, Effort effort, Vec3& direction) const;
+  /// The distance, or `most` if it is more than that.
+  [[nodiscard]] double distance(const Rigid& X_BA, double most) const;
+  /// Whether either body, their surfaces being apart, has a piece inside a closed mesh of the other.
+  [[nodiscard]] bool nested(const Rigid& X_BA) const;
+};
+}  // namespace clearway::detail

@@ -1,0 +1,165 @@
+#include "planning/src/search/shorten.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "planning/src/search/step_projector.hpp"
+
+namespace clearway::detail {
+namespace {
+constexpr int kMaxRounds = 6;
+/// The least gains, as shares of the path's length, that are worth checking a change for, and another round.
+constexpr double kWorthAChange = 0.015;
+constexpr double kWorthARound = 0.08;
+
+/// A joint that is slower than most counts for more, since its detours cost the most time.
+std::vector<double> length_weights(const Config& velocity) {
+  std::vector<double> weights(velocity.begin(), velocity.end());
+  std::ranges::sort(weights);
+  const double usual = weights[(weights.size() - 1) / 2];
+  std::ranges::transform(velocity, weights.begin(), [usual](double own) { return std::clamp(usual / own, 1.0, 20.0); });
+  return weights;
+}
+
+class Shortener {
+ public:
+  Shortener(Problem& problem, Path& path)
+      : problem_(problem),
+        probe_(problem.probe),
+        weights_(length_weights(problem.limits.velocity)),
+        projector_(probe_, weights_, problem.low.data(), problem.high.data()),
+        path_(path) {}
+
+  void run() {
+    if (!problem_.conditions.tilts().empty()) take_level_shortcuts();
+    // With many joints, each change gains a smaller share.
+    const double share = std::pow(7.0 / std::max<double>(7, static_cast<double>(path_[0].size())), 2.5);
+    double length = total_length();
+    for (int round = 0; round < kMaxRounds && path_.size() > 2; ++round) {
+      worth_ = kWorthAChange * share * length;
+      for (std::size_t i = 1; i + 1 < path_.size(); ++i) pull_corner(i);
+      drop_corners();
+      for (std::size_t i = 1; i + 1 < path_.size(); ++i) i += cut_corner(i) ? 1 : 0;
+      const double before = std::exchange(length, total_length());
+      if (before - length < kWorthARound * share * before) break;
+    }
+  }
+
+ private:
+  [[nodiscard]] double distance(const Config& a, const Config& b) const {
+    return weighted_distance(weights_, a.data(), b.data());
+  }
+  [[nodiscard]] double detour(const Config& a, const Config& b, const Config& c) const {
+    return distance(a, b) + distance(b, c) - distance(a, c);
+  }
+  [[nodiscard]] double length_of(const Path& path, std::size_t first, std::size_t last) const {
+    double length = 0;
+    for (std::size_t i = first; i < last; ++i) length += distance(path[i], path[i + 1]);
+    return length;
+  }
+  [[nodiscard]] double total_length() const { return length_of(path_, 0, path_.size() - 1); }
+  bool seems_free(const Config& from, const Config& to) { return problem_.seems_fit(from.data(), to.data()); }
+  bool proves(const Config& from, const Config& to) { return probe_.proves(from.data(), to.data()); }
+
+  /// Appends corners that lead to `to` and keep the tilts, by levelling the middle of each motion that does not.
+  bool bridge(const Config& to, int depth, Path& corners) {
+    constexpr int kDeepest = 7;
+    const Config from = corners.back();
+    if (problem_.conditions.hold(from.data(), to.data())) {
+      corners.push_back(to);
+      return probe_.seems_free(from.data(), to.data());
+    }
+    Config middle = (from + to) / 2;
+    return depth < kDeepest && problem_.level(middle) &&
+           std::max(distance(from, middle), distance(middle, to)) < 0.8 * distance(from, to) &&
+           probe_.seems_free(middle.data()) && bridge(middle, depth + 1, corners) && bridge(to, depth + 1, corners);
+  }
+
+  /// A long straight motion seldom keeps a tilt, so these shortcuts bend. The first one tried is the whole way.
+  void take_level_shortcuts() {
+    constexpr int kTries = 40;
+    for (int i = 0; i < kTries && path_.size() > 3; ++i) {
+      const auto count = static_cast<int>(path_.size());
+      const int first = i == 0 ? 0 : problem_.random.below(count - 2);
+      const int last = i == 0 ? count - 1 : first + 2 + problem_.random.below(count - 2 - first);
+      const double old = length_of(path_, first, last);
+      Path corners{path_[first]};
+      if (distance(path_[first], path_[last]) > 0.98 * old || !bridge(path_[last], 0, corners)) continue;
+      const auto unproved = [this](const Config& from, const Config& to) { return !proves(from, to); };
+      if (length_of(corners, 0, corners.size() - 1) > 0.99 * old ||
+          std::ranges::adjacent_find(corners, unproved) != corners.end())
+        continue;
+      path_.insert(path_.erase(path_.begin() + first, path_.begin() + last + 1), corners.begin(), corners.end());
+    }
+  }
+
+  void drop_corners() {
+    for (std::size_t i = 1; i + 1 < path_.size();) {
+      if (seems_free(path_[i - 1], path_[i + 1]) && proves(path_[i - 1], path_[i + 1])) {
+        path_.erase(path_.begin() + static_cast<std::ptrdiff_t>(i));
+      } else {
+        ++i;
+      }
+    }
+  }
+
+  /// Replaces a corner with two, one on each of its sides.
+  bool cut_corner(std::size_t i) {
+    for (const double share : {0.7, 0.4, 0.2}) {
+      best_ = path_[i] + share * (path_[i - 1] - path_[i]);
+      trial_ = path_[i] + share * (path_[i + 1] - path_[i]);
+      if (detour(best_, path_[i], trial_) < worth_) break;
+      if (!seems_free(best_, trial_) || !proves(best_, trial_)) continue;
+      path_[i] = trial_;
+      path_.insert(path_.begin() + static_cast<std::ptrdiff_t>(i), best_);
+      return true;
+    }
+    return false;
+  }
+
+  /// Moves a corner towards the line between its neighbours: along whatever is in the way, then one joint at a time.
+  void pull_corner(std::size_t i) {
+    const Config& before = path_[i - 1];
+    const Config& after = path_[i + 1];
+    best_ = path_[i];
+    double excess = detour(before, best_, after);
+    if (excess < worth_) return;
+    const double first = distance(before, best_);
+    aim_ = before + first / (first + distance(best_, after)) * (after - before);
+    const auto take_trial = [&] {
+      if (!problem_.level(trial_)) return false;
+      const double less = detour(before, trial_, after);
+      if (excess - less < worth_ || !seems_free(after, trial_) || !seems_free(before, trial_)) return false;
+      best_ = trial_;
+      excess = less;
+      return true;
+    };
+    step_ = aim_ - best_;
+    projector_.bend(projector_.look_around(best_.data()), best_.data(), step_.data());
+    for (const double share : {0.8, 0.4, 0.2}) {
+      trial_ = best_ + share * step_;
+      if (take_trial()) break;
+    }
+    for (Eigen::Index j = best_.size() - 1; j >= 0; --j) {
+      trial_ = best_;
+      trial_[j] = aim_[j];
+      take_trial();
+    }
+    if (best_ != path_[i] && proves(after, best_) && proves(before, best_)) path_[i] = best_;
+  }
+
+  Problem& problem_;
+  Probe& probe_;
+  std::vector<double> weights_;
+  StepProjector projector_;
+  Path& path_;
+  Config best_;
+  Config trial_;
+  Config aim_;
+  Config step_;
+  double worth_ = 0;
+};
+}  // namespace
+
+void shorten(Problem& problem, Path& path) { Shortener(problem, path).run(); }
+}  // namespace clearway::detail
