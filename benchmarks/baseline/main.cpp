@@ -6,11 +6,11 @@
 
 #include "benchmarks/baseline/ompl_recipe.hpp"
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/deadline.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/scenes/results.hpp"
 #include "clearway/scenes/scene.hpp"
 #include "cli/src/summary.hpp"
-#include "planning/src/budget.hpp"
 
 namespace clearway::baseline {
 namespace {
@@ -26,7 +26,7 @@ const JointValues& joint_goal(const Scene& scene) {
   const auto* goal = std::get_if<JointValues>(std::get_if<Goal>(&scene.goal));
   if (goal == nullptr || scene.load_options.srdf.empty() || !std::holds_alternative<std::string>(scene.group) ||
       !std::holds_alternative<JointValues>(scene.start) || !scene.attached.empty() ||
-      !scene.allowed_collisions.empty() || scene.margin != 0) {
+      !scene.allowed_collisions.empty() || scene.margin != 0 || !scene.margins.empty() || scene.self_margin != 0) {
     throw InputError(scene.source,
                      "the baseline needs an SRDF group and joint values for the start and the goal, and takes no "
                      "attached bodies, allowed collisions or margin");

@@ -4,7 +4,8 @@
 
 #include "benchmarks/kernels/lane_fk.hpp"
 #include "benchmarks/kernels/shelf.hpp"
-#include "collision/src/continuous/continuous_check.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
+#include "collision/src/scratch.hpp"
 #include "planning/src/timing/shortcut.hpp"
 
 namespace clearway::detail {
@@ -41,22 +42,22 @@ struct Batch {
 };
 
 std::vector<Batch> batches() {
-  const RobotGeometry& layout = shelf().layout();
-  const std::size_t count = layout.frames.size();
+  const RobotGeometry& geometry = shelf().geometry();
+  const std::size_t count = geometry.frames.size();
   std::vector<Batch> all;
   std::vector<Rigid> X_RF(count);
   for (const auto& [from, to] : shelf().motions) {
-    layout.tree.forward(from.data(), X_RF.data());
+    geometry.tree.forward(from.data(), X_RF.data());
     Batch batch{std::vector<FrameLanes>(count), std::vector<JointMotion>(count), std::vector<PointMotion>(count),
                 X_RF.back().p};
     const Config step = (to - from) / (kBatch - 1);
     for (int lane = 0; lane < kBatch; ++lane) {
-      set_lane(layout.tree, Config(from + lane * step).data(), lane, batch.lanes.data());
+      set_lane(geometry.tree, Config(from + lane * step).data(), lane, batch.lanes.data());
     }
     for (std::size_t f = 1; f < count; ++f) {
-      const MovingFrame& frame = layout.tree.frames[f];
+      const MovingFrame& frame = geometry.tree.frames[f];
       batch.joints[f].travel = std::abs(frame.multiplier * step[frame.variable]);
-      batch.frames[f] = layout.frames[f].motion_bound.motion(batch.joints.data());
+      batch.frames[f] = geometry.frames[f].motion_bound.motion(batch.joints.data());
     }
     all.push_back(std::move(batch));
   }
@@ -64,7 +65,7 @@ std::vector<Batch> batches() {
 }
 
 void fk_double(State& state) {
-  const FrameTree& tree = shelf().layout().tree;
+  const FrameTree& tree = shelf().geometry().tree;
   std::vector<Rigid> X_RF(tree.frames.size());
   cycle(state, "every frame, in 1 configuration", shelf().motions, [&](const Shelf::Motion& motion) {
     tree.forward(motion.from.data(), X_RF.data());
@@ -73,7 +74,7 @@ void fk_double(State& state) {
 }
 
 void fk_lanes(State& state) {
-  const FrameTree& tree = shelf().layout().tree;
+  const FrameTree& tree = shelf().geometry().tree;
   std::vector<Batch> inputs = batches();
   cycle(state, "every frame, in 8 configurations", inputs, [&](Batch& batch) {
     forward_in_lanes(tree, batch.lanes.data());
@@ -81,35 +82,39 @@ void fk_lanes(State& state) {
   });
 }
 
-void filter_glance(State& state) {
-  const PreparedWorld& arena = shelf().arena;
+void filter_sampled(State& state) {
+  CollisionWorkspace workspace;
+  const Query query(shelf().prepared, shelf().prepared.table, workspace);
   const Kernels& simd = kernels();
   std::vector<CandidatePair> candidates;
-  const auto glance = [&](Batch& batch) {
+  const auto sampled = [&](Batch& batch) {
     candidates.clear();
-    return simd.glance({.arena = arena, .batch = batch.lanes.data(), .demand = {}, .candidates = candidates});
+    return simd.sampled(
+        {.query = query, .time = 0, .batch = batch.lanes.data(), .padding = {}, .candidates = candidates});
   };
-  // A glance may take a near miss for a collision, and would then stop early.
+  // A sampled check may take a near miss for a collision, and would then stop early.
   std::vector<Batch> inputs;
   for (Batch& batch : batches()) {
-    if (glance(batch)) inputs.push_back(std::move(batch));
+    if (sampled(batch)) inputs.push_back(std::move(batch));
   }
   if (inputs.size() < Shelf::kMotions / 2) return state.SkipWithError("most free motions seem blocked");
   cycle(state, "FK and the search's filter on 8 free configurations", inputs,
-        [&](Batch& batch) { return glance(batch) && batch.is_posed(); });
+        [&](Batch& batch) { return sampled(batch) && batch.is_posed(); });
 }
 
-void filter_cover(State& state) {
-  const PreparedWorld& arena = shelf().arena;
+void filter_swept(State& state) {
+  CollisionWorkspace workspace;
+  const Query query(shelf().prepared, shelf().prepared.table, workspace);
   const Kernels& simd = kernels();
-  const double error = arena.layout->error_rate * arena.layout->size;
+  const double error = query.world.geometry->error_rate * query.world.geometry->size;
   std::vector<CandidatePair> candidates;
   std::vector<Batch> inputs = batches();
   cycle(state, "FK and the proof's filter on 7 intervals of 1/7 rad", inputs, [&](Batch& batch) {
     candidates.clear();
-    simd.cover({.arena = arena,
+    simd.swept({.query = query,
+                .time = 0,
                 .batch = batch.lanes.data(),
-                .demand = {error, error},
+                .padding = {error, error},
                 .candidates = candidates,
                 .joints = batch.joints.data(),
                 .frames = batch.frames.data()});
@@ -152,25 +157,25 @@ void gjk_apart(State& state) { gjk(state, "a hull of 64 points and a box 1 cm aw
 void gjk_distance(State& state) { gjk(state, "their distance, to 0.1 mm", {1, 0, 1e-4}); }
 
 void proof_line(State& state) {
-  const PreparedWorld& arena = shelf().arena;
-  Scratch scratch;
+  CollisionWorkspace workspace;
+  const Query query(shelf().prepared, shelf().prepared.table, workspace);
   Spline line;
   cycle(state, "a free straight motion of 1 rad", shelf().motions, [&](const Shelf::Motion& motion) {
     line.set_line(motion.from.data(), motion.to.data(), static_cast<int>(motion.from.size()));
-    return !prove(arena, line, {}, Seek::kAny, scratch);
+    return !continuous_check(query, line, ContactSearch::kAny, {});
   });
 }
 
 void proof_curve(State& state) {
-  const PreparedWorld& arena = shelf().arena;
+  CollisionWorkspace workspace;
+  const Query query(shelf().prepared, shelf().prepared.table, workspace);
   std::vector<Spline> inputs;
   for (const Path& path : shelf().paths) {
     inputs.emplace_back().set_trajectory(
         GridMotion(path, shelf().group.limits()).trajectory(shelf().group.joint_names()));
   }
-  Scratch scratch;
   cycle(state, "a free timed curve along 3 such motions", inputs,
-        [&](const Spline& curve) { return !prove(arena, curve, {}, Seek::kAny, scratch); });
+        [&](const Spline& curve) { return !continuous_check(query, curve, ContactSearch::kAny, {}); });
 }
 
 void timing_grid(State& state) {
@@ -180,17 +185,21 @@ void timing_grid(State& state) {
 }
 
 void timing_path(State& state) {
-  Problem problem(shelf().model, shelf().world, shelf().paths[0][0], /*seed=*/3);
+  const Request request(shelf().model, shelf().world, at_rest(shelf().paths[0][0]), {MoveStep{}}, {}, false,
+                        Claim::kAnyEnds);
+  MotionValidator validator({request, request.cell, 0, {}}, /*seed=*/3, {});
+  const MoveProblem& problem = validator.problem;
   std::vector<std::pair<Path, double>> inputs;
   for (const Path& path : shelf().paths) inputs.emplace_back(path, GridMotion(path, problem.limits).duration());
-  cycle(state, "timing them and rounding their corners, with each change proved", inputs,
-        [&](const auto& input) { return time_path(problem, input.first).duration() <= input.second; });
+  cycle(state, "timing them and rounding their corners, with each change proved", inputs, [&](const auto& input) {
+    return round_corners(validator, GridMotion(input.first, problem.limits)).duration() <= input.second;
+  });
 }
 
 BENCHMARK(fk_double);
 BENCHMARK(fk_lanes);
-BENCHMARK(filter_glance);
-BENCHMARK(filter_cover);
+BENCHMARK(filter_sampled);
+BENCHMARK(filter_swept);
 BENCHMARK(gjk_apart);
 BENCHMARK(gjk_distance);
 BENCHMARK(proof_line);

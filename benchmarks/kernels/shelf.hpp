@@ -2,7 +2,7 @@
 #include "clearway/scenes/scene.hpp"
 #include "collision/src/prepared_robot.hpp"
 #include "collision/src/prepared_world.hpp"
-#include "planning/src/problem.hpp"
+#include "planning/src/search/motion_validator.hpp"
 
 namespace clearway::detail {
 inline World world_of(const Scene& scene) {
@@ -52,13 +52,13 @@ struct Shelf {
     }
   }
 
-  [[nodiscard]] const RobotGeometry& layout() const { return *arena.layout; }
+  [[nodiscard]] const RobotGeometry& geometry() const { return *prepared.geometry; }
 
   Scene scene = read_scene(CLEARWAY_EXAMPLES "/shelf.json");
   JointGroup group{load_robot(scene.model, scene.load_options), std::string_view("arm"), scene.group_options};
   CollisionModel model{group};
   World world = world_of(scene);
-  PreparedWorld arena{std::make_shared<const PreparedRobot>(group, nullptr), world};
+  PreparedWorld prepared{model, world, {}};
   std::vector<Motion> motions;  ///< Straight, and one radian long.
   std::vector<Path> paths;      ///< Of three such motions, whose ends no straight motion joins.
 };

@@ -37,13 +37,17 @@ void add_seed(CLI::App& command, Arguments& arguments) {
             [&](const std::string& text) { arguments.seed = parse_whole_number("--seed", text); });
 }
 
-void add_search_options(CLI::App& command, Arguments& arguments) {
-  add_seed(command, arguments);
+void add_timeout(CLI::App& command, Arguments& arguments) {
   add_value(command, "--timeout", "SECONDS", "When to give up (default: the scene's, or 5)",
             [&](const std::string& text) {
               arguments.timeout = parse_number("--timeout", text);
               if (arguments.timeout <= 0) throw InputError("--timeout", "must be above 0 seconds, but is " + text);
             });
+}
+
+void add_search_options(CLI::App& command, Arguments& arguments) {
+  add_seed(command, arguments);
+  add_timeout(command, arguments);
 }
 
 void add_plan_options(CLI::App& command, Arguments& arguments) {
@@ -87,7 +91,7 @@ void describe_check(CLI::App& command, Arguments& arguments) {
               if (arguments.mass_error < 0 || arguments.mass_error > 1)
                 throw InputError("--mass-error", "must be from 0 to 1, but is " + text + "; 0.1 means 10%");
             });
-  add_seed(command, arguments);
+  add_search_options(command, arguments);
   command.footer(R"(Examples:
   clearway check scene.json trajectory.json
   clearway check scene.json trajectory.json --mass-error 0.1 -o report.json)");
@@ -103,6 +107,7 @@ void describe_retime(CLI::App& command, Arguments& arguments) {
               arguments.tolerance = parse_number("--tolerance", text);
               if (arguments.tolerance < 0) throw InputError("--tolerance", "must be 0 or more, but is " + text);
             });
+  add_timeout(command, arguments);
   command.footer(R"(Examples:
   clearway retime scene.json path.json -o trajectory.json
   clearway retime scene.json path.json --tolerance 0.1)");

@@ -4,7 +4,8 @@
 namespace clearway::cli {
 ExitStatus run_retime(const Arguments& arguments) {
   Output output(arguments.output, {arguments.input, arguments.trajectory});
-  const Scene scene = read_scene(arguments.input);
+  Scene scene = read_scene(arguments.input);
+  override_options(arguments, scene.plan_options);
   const double tolerance = arguments.tolerance.value_or(RetimeOptions().tolerance);
   return answer(SceneRunner().retime(scene, read_path(arguments.trajectory), tolerance), output);
 }

@@ -13,8 +13,8 @@ ExitStatus run_view(const Arguments& arguments) {
     throw InputError("the page is for a browser; give -o FILE.html");
   }
   const bool plans = arguments.trajectory.empty();
-  if (!plans && (arguments.seed || arguments.timeout || arguments.planner || arguments.refine)) {
-    throw InputError("--seed, --timeout, --planner and --refine are for planning; leave them out, or the trajectory");
+  if (!plans && (arguments.seed || arguments.planner || arguments.refine)) {
+    throw InputError("--seed, --planner and --refine are for planning; leave them out, or the trajectory");
   }
   Scene scene = read_scene(arguments.input);
   override_options(arguments, scene.plan_options);

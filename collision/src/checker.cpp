@@ -1,84 +1,51 @@
 #include "clearway/collision/checker.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "collision/src/continuous/continuous_check.hpp"
-#include "collision/src/narrowphase/discrete_check.hpp"
 #include "collision/src/prepared_robot.hpp"
-#include "collision/src/probe.hpp"
+#include "collision/src/scratch.hpp"
 
 namespace clearway {
 namespace {
-/// Of neighbours that have the same key.
-template <class Item, class Key>
-void keep_first_of_each(std::vector<Item>& items, const Key& key) {
-  const auto same = [&key](const Item& a, const Item& b) { return key(a) == key(b); };
-  items.erase(std::unique(items.begin(), items.end(), same), items.end());
+using detail::PairKind;
+using detail::Query;
+using detail::Spline;
+
+/// Deepest first.
+std::vector<Proximity> contacts_at(const Query& query, const double* q) {
+  std::vector<Proximity> found;
+  for (const detail::Contact& contact : contacts(query, q)) found.push_back(signed_distance(query, q, contact.pair));
+  std::ranges::sort(found, {}, [](const Proximity& one) { return std::tie(one.distance, one.first, one.second); });
+  return found;
 }
 
-using detail::BodyPair;
-using detail::PreparedWorld;
-using detail::Scratch;
-
-Proximity named(const PreparedWorld& arena, const BodyPair& pair) {
-  return {arena.name_of(pair.a->owner), arena.name_of(pair.b->owner), pair.distance};
+std::optional<TimedProximity> first_contact_on(const Query& query, const Spline& curve) {
+  Config q(curve.joints());
+  curve.evaluate(curve.begin(), q.data());
+  if (const auto found = contacts_at(query, q.data()); !found.empty()) return TimedProximity{found[0], curve.begin()};
+  const auto contact = continuous_check(query, curve, detail::ContactSearch::kFirst, {});
+  if (!contact) return std::nullopt;
+  curve.evaluate(contact->time, q.data());
+  return TimedProximity{signed_distance(query, q.data(), contact->pair), contact->time};
 }
 
-/// Each pair of names that does not keep the demand, once, deepest first.
-std::vector<Proximity> contacts_at(const PreparedWorld& arena, const double* q, const detail::Demand& demand,
-                                   Scratch& scratch) {
-  std::vector<BodyPair> found;
-  detail::find_contacts(arena, q, demand, std::numeric_limits<std::size_t>::max(), scratch, found);
-  const auto key = [](const BodyPair& pair) {
-    return std::tuple(pair.a, pair.b->owner, pair.b->obstacle ? nullptr : pair.b);
-  };
-  std::ranges::sort(found, {}, key);
-  keep_first_of_each(found, key);
-  std::vector<Proximity> contacts;
-  for (BodyPair& pair : found) {
-    pair.distance = detail::signed_distance(arena, q, pair, scratch);
-    contacts.push_back(named(arena, pair));
-  }
-  const auto names = [](const Proximity& contact) { return std::tie(contact.first, contact.second); };
-  std::ranges::sort(contacts, {}, [](const Proximity& c) { return std::tie(c.first, c.second, c.distance); });
-  keep_first_of_each(contacts, names);
-  std::ranges::stable_sort(contacts, {}, &Proximity::distance);
-  return contacts;
-}
-
-std::optional<Proximity> clearance_at(const PreparedWorld& arena, const double* q, Scratch& scratch) {
-  if (const auto touching = contacts_at(arena, q, {}, scratch); !touching.empty()) return touching.front();
-  const auto nearest = detail::nearest_pair(arena, q, scratch);
-  return nearest ? std::optional(named(arena, *nearest)) : std::nullopt;
-}
-
-std::optional<TimedProximity> contact_at_start(const PreparedWorld& arena, const double* q, double time,
-                                               Scratch& scratch) {
-  const auto contacts = contacts_at(arena, q, {arena.margin, 0}, scratch);
-  return contacts.empty() ? std::nullopt : std::optional(TimedProximity{contacts.front(), time});
-}
-
-/// The first contact along the curve in the scratch memory, whose start is free.
-std::optional<TimedProximity> contact_along(const PreparedWorld& arena, Scratch& scratch) {
-  const auto doubt = detail::prove(arena, scratch.spline, {arena.margin, 0}, detail::Seek::kFirst, scratch);
-  if (!doubt) return std::nullopt;
-  Config q(arena.layout->tree.variables);
-  scratch.spline.evaluate(doubt->time, q.data());
-  BodyPair pair{doubt->a, doubt->b};
-  pair.distance = detail::signed_distance(arena, q.data(), pair, scratch);
-  return TimedProximity{named(arena, pair), doubt->time};
-}
-
-void require_joints(const JointGroup& group, const Trajectory& trajectory) {
+const Spline& curve_of(const Query& query, const Trajectory& trajectory) {
+  const JointGroup& group = query.world.robot->group;
   if (trajectory.joint_names() != group.joint_names()) {
     throw InputError("the trajectory has the joints " + detail::quote_all(trajectory.joint_names()) +
                      ", but the group has " + detail::quote_all(group.joint_names()));
   }
   detail::require_checkable(trajectory.points().front().positions, group, "the trajectory");
+  query.scratch.spline.set_trajectory(trajectory);
+  return query.scratch.spline;
+}
+
+const double* checked(ConfigView q, const JointGroup& group, const char* what = "the configuration") {
+  detail::require_checkable(q, group, what);
+  return q.data();
 }
 }  // namespace
 
@@ -97,79 +64,63 @@ void detail::require_checkable(ConfigView q, const JointGroup& group, const char
   }
 }
 
-CollisionWorkspace::CollisionWorkspace() : scratch_(std::make_unique<Scratch>()) {}
+CollisionWorkspace::CollisionWorkspace() : scratch_(std::make_unique<detail::Scratch>()) {}
 CollisionWorkspace::CollisionWorkspace(CollisionWorkspace&&) noexcept = default;
 CollisionWorkspace& CollisionWorkspace::operator=(CollisionWorkspace&&) noexcept = default;
 CollisionWorkspace::~CollisionWorkspace() = default;
 
 CollisionChecker::CollisionChecker(const CollisionModel& model, const World& world)
-    : prepared_(std::make_shared<const PreparedWorld>(model.prepared_, world)) {}
+    : world_(detail::prepare_world(model, world, {})) {}
 
-const JointGroup& CollisionChecker::group() const { return prepared_->robot->group; }
+const JointGroup& CollisionChecker::group() const { return world_->robot->group; }
+
+Query CollisionChecker::query(CollisionWorkspace& workspace) const { return {*world_, world_->table, workspace}; }
 
 bool CollisionChecker::is_free(ConfigView q, CollisionWorkspace& workspace) const {
-  detail::require_checkable(q, group(), "the configuration");
-  std::vector<BodyPair> found;
-  detail::find_contacts(*prepared_, q.data(), {prepared_->margin, 0}, 1, *workspace.scratch_, found);
-  return found.empty();
+  return detail::is_free(query(workspace), checked(q, group()));
 }
 
 std::vector<Proximity> CollisionChecker::contacts(ConfigView q, CollisionWorkspace& workspace) const {
-  detail::require_checkable(q, group(), "the configuration");
-  return contacts_at(*prepared_, q.data(), {prepared_->margin, 0}, *workspace.scratch_);
+  return contacts_at(query(workspace), checked(q, group()));
+}
+
+std::optional<Proximity> CollisionChecker::obstacle_clearance(ConfigView q, CollisionWorkspace& workspace) const {
+  return detail::clearance(query(workspace), PairKind::kObstacle, checked(q, group()));
+}
+
+std::optional<Proximity> CollisionChecker::self_clearance(ConfigView q, CollisionWorkspace& workspace) const {
+  return detail::clearance(query(workspace), PairKind::kSelf, checked(q, group()));
 }
 
 std::optional<Proximity> CollisionChecker::clearance(ConfigView q, CollisionWorkspace& workspace) const {
-  detail::require_checkable(q, group(), "the configuration");
-  return clearance_at(*prepared_, q.data(), *workspace.scratch_);
+  return detail::nearer(obstacle_clearance(q, workspace), self_clearance(q, workspace));
 }
 
 std::optional<TimedProximity> CollisionChecker::first_contact(ConfigView from, ConfigView to,
                                                               CollisionWorkspace& workspace) const {
-  detail::require_checkable(from, group(), "the start of the motion");
-  detail::require_checkable(to, group(), "the end of the motion");
-  Scratch& scratch = *workspace.scratch_;
-  if (auto contact = contact_at_start(*prepared_, from.data(), 0, scratch)) return contact;
-  scratch.spline.set_line(from.data(), to.data(), static_cast<int>(from.size()));
-  return contact_along(*prepared_, scratch);
+  const Query asked = query(workspace);
+  asked.scratch.spline.set_line(checked(from, group(), "the start of the motion"),
+                                checked(to, group(), "the end of the motion"), static_cast<int>(group().size()));
+  return first_contact_on(asked, asked.scratch.spline);
 }
 
 std::optional<TimedProximity> CollisionChecker::first_contact(const Trajectory& trajectory,
                                                               CollisionWorkspace& workspace) const {
-  require_joints(group(), trajectory);
-  Scratch& scratch = *workspace.scratch_;
-  const TrajectoryPoint& start = trajectory.points().front();
-  auto contact = contact_at_start(*prepared_, start.positions.data(), start.time, scratch);
-  if (contact || trajectory.points().size() == 1) return contact;
-  scratch.spline.set_trajectory(trajectory);
-  return contact_along(*prepared_, scratch);
+  return first_contact_on(query(workspace), curve_of(query(workspace), trajectory));
+}
+
+std::optional<TimedProximity> CollisionChecker::obstacle_clearance(const Trajectory& trajectory,
+                                                                   CollisionWorkspace& workspace) const {
+  return detail::clearance(query(workspace), PairKind::kObstacle, curve_of(query(workspace), trajectory), {});
+}
+
+std::optional<TimedProximity> CollisionChecker::self_clearance(const Trajectory& trajectory,
+                                                               CollisionWorkspace& workspace) const {
+  return detail::clearance(query(workspace), PairKind::kSelf, curve_of(query(workspace), trajectory), {});
 }
 
 std::optional<TimedProximity> CollisionChecker::clearance(const Trajectory& trajectory,
                                                           CollisionWorkspace& workspace) const {
-  require_joints(group(), trajectory);
-  Scratch& scratch = *workspace.scratch_;
-  std::optional<TimedProximity> least;
-  const auto measure = [&](double time) {
-    const auto here = clearance_at(*prepared_, trajectory.sample(time).positions.data(), scratch);
-    if (here && (!least || here->distance < least->distance)) least = TimedProximity{*here, time};
-  };
-  measure(trajectory.points().front().time);
-  if (!least || trajectory.points().size() == 1) return least;
-  measure(trajectory.duration());
-  // Bisects between a gap that is proved to be kept and one that some instant is known to break.
-  constexpr double kPrecision = 9e-5;
-  scratch.spline.set_trajectory(trajectory);
-  double kept = -kPrecision;
-  for (double broken = least->distance; broken > 0 && (kept < 0 || broken - kept > kPrecision);) {
-    const double gap = kept < 0 ? 0 : (kept + broken) / 2;
-    if (const auto doubt = detail::prove(*prepared_, scratch.spline, {gap, gap}, detail::Seek::kAny, scratch)) {
-      measure(doubt->time);
-      broken = std::min(gap, least->distance);
-    } else {
-      kept = gap;
-    }
-  }
-  return least;
+  return detail::nearer(obstacle_clearance(trajectory, workspace), self_clearance(trajectory, workspace));
 }
 }  // namespace clearway

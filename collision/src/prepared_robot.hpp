@@ -1,7 +1,4 @@
 #pragma once
-#include <map>
-#include <set>
-
 #include "clearway/model/joint_group.hpp"
 #include "collision/src/broadphase/robot_geometry.hpp"
 
@@ -11,21 +8,34 @@ struct PreparedRobot {
   /// @param other  If not null and of the same robot, lends its prepared shapes and disabled pairs.
   PreparedRobot(JointGroup group, const PreparedRobot* other);
 
-  /// The shape `solid`, on a link, as a part of this group.
-  [[nodiscard]] Part mount(std::shared_ptr<const PreparedShape> solid, int owner, std::size_t link,
+  /// A shape on a link, as a part of this group.
+  [[nodiscard]] Part mount(std::shared_ptr<const PreparedShape> shape, BodyId body, std::size_t link,
                            const Pose& X_LS) const;
-  /// Whether two links are checked against each other.
-  [[nodiscard]] bool checks(int first, int second) const;
-  [[nodiscard]] std::shared_ptr<const RobotGeometry> lay_out(std::vector<Part> parts,
-                                                             const std::function<bool(int, int)>& checked) const;
+  /// Lists the pairs that are not joined rigidly, and that the table checks.
+  [[nodiscard]] std::shared_ptr<const RobotGeometry> assemble(std::vector<Part> parts, const ContactTable& table) const;
+
+  /// How two links stand to each other in the tree. docs/proof.md gives the rule.
+  enum class Kinship : std::uint8_t { kOneChain, kFingers, kMechanisms };
+  [[nodiscard]] Kinship kinship(int first, int second) const;
 
   JointGroup group;
   FrameTree tree;
-  /// By link, the link nearest the root that it is joined rigidly to. A held joint is not rigid.
+  std::vector<int> parent;  ///< By link. So are the next three.
+  /// The link nearest the root that it is joined rigidly to. A held joint is not rigid.
   std::vector<int> cluster;
-  std::set<std::pair<int, int>> disabled;  ///< Links, the greater second.
+  std::vector<int> depth;   ///< The independent joints between it and the root.
+  std::vector<int> height;  ///< Those in the longest chain that begins with its own joint.
+  ContactTable::LinkPairs disabled;
   std::vector<NamePair> disabled_names;
+  std::vector<BodyPair> meeting_fingers;
   std::vector<std::string> warnings;
-  std::shared_ptr<const RobotGeometry> layout;
+  std::shared_ptr<const RobotGeometry> geometry;
 };
+
+// For a robot with no SRDF.
+
+/// The pairs that need no check, of a robot whose group has every joint and whose geometry lists every pair.
+[[nodiscard]] std::set<BodyPair> find_disabled_pairs(const PreparedRobot& whole, std::vector<std::string>& warnings);
+/// The pairs of fingers that touch where they are held, or at an end of their travel.
+[[nodiscard]] std::vector<BodyPair> find_meeting_fingers(const PreparedRobot& robot);
 }  // namespace clearway::detail

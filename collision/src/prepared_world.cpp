@@ -1,120 +1,111 @@
 #include "collision/src/prepared_world.hpp"
 
-#include <unordered_map>
+#include <algorithm>
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "collision/src/geometry/prepared_shape.hpp"
 #include "collision/src/prepared_robot.hpp"
-#include "collision/src/world_access.hpp"
 
 namespace clearway::detail {
 namespace {
-int link_count(const PreparedWorld& arena) { return static_cast<int>(arena.robot->cluster.size()); }
+/// How far two fingers that merely meet may overlap. Makers' pads do so by a fraction of this when they are shut.
+constexpr double kFingerOverlap = 1e-3;
 
-std::size_t link_of(const Robot& robot, const AttachedBody& body, const std::string& link) {
-  try {
-    return robot.link_index(link);
-  } catch (const InputError& error) {
-    throw InputError("attached body " + quote(body.name), error.what());
-  }
+std::vector<BodyId> find_one(const BodyIndex& bodies, const std::string& name, const std::string& what) {
+  std::vector<BodyId> found = bodies.find(name, what);
+  if (found.size() > 1 && !bodies.is_attached(found[0]) && !bodies.is_obstacle(found[0]))
+    throw InputError(what + " names " + quote(name) + ", which is both a link and a body; rename the body");
+  return found;
 }
 
-std::vector<std::pair<int, int>> find_excuses(const PreparedWorld& arena, const World& world) {
-  std::vector<std::pair<int, int>> excuses;
-  const Robot& robot = arena.robot->group.robot();
-  int owner = link_count(arena);
-  for (const AttachedBody& body : world.attached()) {
-    for (const std::string& link : body.touch_links) excuses.emplace_back(link_of(robot, body, link), owner);
-    ++owner;
-  }
-  if (!world.allowed_collisions().empty()) {
-    const int owners = link_count(arena) + static_cast<int>(arena.names.size());
-    std::unordered_map<std::string_view, std::vector<int>> by_name;
-    for (int i = 0; i < owners; ++i) by_name[arena.name_of(i)].push_back(i);
-    const auto owners_of = [&](const std::string& name) -> const std::vector<int>& {
-      const auto found = by_name.find(name);
-      if (found == by_name.end()) {
-        std::vector<std::string> known = arena.names;
-        for (const Link& link : robot.links()) known.push_back(link.name);
-        throw InputError("an allowed collision names " + quote(name) + ", which is no link or body" +
-                         did_you_mean(name, known));
-      }
-      if (found->second.size() > 1 && found->second[0] < link_count(arena)) {
-        throw InputError("an allowed collision names " + quote(name) +
-                         ", which is both a link and a body; rename the body");
-      }
-      return found->second;
-    };
-    const int first_obstacle = owner;
-    for (const auto& [first, second] : world.allowed_collisions()) {
-      const bool marked = second.starts_with(WorldAccess::kObstacleMark);
-      for (const int a : marked ? by_name[first] : owners_of(first)) {
-        for (const int b : marked ? by_name[std::string_view(second).substr(1)] : owners_of(second)) {
-          if (!marked || (a < first_obstacle && b >= first_obstacle)) excuses.emplace_back(std::minmax(a, b));
-        }
+/// Writes the world's rules into its table. Returns whether they change which pairs of links are checked.
+bool write_rules(const PreparedRobot& robot, const BodyIndex& bodies, const World& world, ContactTable& table) {
+  bool between_links = false;
+  const auto for_each_pair = [&](const std::string& first, const std::string& second, const char* what,
+                                 const auto& visit) {
+    for (const BodyId a : find_one(bodies, first, what)) {
+      for (const BodyId b : find_one(bodies, second, what)) {
+        between_links = between_links || !bodies.is_obstacle(std::max(a, b));
+        visit(BodyPair(std::minmax(a, b)));
       }
     }
-  }
-  std::ranges::sort(excuses);
-  return excuses;
-}
-
-/// The robot's own layout will do, unless the world attaches a body or lets two links touch.
-std::shared_ptr<const RobotGeometry> find_layout(const PreparedWorld& arena, const World& world) {
-  const PreparedRobot& robot = *arena.robot;
-  const int links = link_count(arena);
-  const auto between_links = [links](const std::pair<int, int>& pair) { return pair.second < links; };
-  if (world.attached().empty() && std::ranges::none_of(arena.excuses, between_links)) return robot.layout;
-  std::vector<Part> parts = robot.layout->parts;
-  std::vector<int> cluster = robot.cluster;
+  };
+  std::set<BodyPair> allowed;
+  for (const BodyPair& fingers : robot.meeting_fingers) table.set(fingers, {-kFingerOverlap, fingers.first});
+  for (const auto& [first, second] : world.allowed_collisions())
+    for_each_pair(first, second, "an allowed collision", [&](BodyPair pair) { allowed.insert(pair); });
   for (std::size_t i = 0; i < world.attached().size(); ++i) {
     const AttachedBody& body = world.attached()[i];
-    const std::size_t link = link_of(robot.group.robot(), body, body.link);
-    parts.push_back(
-        robot.mount(WorldAccess::attached_solids(world)[i], static_cast<int>(cluster.size()), link, body.X_LB));
-    cluster.push_back(robot.cluster[link]);
+    for (const std::string& name : body.touch_links)
+      allowed.insert(std::minmax({bodies.of_part(i), bodies.find(name, "attached body " + quote(body.name)).front()}));
   }
-  return robot.lay_out(std::move(parts), [&](int a, int b) {
-    if (std::ranges::binary_search(arena.excuses, std::pair<int, int>(std::minmax(a, b)))) return false;
-    return a < links && b < links ? robot.checks(a, b) : cluster[a] != cluster[b];
-  });
+  for (const BodyPair& pair : allowed) table.set(pair, {PairRule::kAllowed});
+  for (const Margin& margin : world.margins()) {
+    if (margin.second.empty()) {
+      for (const BodyId body : find_one(bodies, margin.first, "a margin")) table.set_margin(body, margin.distance);
+      continue;
+    }
+    for_each_pair(margin.first, margin.second, "a margin", [&](BodyPair pair) {
+      const auto cluster = [&](BodyId body) { return bodies.is_obstacle(body) ? 0 : robot.cluster[bodies.link(body)]; };
+      if (allowed.contains(pair) || cluster(pair.first) == cluster(pair.second)) {
+        throw InputError("a margin is given between " + quote(margin.first) + " and " + quote(margin.second) +
+                         ", which are fixed to each other or allowed to touch; remove it");
+      }
+      table.set(pair, {margin.distance});
+    });
+  }
+  return between_links;
 }
 }  // namespace
 
-PreparedWorld::PreparedWorld(std::shared_ptr<const PreparedRobot> prepared, const World& world)
-    : robot(std::move(prepared)), margin(world.margin()) {
-  names.reserve(world.attached().size() + world.obstacles().size());
-  for (const AttachedBody& body : world.attached()) names.push_back(body.name);
+PreparedWorld::PreparedWorld(const CollisionModel& model, const World& world, const Deadline& deadline)
+    : robot(model.prepared_),
+      bodies(robot->group.robot(), world),
+      table(robot->disabled, bodies.first_obstacle(), world.margin(), world.self_margin()),
+      geometry(robot->geometry) {
+  if (write_rules(*robot, bodies, world, table) || !world.attached().empty()) {
+    std::vector<Part> parts = geometry->parts;
+    for (std::size_t i = 0; i < world.attached().size(); ++i) {
+      const AttachedBody& body = world.attached()[i];
+      const BodyId id = bodies.of_part(i);
+      parts.push_back(robot->mount(prepare_moving(body.shape, deadline), id, bodies.link(id), body.X_LB));
+    }
+    geometry = robot->assemble(std::move(parts), table);
+  }
   const Rigid X_WR = to_rigid(robot->group.robot().description().X_WR);
   obstacles.reserve(world.obstacles().size());
   for (std::size_t i = 0; i < world.obstacles().size(); ++i) {
+    if (i % 1024 == 1023) deadline.check();
     const Obstacle& obstacle = world.obstacles()[i];
     const Rigid X_RS = relative(X_WR, to_rigid(obstacle.X_WB));
     const auto add = [&](std::vector<Geom>& list, const Geom& placed) {
-      Geom& body = list.emplace_back(placed);
-      body.owner = link_count(*this) + static_cast<int>(names.size());
-      body.obstacle = true;
+      Geom& geom = list.emplace_back(placed);
+      geom.body = bodies.of_part(world.attached().size() + i);
+      geom.obstacle = true;
     };
-    const auto& solid = WorldAccess::obstacle_solids(world)[i];
-    if (!solid) {
+    const std::shared_ptr<const PreparedShape> shape = prepare_fixed(obstacle.shape, deadline);
+    if (!shape) {
       add(obstacles, place(primitive_piece(obstacle.shape), nullptr, X_RS));
-    } else if (solid->tree) {
-      for (const Piece& piece : solid->pieces) add(obstacles, place(piece, &*solid->tree, X_RS));
-      add(meshes, place({}, &*solid->tree, X_RS));
-    } else if (solid->cloud) {
-      add(obstacles, place(*solid->cloud, X_RS));
+    } else if (shape->tree) {
+      for (const Piece& piece : shape->pieces) add(obstacles, place(piece, shape->tree.get(), X_RS));
+      add(meshes, place({}, shape->tree.get(), X_RS));
+    } else if (shape->cloud) {
+      add(obstacles, place(*shape->cloud, X_RS));
     }
-    if (solid) solids.push_back(solid);
-    names.push_back(obstacle.name);
+    if (shape) shapes.push_back(shape);
+  }
+  for (std::vector<Geom>* list : {&obstacles, &meshes}) {
+    if (!std::ranges::is_sorted(*list, {}, &Geom::body)) std::ranges::stable_sort(*list, {}, &Geom::body);
   }
   boxes = BoxTree(obstacles);
-  excuses = find_excuses(*this, world);
-  layout = find_layout(*this, world);
 }
 
-const std::string& PreparedWorld::name_of(int owner) const {
-  const int links = link_count(*this);
-  return owner < links ? robot->group.robot().links()[owner].name : names[owner - links];
+std::shared_ptr<const PreparedWorld> prepare_world(const CollisionModel& model, const World& world,
+                                                   const Deadline& deadline) {
+  return std::make_shared<const PreparedWorld>(model, world, deadline);
 }
+const BodyIndex& bodies_of(const PreparedWorld& world) { return world.bodies; }
+const ContactTable& table_of(const PreparedWorld& world) { return world.table; }
+const std::vector<double>& leverage_of(const PreparedWorld& world) { return world.geometry->leverage; }
 }  // namespace clearway::detail

@@ -7,24 +7,20 @@
 
 namespace clearway::detail {
 /// A pair that is still to be proved apart during an interval.
-struct OpenPair {
-  const Geom* a;
-  const Geom* b;
-  PointMotion motion;
+struct OpenPair : CandidatePair {
   Vec3 direction;
   int interval;
-  int patch;
 };
 
 /// One thread's memory for queries. Nothing in it outlasts a query but its capacity.
 struct Scratch {
-  /// Makes room for a layout, and for `batches` batches at once.
-  void fit(const RobotGeometry& layout, std::size_t batches = 1) {
-    const std::size_t count = layout.frames.size();
+  /// Makes room for a robot, and for `batches` batches at once.
+  void fit(const RobotGeometry& geometry, std::size_t batches = 1) {
+    const std::size_t count = geometry.frames.size();
     if (lanes.size() < count * batches) lanes.resize(count * batches);
     joints.resize(count);
     frames.resize(count);
-    q.resize(layout.tree.variables);
+    q.resize(geometry.tree.variables);
   }
 
   std::vector<FrameLanes> lanes;

@@ -9,7 +9,6 @@
 #include "collision/src/broadphase/filter.hpp"
 #include "collision/src/narrowphase/pair_test.hpp"
 #include "collision/src/prepared_robot.hpp"
-#include "collision/src/probe.hpp"
 
 namespace clearway {
 namespace detail {
@@ -17,12 +16,12 @@ namespace {
 /// Every body of a robot at one configuration, in a cloud's frame (C).
 class PosedRobot {
  public:
-  PosedRobot(const RobotGeometry& layout, const double* q, const Rigid& X_RC, double padding) : padding_(padding) {
-    std::vector<Rigid> X_RF(layout.frames.size());
-    layout.tree.forward(q, X_RF.data());
-    for (const Geom& body : layout.bodies) {
-      const Rigid X_CF = relative(X_RC, X_RF[body.frame]);
-      bodies_.push_back({&body, X_CF * body.X_FS, X_CF.apply(centre_of(body.bound)), 1.001 * body.bound.outer + 1e-5});
+  PosedRobot(const RobotGeometry& geometry, const double* q, const Rigid& X_RC, double padding) : padding_(padding) {
+    std::vector<Rigid> X_RF(geometry.frames.size());
+    geometry.tree.forward(q, X_RF.data());
+    for (const Geom& geom : geometry.geoms) {
+      const Rigid X_CF = relative(X_RC, X_RF[geom.frame]);
+      geoms_.push_back({&geom, X_CF * geom.X_FS, X_CF.apply(centre_of(geom.bound)), 1.001 * geom.bound.outer + 1e-5});
     }
   }
 
@@ -31,24 +30,23 @@ class PosedRobot {
     const double reach = 0.87 * side + radius + padding_;
     element_.primitive.v[0] = {side / 2, side / 2, side / 2};
     element_.primitive.radius = radius;
-    return std::ranges::any_of(bodies_, [&](const Posed& posed) {
+    return std::ranges::any_of(geoms_, [&](const Posed& posed) {
       const Vec3 offset = centre - posed.centre;
       if (dot(offset, offset) > (posed.radius + reach) * (posed.radius + reach)) return false;
-      const PairTest pair{*posed.body, element_, support_};
+      const PairTest pair{*posed.geom, element_, support_};
       const Rigid X_ES{posed.X_CS.x, posed.X_CS.y, posed.X_CS.z, posed.X_CS.p - centre};
-      Vec3 direction = pair.guess_direction(X_ES);
-      return !pair.apart({{X_ES}, 1}, padding_ + 2 * kContact, Effort::kExact, direction) || pair.nested(X_ES);
+      return !pair.apart(X_ES, padding_ + 2 * kContact) || pair.nested(X_ES);
     });
   }
 
  private:
   struct Posed {
-    const Geom* body;
+    const Geom* geom;
     Rigid X_CS;
     Vec3 centre;
     double radius;
   };
-  std::vector<Posed> bodies_;
+  std::vector<Posed> geoms_;
   double padding_;
   Geom element_;
   SupportKernel support_ = kernels().support;
@@ -88,9 +86,9 @@ PointCloud CollisionChecker::without_robot(const PointCloud& cloud, const Pose& 
   if (!(padding >= 0 && padding <= 1e3)) {
     throw InputError("the padding is " + detail::number(padding) + ", but must be from 0 to 1000 m");
   }
-  const detail::RobotGeometry& layout = *prepared_->layout;
+  const detail::RobotGeometry& geometry = *world_->geometry;
   const detail::Rigid X_RC = relative(detail::to_rigid(group().robot().description().X_WR), detail::to_rigid(X_WC));
-  detail::PosedRobot robot(layout, q.data(), X_RC, padding);
+  detail::PosedRobot robot(geometry, q.data(), X_RC, padding);
   if (cloud.sides().empty()) {
     std::vector<Eigen::Vector3d> kept;
     kept.reserve(cloud.points().size());
@@ -100,7 +98,7 @@ PointCloud CollisionChecker::without_robot(const PointCloud& cloud, const Pose& 
     return {std::move(kept), cloud.radius()};
   }
   constexpr double kMaxCubesAcross = 256;  // Bounds the work.
-  const double across = layout.size + padding + cloud.radius();
+  const double across = geometry.size + padding + cloud.radius();
   detail::CubeSieve sieve{robot, cloud.radius(), std::max(std::ranges::min(cloud.sides()), across / kMaxCubesAcross)};
   for (std::size_t i = 0; i < cloud.points().size(); ++i) sieve.sift(cloud.points()[i], cloud.sides()[i]);
   return {std::move(sieve.centres), std::move(sieve.sides), cloud.radius()};

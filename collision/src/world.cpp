@@ -5,8 +5,6 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "collision/src/geometry/prepared_shape.hpp"
-#include "collision/src/world_access.hpp"
 
 namespace clearway {
 namespace {
@@ -19,9 +17,9 @@ void require_valid(const char* kind, const Body& body, const Pose& pose) {
   }
 }
 
-std::shared_ptr<const detail::PreparedShape> prepare(const Obstacle& obstacle) {
-  require_valid("obstacle", obstacle, obstacle.X_WB);
-  return detail::prepare_fixed(obstacle.shape);
+double valid_margin(double margin) {
+  if (margin >= 0 && margin <= 1e3) return margin;
+  throw InputError("the margin is " + detail::number(margin) + ", but must be from 0 to 1000 m");
 }
 
 template <class Body>
@@ -29,30 +27,14 @@ std::vector<std::string> names_of(const std::vector<Body>& bodies, std::vector<s
   for (const Body& body : bodies) names.push_back(body.name);
   return names;
 }
-
-/// Takes out the bodies whose names are `unwanted`, with their solids. Returns whether there were any.
-template <class Body, class Solids, class Unwanted>
-bool erase_bodies(std::vector<Body>& bodies, Solids& solids, const Unwanted& unwanted) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (unwanted(bodies[i].name)) continue;
-    std::swap(bodies[kept], bodies[i]);
-    std::swap(solids[kept++], solids[i]);
-  }
-  const bool found = kept < bodies.size();
-  bodies.resize(kept);
-  solids.resize(kept);
-  return found;
-}
 }  // namespace
 
 World::World(std::vector<Obstacle> obstacles) : obstacles_(std::move(obstacles)) {
-  obstacle_solids_.reserve(obstacles_.size());
-  for (const Obstacle& obstacle : obstacles_) obstacle_solids_.push_back(prepare(obstacle));
+  for (const Obstacle& obstacle : obstacles_) require_valid("obstacle", obstacle, obstacle.X_WB);
 }
 
 void World::add(Obstacle obstacle) {
-  obstacle_solids_.push_back(prepare(obstacle));
+  require_valid("obstacle", obstacle, obstacle.X_WB);
   obstacles_.push_back(std::move(obstacle));
 }
 
@@ -62,7 +44,6 @@ void World::attach(AttachedBody body) {
     throw InputError("attached body " + detail::quote(body.name) +
                      " is a point cloud, which only an obstacle can be; attach a mesh or a primitive around it");
   }
-  attached_solids_.push_back(detail::prepare_moving(body.shape));
   attached_.push_back(std::move(body));
 }
 
@@ -80,13 +61,15 @@ void World::move(std::string_view name, const Pose& X_WB) {
 }
 
 void World::remove(std::string_view name) {
-  const auto named = [own = std::string(name)](const std::string& other) { return other == own; };
-  const bool was_obstacle = erase_bodies(obstacles_, obstacle_solids_, named);
-  if (!erase_bodies(attached_, attached_solids_, named) && !was_obstacle) {
+  const std::string own(name);  // `name` may be in what is erased.
+  const auto named = [&own](const auto& body) { return body.name == own; };
+  if (std::erase_if(obstacles_, named) + std::erase_if(attached_, named) == 0) {
     throw InputError("there is no obstacle or attached body " + detail::quote(name) +
                      detail::did_you_mean(name, names_of(obstacles_, names_of(attached_))));
   }
-  std::erase_if(allowed_, [&named](const NamePair& pair) { return named(pair.first) || named(pair.second); });
+  const auto names_it = [&own](const auto& pair) { return pair.first == own || pair.second == own; };
+  std::erase_if(allowed_, names_it);
+  std::erase_if(margins_, names_it);
 }
 
 void World::allow_collision(std::string first, std::string second) {
@@ -94,22 +77,17 @@ void World::allow_collision(std::string first, std::string second) {
   allowed_.emplace_back(std::move(first), std::move(second));
 }
 
-void World::set_margin(double margin) {
-  if (!(margin >= 0 && margin <= 1e3)) {
-    throw InputError("the margin is " + detail::number(margin) + ", but must be from 0 to 1000 m");
-  }
-  margin_ = margin;
+void World::set_margin(double margin) { margin_ = valid_margin(margin); }
+
+void World::set_margin(std::string name, double margin) {
+  if (name.empty()) throw InputError("a margin for one link or body needs its name");
+  margins_.push_back({std::move(name), "", valid_margin(margin)});
 }
 
-World detail::WorldAccess::with_only(const World& world, const std::string& obstacle) {
-  World only;
-  only.attached_ = world.attached_;
-  only.attached_solids_ = world.attached_solids_;
-  for (std::size_t i = 0; i < world.obstacles_.size(); ++i) {
-    if (world.obstacles_[i].name != obstacle) continue;
-    only.obstacles_.push_back(world.obstacles_[i]);
-    only.obstacle_solids_.push_back(world.obstacle_solids_[i]);
-  }
-  return only;
+void World::set_margin(std::string first, std::string second, double margin) {
+  if (first.empty() || second.empty()) throw InputError("a margin for a pair needs two names");
+  margins_.push_back({std::move(first), std::move(second), valid_margin(margin)});
 }
+
+void World::set_self_margin(double margin) { self_margin_ = valid_margin(margin); }
 }  // namespace clearway

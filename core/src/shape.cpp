@@ -6,6 +6,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/limits.hpp"
+#include "clearway/core/internal/shape_cache.hpp"
 #include "clearway/core/internal/text.hpp"
 
 namespace clearway {
@@ -32,7 +33,8 @@ void require_points(const std::vector<Eigen::Vector3d>& points) {
 }
 }  // namespace
 
-Mesh::Mesh(const std::vector<Eigen::Vector3d>& vertices, std::vector<Triangle> triangles) {
+Mesh::Mesh(const std::vector<Eigen::Vector3d>& vertices, std::vector<Triangle> triangles)
+    : cache_(std::make_shared<detail::ShapeCache>()) {
   if (triangles.empty()) throw InputError("the mesh has no triangles");
   constexpr auto kEmpty = std::numeric_limits<std::uint32_t>::max();
   std::vector<std::uint32_t> table(std::bit_ceil(2 * vertices.size() + 1), kEmpty);
@@ -60,7 +62,8 @@ Mesh::Mesh(const std::vector<Eigen::Vector3d>& vertices, std::vector<Triangle> t
   data_ = std::make_shared<const Data>(std::move(data));
 }
 
-PointCloud::PointCloud(std::vector<Eigen::Vector3d> points, double radius) {
+PointCloud::PointCloud(std::vector<Eigen::Vector3d> points, double radius)
+    : cache_(std::make_shared<detail::ShapeCache>()) {
   require_points(points);
   if (!(radius > 0 && radius <= 1e7)) {
     throw InputError("the radius of a cloud's points is " + detail::number(radius) +
@@ -69,7 +72,8 @@ PointCloud::PointCloud(std::vector<Eigen::Vector3d> points, double radius) {
   data_ = std::make_shared<const Data>(Data{std::move(points), {}, radius});
 }
 
-PointCloud::PointCloud(std::vector<Eigen::Vector3d> points, std::vector<double> sides, double radius) {
+PointCloud::PointCloud(std::vector<Eigen::Vector3d> points, std::vector<double> sides, double radius)
+    : cache_(std::make_shared<detail::ShapeCache>()) {
   require_points(points);
   if (sides.size() != points.size()) {
     throw InputError("the cloud has " + std::to_string(points.size()) + " points but " + std::to_string(sides.size()) +

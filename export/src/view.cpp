@@ -3,15 +3,14 @@
 #include <map>
 #include <utility>
 
+#include "clearway/planning/internal/cell_state.hpp"
 #include "clearway/scenes/scene_runner.hpp"
 #include "export/src/story.hpp"
 #include "export/src/timeline.hpp"
-#include "planning/src/cell.hpp"
-#include "planning/src/snapshot.hpp"
 
 namespace clearway {
 namespace {
-using detail::Cell;
+using detail::CellState;
 using detail::Shot;
 using detail::Story;
 
@@ -48,15 +47,15 @@ void add_guides(const Scene& scene, const Robot& robot, std::size_t failed_step,
   }
 }
 
-Shot still(const Cell& cell, const std::vector<std::string>& joints, const World& world) {
+Shot still(const CellState& cell, const std::vector<std::string>& joints, const World& world) {
   const Config zero = Config::Zero(std::ssize(joints));
   const Trajectory pose(joints, {{0, cell.config(joints), zero, zero}});
   return {cell.model(joints), world, pose};
 }
 
-/// The event's action with the scene's touch links, which a result need not hold.
+/// What the event really does, with the scene's touch links, which a result need not hold.
 Event::Action action_in(const Scene& scene, const Event& event) {
-  Event::Action action = event.action;
+  Event::Action action = event.reached.empty() ? event.action : SetStep{event.reached};
   auto* given = std::get_if<AttachStep>(&action);
   const auto* asked = event.step < scene.task.size() ? std::get_if<AttachStep>(&scene.task[event.step]) : nullptr;
   if (given != nullptr && asked != nullptr) given->touch_links = asked->touch_links;
@@ -64,12 +63,12 @@ Event::Action action_in(const Scene& scene, const Event& event) {
 }
 
 void add_motion(const Scene& scene, const SceneSetup& setup, const std::vector<Segment>& segments, Story& story) {
-  Cell cell(setup.planner.model(), setup.world, setup.start);
+  CellState cell(setup.planner.model(), setup.world, setup.start);
   story.ghost = {"Start pose", cell.joints()};
   std::vector<std::string> events;
   for (const Segment& segment : segments) {
     if (const auto* event = std::get_if<Event>(&segment)) {
-      cell.apply(event->step, action_in(scene, *event));
+      cell.apply(action_in(scene, *event));
       events.push_back(detail::in_words(*event));
       continue;
     }
@@ -83,14 +82,15 @@ void add_motion(const Scene& scene, const SceneSetup& setup, const std::vector<S
 }
 
 void add_failure(const SceneSetup& setup, const PlanResult& result, Story& story) {
-  Cell cell(setup.planner.model(), setup.world, setup.start);
+  CellState cell(setup.planner.model(), setup.world, setup.start);
   const detail::Snapshot snapshot = result.snapshot ? *result.snapshot : detail::Snapshot{setup.world, cell.joints()};
-  JointValues shown = snapshot.start;
+  const JointValues at = result.failure ? result.failure->configuration : JointValues();
+  JointValues shown = snapshot.joints;
   if (result.status == Status::kTimeout) {
-    if (!snapshot.at.empty()) story.ghost = {"Goal pose", snapshot.at};
-  } else if (!snapshot.at.empty()) {
-    story.ghost = {"Start pose", snapshot.start};
-    for (const auto& [joint, value] : snapshot.at) shown[joint] = value;
+    if (!at.empty()) story.ghost = {"Goal pose", at};
+  } else if (!at.empty()) {
+    story.ghost = {"Start pose", snapshot.joints};
+    for (const auto& [joint, value] : at) shown[joint] = value;
   }
   const JointGroup all(setup.planner.group().robot());
   cell.move_to(all.joint_names(), all.config(shown, cell.config(all.joint_names())));

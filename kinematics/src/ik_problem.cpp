@@ -6,7 +6,7 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "clearway/kinematics/inverse.hpp"
+#include "clearway/kinematics/internal/ik_stream.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -11,9 +11,6 @@ struct PoseGoal;
 namespace clearway::detail {
 inline constexpr double kTurn = 6.283185307179586;
 
-/// @throws InputError if a tolerance, the pose or the free axis is malformed.
-void require_valid(const PoseGoal& goal);
-
 /// A joint of the group that moves the goal's link.
 struct IkVariable {
   int index = 0;  ///< Its place in the group.

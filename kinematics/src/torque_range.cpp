@@ -1,6 +1,8 @@
 // The recursive Newton-Euler algorithm, with a ball in place of each vector. Unlike a box, a ball does not grow when it
 // is turned.
-#include "kinematics/src/torque_range.hpp"
+#include "clearway/kinematics/internal/torque_range.hpp"
+
+#include "kinematics/src/body_tree.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -95,5 +97,14 @@ std::vector<Range> torque_ranges(const BodyTree& tree, const std::vector<JointRa
     bodies[frame.parent].force = bodies[frame.parent].force + bodies[i].pose.force_in_parent(bodies[i].force);
   }
   return torques;
+}
+
+std::shared_ptr<const BodyTree> make_body_tree(const JointGroup& group, const DynamicsOptions& options,
+                                               const std::vector<double>& mass_factors) {
+  return std::make_shared<const BodyTree>(gather_bodies(group, options, mass_factors));
+}
+
+void add_torques(const BodyTree& tree, const double* q, const double* v, const double* a, double* tau) {
+  tree.add_torques(q, v, a, tau);
 }
 }  // namespace clearway::detail

@@ -1,70 +1,154 @@
+// The one pipeline: request, ends, path, timing, proof, result.
 #include "clearway/planning/planner.hpp"
 
 #include <algorithm>
 
+#include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/planning/internal/given_state.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
-#include "planning/src/proof/motion_proof.hpp"
-#include "planning/src/request.hpp"
+#include "planning/src/proof/proof.hpp"
 #include "planning/src/search/path_search.hpp"
-#include "planning/src/snapshot.hpp"
+#include "planning/src/tasks/task_search.hpp"
 #include "planning/src/timing/shortcut.hpp"
 
 namespace clearway {
 namespace detail {
 namespace {
-constexpr int kFirstIkRounds = 2;
+/// Joining moves is optional, and may take this share of the time that is left. The proof needs the rest.
+constexpr double kShareForJoining = 0.5;
+/// In each round of refining, a move gets so many tries at another path, and so many more shortcuts on its best.
+constexpr int kRefiningTries = 3000;
+constexpr int kRefiningShortcuts = 50;
 
-/// The proof of what is returned. It looks only at the points, as a controller will.
-std::optional<Trajectory> proved_trajectory(Problem& problem, const GridMotion& motion) {
-  Trajectory trajectory = motion.trajectory(problem.group.joint_names());
-  if (problem.conditions.any()) {
-    trajectory = within_limits(problem, trajectory);
-    if (first_fault(problem, trajectory)) return std::nullopt;
-    return trajectory;
+void require_valid_options(const JointGroup& group, const PlanOptions& options) {
+  require_timeout(options.timeout);
+  if (!(options.refine >= 0) || !std::isfinite(options.refine))
+    throw InputError("the time to refine is " + number(options.refine) + ", but must be 0 or more seconds");
+  static const std::vector<std::string> names = planner_names();
+  if (std::ranges::count(names, options.planner) == 0) {
+    throw InputError("there is no planner " + quote(options.planner) + did_you_mean(options.planner, names) +
+                     " The planners are " + quote_all(names));
   }
-  Spline curve;
-  curve.set_trajectory(trajectory);
-  if (first_limit_breach(problem.group, trajectory) || !problem.probe.proves_unwrapped(curve)) return std::nullopt;
-  return trajectory;
+  if (group.size() == 0) throw InputError("the group has no movable joint, so there is nothing to plan");
 }
 
-/// Tries other paths, and works on the quickest motion so far, until the time is up.
-void refine(Problem& problem, GoalSampler& goals, const PlanOptions& options, GridMotion best, Found& found,
-            Trajectory& trajectory) {
-  const Budget budget(options.refine, options.cancel);
-  Found source = found;
-  double tried = best.duration();
-  while (!budget.spent()) {
-    goals.find_more();
-    if (auto other = find_path(options.planner, problem, goals, budget)) {
-      GridMotion motion = time_path(problem, other->path);
-      if (motion.duration() < best.duration()) {
-        best = std::move(motion);
-        source = std::move(*other);
+double duration_of(const std::vector<Segment>& segments) {
+  double duration = 0;
+  for (const Segment& segment : segments) {
+    if (const auto* motion = std::get_if<Motion>(&segment)) duration += motion->trajectory.duration();
+  }
+  return whole_nanoseconds(duration);
+}
+
+/// Puts a planned task through the proof, and into the result if it passes. Otherwise says why it did not.
+std::optional<Failure> conclude(const Request& request, const PlannedTask& task, std::vector<Segment> segments,
+                                const Deadline& deadline, PlanResult& result) {
+  CheckResult proof = prove(request, segments, deadline);
+  if (!proof) return placed(FailurePlace::kPlannedCurve, proof.failure.value_or(Failure{}));
+  result.status = proof.status;
+  result.resting_contacts = std::move(proof.resting_contacts);
+  result.stats.duration = request.claim == Claim::kPath ? 0 : duration_of(segments);
+  result.stats.path_length = 0;
+  for (const PlannedMove& move : task.moves) result.stats.path_length += length_of(move.path.corners);
+  if (request.is_task) {
+    result.segments = std::move(segments);
+    return std::nullopt;
+  }
+  result.goal_index = task.moves.front().path.goal;
+  result.path = task.moves.front().path.corners;
+  if (request.claim != Claim::kPath) result.trajectory = std::get<Motion>(segments.front()).trajectory;
+  return std::nullopt;
+}
+
+/// Tries another path for a free move, and more shortcuts on its best. Returns whether that made it quicker.
+bool improve(PlannedMove& move, const std::string& planner) {
+  MotionValidator& validator = *move.validator;
+  const double before = move.timed.trajectory.duration();
+  const auto offer = [&](const MovePath& path, GridMotion grid) {
+    if (move.timed.grid && grid.duration() >= move.timed.grid->duration() && !path.braking) return;
+    Outcome<TimedMove> outcome = time_move(validator, path, true, std::move(grid));
+    auto* timed = std::get_if<TimedMove>(&outcome);
+    if (timed == nullptr || timed->trajectory.duration() >= move.timed.trajectory.duration()) return;
+    move.timed = std::move(*timed);
+    move.path = path;
+  };
+  move.ends->find_more();
+  const Outcome<MovePath> other = find_move_path(validator, *move.ends, move.path.braking, planner, kRefiningTries);
+  if (const auto* path = std::get_if<MovePath>(&other); path != nullptr && path->corners.size() > 1)
+    offer(*path, round_corners(validator, GridMotion(path->corners, validator.problem.limits)));
+  if (move.timed.grid) offer(move.path, shortcut(validator, *move.timed.grid, kRefiningShortcuts));
+  return move.timed.trajectory.duration() < before;
+}
+
+/// Works on the free moves until the time is up. The result is always the quickest that has been proved.
+void refine(const Request& request, const PlanOptions& options, PlannedTask& task, PlanResult& result) {
+  const Deadline deadline(options.refine, options.cancel);
+  const auto is_free = [](const PlannedMove& move) { return move.timed.grid.has_value(); };
+  for (PlannedMove& move : task.moves) move.validator->deadline = deadline;
+  try {
+    while (std::ranges::any_of(task.moves, is_free) && !deadline.expired()) {
+      bool quicker = false;
+      for (PlannedMove& move : task.moves) quicker = (is_free(move) && improve(move, options.planner)) || quicker;
+      if (!quicker) continue;
+      std::vector<Segment> segments = join_moves(task, deadline);
+      if (duration_of(segments) < result.stats.duration)
+        (void)conclude(request, task, std::move(segments), deadline, result);
+    }
+  } catch (const Interrupted&) {
+    return;
+  }
+}
+
+PlanResult plan(const CollisionModel& model, const World& world, ConfigView start, std::vector<TaskStep> steps,
+                bool is_task, const PlanOptions& options) {
+  const auto began = Clock::now();
+  const Deadline deadline(options.timeout, options.cancel);
+  const JointGroup& group = model.group();
+  require_valid_options(group, options);
+  if (options.path_only && (is_task || has_line(std::get<MoveStep>(steps.front()).goals)))
+    throw InputError("a task or a straight move cannot be planned as a path alone; plan it with timing");
+  const Request request(model, world, start_state(group, start, options.start_velocity, options.start_acceleration),
+                        std::move(steps), options.constraints, is_task,
+                        options.path_only ? Claim::kPath : Claim::kTrajectory);
+  PlanResult result{.joint_names = group.joint_names()};
+  std::optional<Failure> failure;
+  try {
+    (void)request.cell.prepare(model, deadline);
+    result.stats.prepare_us = microseconds_since(began);
+    // A curve that is right by construction goes straight to the proof. Should that fail, each is tried beforehand.
+    for (const bool vet : {false, true}) {
+      auto [outcome, failed_in, timing_us] = search_task(request, options, vet, deadline);
+      result.stats.path_us = microseconds_since(began) - timing_us;
+      auto* task = std::get_if<PlannedTask>(&outcome);
+      if (task == nullptr) {
+        failure = std::get<Failure>(outcome);
+        if (failure->step && failed_in)
+          result.snapshot = std::make_shared<Snapshot>(Snapshot{failed_in->world(), failed_in->joints()});
+        break;
       }
+      failure = conclude(request, *task, join_moves(*task, deadline.share(kShareForJoining)), deadline, result);
+      if (result && options.refine > 0) refine(request, options, *task, result);
+      if (result) break;
     }
-    quicken(problem, best, 50);
-    if (best.duration() >= tried - 1e-9) continue;
-    tried = best.duration();
-    if (auto proved = proved_trajectory(problem, best); proved && proved->duration() < trajectory.duration()) {
-      trajectory = std::move(*proved);
-      found = source;
-    }
+  } catch (const Interrupted&) {
+    failure = out_of_time(deadline);
   }
-}
-
-std::optional<Trajectory> time_and_prove(Problem& problem, GoalSampler& goals, const PlanOptions& options,
-                                         Found& found) {
-  if (found.path.size() == 1) return through_corners(problem.group.joint_names(), found.path);
-  GridMotion motion = time_path(problem, found.path);
-  std::optional<Trajectory> trajectory = proved_trajectory(problem, motion);
-  // Stopping at every corner follows the proved path exactly.
-  if (!trajectory) trajectory = proved_trajectory(problem, motion = GridMotion(found.path, problem.limits));
-  if (trajectory && options.refine > 0) refine(problem, goals, options, std::move(motion), found, *trajectory);
-  return trajectory;
+  result.stats.total_us = microseconds_since(began);
+  if (!failure) return result;
+  if (deadline.cancelled()) failure = out_of_time(deadline);
+  result.stats.path_us = result.stats.total_us;
+  result.failed_step = failure->step;
+  return failed(std::move(result), std::move(*failure), request.steps);
 }
 }  // namespace
 }  // namespace detail
+
+std::vector<std::string> planner_names() {
+  std::vector<std::string> names = detail::ompl_planner_names();
+  names.insert(names.begin(), PlanOptions().planner);
+  return names;
+}
 
 PlanResult Planner::plan(const World& world, ConfigView start, const Goal& goal, const PlanOptions& options) const {
   return plan(world, start, std::vector{goal}, options);
@@ -72,69 +156,36 @@ PlanResult Planner::plan(const World& world, ConfigView start, const Goal& goal,
 
 PlanResult Planner::plan(const World& world, ConfigView start, const std::vector<Goal>& goals,
                          const PlanOptions& options) const {
-  const auto began = detail::Clock::now();
-  detail::require_valid(group(), options);
-  const TrajectoryPoint state = detail::start_state(group(), start, options.start_velocity, options.start_acceleration);
-  const std::vector<detail::ResolvedGoal> targets = detail::resolve_goals(group(), world, goals, state.positions);
-  if (detail::is_moving(state) || detail::has_line(goals))
-    return detail::plan_as_task(model_, world, state, goals, options);
-  const detail::Budget budget(options.timeout, options.cancel);
-  PlanResult result{.joint_names = group().joint_names()};
-  const auto fail = [&](const detail::Failure& failure) {
-    result.stats.total_us = detail::microseconds_since(began);
-    if (result.stats.path_us == 0) result.stats.path_us = result.stats.total_us;
-    result.snapshot =
-        std::make_shared<detail::Snapshot>(detail::Snapshot{world, detail::values_of(group(), start), failure.at});
-    return detail::failed(result, failure, budget);
-  };
-  detail::Problem problem(model_, world, start, options.seed, options.constraints);
-  result.stats.prepare_us = detail::microseconds_since(began);
+  return detail::plan(model_, world, start, {MoveStep{goals}}, false, options);
+}
 
-  if (const auto failure = problem.start_failure()) return fail(*failure);
-  if (!problem.probe.is_free(problem.start.data())) return detail::plan_as_task(model_, world, state, goals, options);
-  detail::GoalSampler ends(problem, targets);
-  if (const auto failure = ends.find_first(detail::kFirstIkRounds, budget)) return fail(*failure);
-  std::optional<detail::Found> found = detail::find_path(options.planner, problem, ends, budget);
-  if (budget.cancelled()) return fail({Status::kCancelled, ""});
-  if (!found) return fail(detail::no_path(problem, ends.ends().front().q, options.timeout));
-  result.stats.path_us = detail::microseconds_since(began);
-
-  if (!options.path_only) {
-    result.trajectory = detail::time_and_prove(problem, ends, options, *found);
-    if (!result.trajectory) {
-      return fail({Status::kNotProved,
-                   "a path was found, but it passes so close to contact or a limit that its timed curve could not be "
-                   "proved; try a margin or another seed"});
-    }
-    result.stats.duration = result.trajectory->duration();
-  }
-  result.goal_index = ends.ends()[found->end].goal;
-  const Config& last = result.trajectory ? result.trajectory->points().back().positions : found->path.back();
-  if (const auto miss = detail::miss_of(group(), targets[result.goal_index], last)) {
-    result.trajectory.reset();
-    return fail({Status::kNotProved, "the motion that was found ends with " + *miss + " from the goal"});
-  }
-  result.status = Status::kSuccess;
-  result.stats.path_length = detail::length_of(found->path);
-  result.path = std::move(found->path);
-  result.stats.total_us = detail::microseconds_since(began);
-  return result;
+PlanResult Planner::plan_task(const World& world, ConfigView start, const std::vector<TaskStep>& task,
+                              const PlanOptions& options) const {
+  return detail::plan(model_, world, start, task, true, options);
 }
 
 IkResult Planner::solve_ik(const World& world, ConfigView start, const std::vector<Goal>& goals,
                            const PlanOptions& options) const {
-  constexpr int kRounds = 16;
-  detail::require_valid(group(), options);
-  const detail::Budget budget(options.timeout, options.cancel);
-  detail::Problem problem(model_, world, start, options.seed, options.constraints);
-  problem.limits = group().limits();
-  const std::vector<detail::ResolvedGoal> targets = detail::resolve_goals(group(), world, goals, problem.start);
-  detail::GoalSampler ends(problem, targets);
-  if (const auto failure = ends.find_first(kRounds, budget)) return detail::failed(IkResult{}, *failure, budget);
-  IkResult result{.status = Status::kSuccess};
-  for (const detail::GoalSampler::End& end : ends.ends()) result.solutions.push_back(end.q);
-  std::ranges::stable_sort(result.solutions, {},
-                           [&problem](const Config& q) { return (q - problem.start).squaredNorm(); });
-  return result;
+  constexpr int kRounds = 16;  // More find more solutions, later.
+  detail::require_valid_options(group(), options);
+  const detail::Deadline deadline(options.timeout, options.cancel);
+  const detail::Request request(model_, world, detail::start_state(group(), start, {}, {}), {MoveStep{goals}},
+                                options.constraints, false);
+  try {
+    detail::MoveProblem problem(request, request.cell, 0, deadline);
+    problem.limits = group().limits();
+    detail::MotionValidator validator(std::move(problem), options.seed, deadline);
+    std::vector<std::size_t> all(goals.size());
+    std::iota(all.begin(), all.end(), 0);
+    detail::GoalSampler ends(validator, all);
+    if (const auto failure = ends.find_first(kRounds, detail::GoalSampler::kMaxRounds))
+      return detail::failed(IkResult{}, *failure);
+    IkResult result{.status = Status::kSuccess};
+    for (const detail::GoalSampler::End& end : ends.ends()) result.solutions.push_back(end.q);
+    std::ranges::stable_sort(result.solutions, {}, [&start](const Config& q) { return (q - start).squaredNorm(); });
+    return result;
+  } catch (const detail::Interrupted&) {
+    return detail::failed(IkResult{}, detail::out_of_time(deadline));
+  }
 }
 }  // namespace clearway

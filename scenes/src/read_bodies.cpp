@@ -86,17 +86,23 @@ class BodyReader {
     }
   }
 
-  /// An allowed collision that names a world stands for each of its models.
-  void expand_allowed_worlds() {
-    for (const auto side : {&NamePair::first, &NamePair::second}) {
-      std::vector<NamePair> pairs;
-      for (const NamePair& pair : scene_.allowed_collisions) {
+  /// An allowed collision or a margin that names a world stands for each of its models. They go first, so that an
+  /// entry for one model has the last word.
+  template <class Pair>
+  void expand_worlds(std::vector<Pair>& pairs) const {
+    for (const auto side : {&Pair::first, &Pair::second}) {
+      std::vector<Pair> expanded;
+      std::vector<Pair> plain;
+      for (const Pair& pair : pairs) {
         const auto world = worlds_.find(pair.*side);
-        for (const std::string& name : world == worlds_.end() ? std::set{pair.*side} : world->second) {
-          pairs.emplace_back(pair).*side = name;
+        if (world == worlds_.end()) {
+          plain.push_back(pair);
+          continue;
         }
+        for (const std::string& name : world->second) expanded.emplace_back(pair).*side = name;
       }
-      scene_.allowed_collisions = std::move(pairs);
+      expanded.insert(expanded.end(), plain.begin(), plain.end());
+      pairs = std::move(expanded);
     }
   }
 
@@ -234,7 +240,8 @@ void read_bodies(const JsonNode& document, const std::filesystem::path& folder, 
   BodyReader reader(folder, scene);
   if (const auto list = document.find("obstacles")) {
     for (const JsonNode& node : list->items()) reader.add_obstacle(node);
-    reader.expand_allowed_worlds();
+    reader.expand_worlds(scene.allowed_collisions);
+    reader.expand_worlds(scene.margins);
   }
   if (const auto list = document.find("attached")) {
     for (const JsonNode& node : list->items()) scene.attached.push_back(reader.attached(node));

@@ -86,8 +86,11 @@ Trajectory read_points(const JsonNode& document) {
 }
 
 Segment read_segment(const JsonNode& node) {
-  if (auto action = detail::read_action(node))
-    return Event{node.at("step").whole_number(), std::move(*action), detail::read_pose_of(node)};
+  if (auto action = detail::read_action(node)) {
+    const auto reached = node.find("reached");
+    return Event{node.at("step").whole_number(), std::move(*action), detail::read_pose_of(node),
+                 reached ? detail::read_joint_values(*reached) : JointValues()};
+  }
   Motion motion{read_points(node)};
   for (const JsonNode& move : node.at("moves").items())
     motion.arrivals.push_back(

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planning/src/budget.hpp"
+#include "clearway/core/internal/deadline.hpp"
 
 namespace clearway::detail {
 namespace {

@@ -1,6 +1,7 @@
 #include "clearway/scenes/scene.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
@@ -75,6 +76,22 @@ std::vector<NamePair> read_pairs(const JsonNode& node) {
   return pairs;
 }
 
+std::vector<Margin> read_margins(const JsonNode& node) {
+  if (!node.is_list()) node.fail_expecting(R"(a list such as [{"for": "elbow", "margin": 0.03}])");
+  std::vector<Margin> margins;
+  std::set<NamePair> seen;
+  for (const JsonNode& entry : node.items()) {
+    entry.allow_keys({"for", "margin"});
+    const JsonNode subject = entry.at("for");
+    if (subject.is_list() && subject.items().size() != 2) subject.fail_expecting("a link or body name, or a list of 2");
+    const std::vector<std::string> names =
+        subject.is_list() ? subject.names() : std::vector<std::string>{subject.name(), ""};
+    if (!seen.insert(std::minmax(names[0], names[1])).second) subject.fail("has been given a margin already; keep one");
+    margins.push_back({names[0], names[1], entry.at("margin").not_negative()});
+  }
+  return margins;
+}
+
 PlanOptions read_planner(const JsonNode& node) {
   node.allow_keys({"name", "seed", "timeout", "refine"});
   PlanOptions options;
@@ -101,8 +118,8 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   const JsonNode document(root, scene.source);
   detail::require_version_1(document);  // First, as a later version may have other keys.
   document.allow_keys({"$schema", "version", "name", "robot", "group", "limits", "obstacles", "attached",
-                       "allowed_collisions", "margin", "start", "start_velocity", "start_acceleration", "goal", "task",
-                       "constraints", "planner"});
+                       "allowed_collisions", "margin", "margins", "self_margin", "start", "start_velocity",
+                       "start_acceleration", "goal", "task", "constraints", "planner"});
 
   if (const auto name = document.find("name")) scene.name = name->text();
   read_robot(document.at("robot"), folder, scene);
@@ -110,6 +127,8 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   if (const auto limits = document.find("limits")) scene.group_options = read_limits(*limits);
   if (const auto pairs = document.find("allowed_collisions")) scene.allowed_collisions = read_pairs(*pairs);
   if (const auto margin = document.find("margin")) scene.margin = margin->not_negative();
+  if (const auto margins = document.find("margins")) scene.margins = read_margins(*margins);
+  if (const auto margin = document.find("self_margin")) scene.self_margin = margin->not_negative();
   if (const JsonNode start = document.at("start"); start.is_string()) {
     scene.start = start.name();
   } else {

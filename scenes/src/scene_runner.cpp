@@ -4,9 +4,11 @@
 #include <numbers>
 #include <set>
 
+#include "clearway/core/internal/deadline.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
-#include "planning/src/request.hpp"
+#include "clearway/planning/internal/given_state.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/robot_cache.hpp"
 #include "scenes/src/sensed_obstacles.hpp"
@@ -126,21 +128,26 @@ void require_known_names(const Scene& scene, const Robot& robot) {
     const std::string where = place(scene, item("attached", i));
     blaming(where + ".link", [&] { return robot.link_index(scene.attached[i].link); });
     for (const std::string& link : scene.attached[i].touch_links) {
+      if (std::ranges::count(scene.attached, link, &AttachedBody::name) > 0) continue;
       blaming(where + ".touch_links", [&] { return robot.link_index(link); });
     }
   }
-  if (scene.allowed_collisions.empty()) return;
+  if (scene.allowed_collisions.empty() && scene.margins.empty()) return;
   std::set<std::string> known;
   for (const Link& link : robot.links()) known.insert(link.name);
   for (const Obstacle& body : scene.obstacles) known.insert(body.name);
   for (const AttachedBody& body : scene.attached) known.insert(body.name);
+  const auto require = [&](const std::string& name, const std::string& key) {
+    if (name.empty() || known.contains(name)) return;
+    throw InputError(place(scene, key), "there is no link or body " + detail::quote(name) +
+                                            detail::did_you_mean(name, {known.begin(), known.end()}));
+  };
   for (std::size_t i = 0; i < scene.allowed_collisions.size(); ++i) {
-    for (const std::string& name : {scene.allowed_collisions[i].first, scene.allowed_collisions[i].second}) {
-      if (known.contains(name)) continue;
-      throw InputError(
-          place(scene, item("allowed_collisions", i)),
-          "there is no link or body " + detail::quote(name) + detail::did_you_mean(name, {known.begin(), known.end()}));
-    }
+    for (const std::string& name : {scene.allowed_collisions[i].first, scene.allowed_collisions[i].second})
+      require(name, item("allowed_collisions", i));
+  }
+  for (const Margin& margin : scene.margins) {
+    for (const std::string& name : {margin.first, margin.second}) require(name, "margins");
   }
 }
 
@@ -182,6 +189,9 @@ World make_world(const Scene& scene, Problem& problem) {
   for (const AttachedBody& body : scene.attached) world.attach(body);
   for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);
+  world.set_self_margin(scene.self_margin);
+  for (const auto& [first, second, margin] : scene.margins)
+    second.empty() ? world.set_margin(first, margin) : world.set_margin(first, second, margin);
   return world;
 }
 }  // namespace
@@ -206,7 +216,8 @@ ScenePlanResult SceneRunner::plan(const Scene& scene) const {
     for (double* us : {&timed.stats.prepare_us, &timed.stats.path_us, &timed.stats.total_us}) *us += world_us;
     return timed;
   });
-  if (result.status == Status::kStartInCollision) result.message += detail::removal_hint(scene, result.message);
+  if (result.status == Status::kStartInCollision && result.failure)
+    result.message += detail::removal_hint(scene, *result.failure);
   result.stats.load_us = problem.load_us;
   return {std::move(result), scene.name, problem.warnings,
           scene.task.empty() && std::holds_alternative<std::vector<Goal>>(scene.goal)};
@@ -231,8 +242,9 @@ SceneCheckResult SceneRunner::check(const Scene& scene, const std::vector<Segmen
                                     std::optional<double> mass_error) const {
   Problem problem = resolve(scene, *robots_);
   const PlanOptions& asked = problem.options;
-  const CheckOptions options{asked.constraints, asked.start_velocity, asked.start_acceleration, 0, mass_error,
-                             asked.seed};
+  const CheckOptions options{
+      asked.constraints, asked.start_velocity, asked.start_acceleration, 0, mass_error, asked.seed,
+      asked.timeout,     asked.cancel};
   CheckResult result = blaming(scene.source, [&] {
     const World world = make_world(scene, problem);
     if (!scene.task.empty()) return problem.planner.check_task(world, segments, problem.start, scene.task, options);
@@ -265,9 +277,13 @@ ScenePlanResult SceneRunner::retime(const Scene& scene, const NamedPath& path, d
       problem.warnings.emplace_back(
           "the path does not begin at the scene's start; the robot must be where it does begin");
     warn_of_long_turns(problem.planner.group(), waypoints, problem.warnings);
-    if (!problem.options.start_velocity.isZero(0) || !problem.options.start_acceleration.isZero(0))
+    const PlanOptions& asked = problem.options;
+    const JointGroup& group = problem.planner.group();
+    if (detail::is_moving(detail::without_noise(
+            group, detail::start_state(group, problem.start, asked.start_velocity, asked.start_acceleration))))
       throw InputError("a path is timed from rest, but the scene's start is moving; remove its rates, or plan");
-    return problem.planner.retime(make_world(scene, problem), waypoints, {tolerance, problem.options.constraints});
+    return problem.planner.retime(make_world(scene, problem), waypoints,
+                                  {tolerance, asked.constraints, asked.timeout, asked.cancel});
   });
   result.stats.load_us = problem.load_us;
   return {std::move(result), scene.name, problem.warnings};

@@ -48,10 +48,11 @@ std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const Collisio
   return obstacles;
 }
 
-std::string removal_hint(const Scene& scene, const std::string& message) {
+std::string removal_hint(const Scene& scene, const Failure& failure) {
   for (const Obstacle& obstacle : scene.obstacles) {
     if (!std::holds_alternative<PointCloud>(obstacle.shape)) continue;
-    if (message.find(quote(obstacle.name)) == std::string::npos) continue;
+    const auto names_it = [&obstacle](const Failure& one) { return std::ranges::count(one.names, obstacle.name) > 0; };
+    if (!names_it(failure) && std::ranges::none_of(failure.causes, names_it)) continue;
     return "; if the sensor saw the robot itself, " +
            std::string(scene.remove_robot.contains(obstacle.name) ? "raise 'remove_robot' above the margin"
                                                                   : "set 'remove_robot'") +

@@ -1,5 +1,6 @@
 #pragma once
 #include "clearway/collision/collision_model.hpp"
+#include "clearway/planning/failure.hpp"
 #include "clearway/scenes/scene.hpp"
 
 namespace clearway::detail {
@@ -9,5 +10,5 @@ namespace clearway::detail {
                                                             ConfigView start, std::vector<std::string>& warnings);
 
 /// What to add to the `message` about a start in collision, if it names a cloud that may show the robot itself.
-[[nodiscard]] std::string removal_hint(const Scene& scene, const std::string& message);
+[[nodiscard]] std::string removal_hint(const Scene& scene, const Failure& failure);
 }  // namespace clearway::detail

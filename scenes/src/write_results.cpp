@@ -15,6 +15,44 @@ using detail::JsonWriter;
 
 std::size_t indent(JsonLayout layout, std::size_t depth) { return layout == JsonLayout::kReadable ? 2 * depth : 0; }
 
+std::string json_of(const JointValues& values) {
+  JsonWriter object = JsonWriter::object();
+  for (const auto& [name, value] : values) {
+    if (std::isfinite(value)) object.add(name, json_number(value));
+  }
+  return object.text();
+}
+
+std::string json_of(const Failure& failure) {
+  JsonWriter object = JsonWriter::object();
+  object.add("kind", json_string(to_string(failure.kind))).add("place", json_string(to_string(failure.place)));
+  if (failure.step) object.add("step", std::to_string(*failure.step));
+  if (failure.time) object.add("time", json_decimal(*failure.time));
+  object.add("names", json_strings(failure.names)).add("amounts", json_of(failure.amounts));
+  if (!failure.configuration.empty()) object.add("configuration", json_of(failure.configuration));
+  JsonWriter causes = JsonWriter::list();
+  for (const Failure& cause : failure.causes) causes.add(json_of(cause));
+  return (failure.causes.empty() ? object : object.add("causes", causes.text())).text();
+}
+
+std::string json_of(const std::vector<RestingContact>& contacts, JsonLayout layout) {
+  JsonWriter rows = JsonWriter::list(indent(layout, 2));
+  for (const RestingContact& contact : contacts) {
+    JsonWriter row = JsonWriter::object().add("between", json_strings({contact.first, contact.second}));
+    if (std::isfinite(contact.distance)) row.add("distance", json_number(contact.distance));
+    rows.add(row.add("from", json_decimal(contact.from)).add("to", json_decimal(contact.to)).text());
+  }
+  return rows.text();
+}
+
+std::string json_of(const TimedProximity& least) {
+  return JsonWriter::object()
+      .add("distance", json_number(least.distance))
+      .add("between", json_strings({least.first, least.second}))
+      .add("time", json_decimal(least.time))
+      .text();
+}
+
 /// The keys that every result begins with.
 template <class Result>
 JsonWriter begin_document(const Result& result, JsonLayout layout) {
@@ -23,6 +61,7 @@ JsonWriter begin_document(const Result& result, JsonLayout layout) {
   if (!result.name.empty()) document.add("name", json_string(result.name));
   document.add("status", json_string(to_string(result.status)));
   if (!result) document.add("message", json_string(result.message));
+  if (result.failure) document.add("failure", json_of(*result.failure));
   if (!result.warnings.empty()) document.add("warnings", json_strings(result.warnings));
   return document;
 }
@@ -67,8 +106,8 @@ std::string json_of(const Event& event, JsonLayout /*layout*/) {
   JsonWriter action = JsonWriter::object();
   segment.add("step", std::to_string(event.step));
   if (const auto* set = std::get_if<SetStep>(&event.action)) {
-    for (const auto& [joint, value] : set->values) action.add(joint, json_number(value));
-    return segment.add("set", action.text()).text();
+    segment.add("set", json_of(set->values));
+    return (event.reached.empty() ? segment : segment.add("reached", json_of(event.reached))).text();
   }
   if (const auto* attach = std::get_if<AttachStep>(&event.action)) {
     action.add("object", json_string(attach->object)).add("link", json_string(attach->link));
@@ -130,6 +169,7 @@ std::string to_json(const ScenePlanResult& result, JsonLayout layout) {
   } else if (result) {
     document.add("path", json_of(result.path, layout));
   }
+  if (!result.resting_contacts.empty()) document.add("resting_contacts", json_of(result.resting_contacts, layout));
   return document.add("stats", json_of(result.stats)).text();
 }
 
@@ -141,15 +181,11 @@ std::string to_json(const SceneIkResult& result, JsonLayout layout) {
 
 std::string to_json(const SceneCheckResult& result, JsonLayout layout) {
   JsonWriter document = begin_document(result, layout);
-  if (!result) {
-    document.add("time", json_decimal(result.time));
-  } else if (const auto& least = result.clearance) {
-    document.add("clearance", JsonWriter::object()
-                                  .add("distance", json_number(least->distance))
-                                  .add("between", json_strings({least->first, least->second}))
-                                  .add("time", json_decimal(least->time))
-                                  .text());
-  }
+  if (!result) document.add("time", json_decimal(result.time));
+  if (result.clearance) document.add("clearance", json_of(*result.clearance));
+  if (result.obstacle_clearance) document.add("obstacle_clearance", json_of(*result.obstacle_clearance));
+  if (result.self_clearance) document.add("self_clearance", json_of(*result.self_clearance));
+  if (!result.resting_contacts.empty()) document.add("resting_contacts", json_of(result.resting_contacts, layout));
   if (!result.torques.empty()) document.add("worst_torques", json_of(result.torques, layout));
   return document.text();
 }

@@ -1,11 +1,10 @@
 // Edits to a world, as between one plan and the next.
-#include "collision/src/world_access.hpp"
+#include "collision/src/geometry/prepared_shape.hpp"
 #include "tests/collision/agreement.hpp"
 #include "tests/support/input_error.hpp"
 
 namespace clearway::test {
 namespace {
-using detail::WorldAccess;
 using testing::ElementsAre;
 
 /// A floating ball of radius 0.1 at the origin, and obstacles whose surfaces are 0.8, 1.8 and 2.8 from it.
@@ -34,16 +33,16 @@ class WorldEdits : public testing::Test {
 };
 
 TEST_F(WorldEdits, PrepareNoOtherShapeAgain) {
-  const auto prepared = WorldAccess::obstacle_solids(world);
-  ASSERT_TRUE(prepared[0] && prepared[1]);
+  const auto prepared = [](const World& of, int i) { return detail::prepare_fixed(of.obstacles()[i].shape, {}); };
+  const std::array before{prepared(world, 0), prepared(world, 1)};
+  ASSERT_TRUE(before[0] && before[1]);
   world.move("mesh", make_pose({5, 0, 0}, {1, 2, 3}));
   world.move("cloud", make_pose({0, 5, 0}, {1, 2, 3}));
-  world.add({"new", box_mesh({1, 1, 1})});
+  world.add({"twin", world.obstacles()[0].shape});
   world.remove("ball");
-  EXPECT_THAT(WorldAccess::obstacle_solids(World(world)), ElementsAre(prepared[0], prepared[1], testing::NotNull()));
-  world.remove("mesh");
-  EXPECT_EQ(WorldAccess::obstacle_solids(world)[0], prepared[1]);
-  EXPECT_THAT(WorldAccess::obstacle_solids(WorldAccess::with_only(world, "cloud")), ElementsAre(prepared[1]));
+  const World copy = world;
+  EXPECT_THAT((std::array{prepared(copy, 0), prepared(copy, 1), prepared(copy, 2)}),
+              ElementsAre(before[0], before[1], before[0]));
 }
 
 TEST_F(WorldEdits, ReachNewCheckersButNotOldOnes) {
@@ -90,8 +89,7 @@ TEST_F(WorldEdits, ThatFailChangeNothing) {
     EXPECT_EQ(world.obstacles()[i].name, before.obstacles()[i].name);
     EXPECT_EQ(world.obstacles()[i].X_WB.matrix(), before.obstacles()[i].X_WB.matrix());
   }
-  EXPECT_EQ(WorldAccess::obstacle_solids(world), WorldAccess::obstacle_solids(before));
-  EXPECT_TRUE(world.attached().empty() && WorldAccess::attached_solids(world).empty());
+  EXPECT_TRUE(world.attached().empty());
   EXPECT_EQ(world.allowed_collisions(), before.allowed_collisions());
 }
 }  // namespace

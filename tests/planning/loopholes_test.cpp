@@ -44,6 +44,42 @@ TEST(Loopholes, WithNoSrdfTheFirstLinkIsCheckedAgainstWhatIsFixedToTheBase) {
   EXPECT_THAT(result.message, mentions("'boom'", "'pillar'"));
 }
 
+TEST(Loopholes, WithNoSrdfNeighboursThatAreUsuallyApartAreChecked) {
+  RobotDescription robot = planar_arm();
+  robot.links[1].collisions.push_back({.shape = Box{{0.3, 0.05, 0.05}}, .X_LG = make_pose({0.25, 0, 0})});
+  robot.links[2].collisions.push_back({.shape = Box{{0.2, 0.05, 0.05}}, .X_LG = make_pose({0.2, 0, 0})});
+  const Planner planner = planner_for(robot);
+  EXPECT_THAT(planner.model().disabled_pairs(), testing::IsEmpty());
+  EXPECT_TRUE(planner.plan({}, values({0, 0}), JointGoal{values({0, 2})}));
+  EXPECT_EQ(planner.plan({}, values({0, 0}), JointGoal{values({0, 2.95})}).status, Status::kGoalInCollision);
+}
+
+TEST(Loopholes, WithNoSrdfFingersMayMeetButNotPassThroughEachOther) {
+  const auto plan_shut = [](double overlap) {
+    RobotDescription robot = puck();
+    robot.disabled_pairs.reset();
+    for (const double side : {1, -1}) {
+      Joint& joint = add_joint(robot, side > 0 ? "grip" : "mirror", JointType::kPrismatic, "tool",
+                               side > 0 ? "finger" : "thumb", make_pose({0, 0, 0.2}), {0, side, 0}, 0, 0.04);
+      if (side < 0) joint.mimic = Mimic{"grip"};
+      robot.links.back().collisions.push_back(
+          {.shape = Box{{0.02, 0.02, 0.05}}, .X_LG = make_pose({0, side * (0.01 - overlap / 2), 0})});
+    }
+    const Planner planner(JointGroup(Robot(robot), {"slide_x", "slide_y"}, {.held = {{"grip", 0}}}));
+    return planner.plan({}, values({0, 0}), JointGoal{values({0.5, 0})}).status;
+  };
+  EXPECT_EQ(plan_shut(0), Status::kSuccess);
+  EXPECT_EQ(plan_shut(3e-4), Status::kSuccess);
+  EXPECT_EQ(plan_shut(5e-3), Status::kStartInCollision);
+}
+
+TEST(Loopholes, ALimitThatCannotBeComputedIsNotCalledInfinite) {
+  const CheckResult result = planner_for(puck()).check(
+      {}, {{"slide_x", "slide_y"}, {rest(0, values({0, 0})), rest(1e-200, values({0.5, 0}))}});
+  EXPECT_EQ(result.status, Status::kLimitBreach);
+  EXPECT_THAT(result.message, testing::Not(testing::HasSubstr("inf")));
+}
+
 TEST(Loopholes, TimesSoLongThatABoundWouldUnderflowAreRefused) {
   const auto there_and_back = [](double time) {
     return Trajectory({"slide_x", "slide_y"}, {rest(0, values({-0.06, 0})), rest(time, values({-0.05, 0})),
@@ -82,7 +118,7 @@ TEST(Loopholes, AMimicTooFastToCheckIsRefused) {
   EXPECT_THROW((void)planner_for(geared_boom(1e9)).plan({}, values({0}), JointGoal{values({1})}), InputError);
 }
 
-TEST(OpenMesh, KeepsObstaclesOutOfItsHullUnlessAnEndNeedsThemIn) {
+TEST(OpenMesh, PassesAnObstacleThatIsInItsHull) {
   // A box of 0.2 m whose top has a groove, 8 mm deep, along x. With no bottom, it is an open mesh.
   const std::vector<std::array<double, 2>> profile{{-0.1, -0.1}, {-0.1, 0.1}, {0, 0.092}, {0.1, 0.1}, {0.1, -0.1}};
   std::vector<Eigen::Vector3d> vertices;
@@ -99,7 +135,7 @@ TEST(OpenMesh, KeepsObstaclesOutOfItsHullUnlessAnEndNeedsThemIn) {
 
   const PlanResult past = planner.plan(world, start, JointGoal{values({0.5, 0})}, seeded(0));
   ASSERT_TRUE(is_sound(past, planner.group(), world, start));
-  EXPECT_GT(past.stats.path_length, 1.01);
+  EXPECT_LT(past.stats.path_length, 1.001);
   const PlanResult into = planner.plan(world, start, JointGoal{values({0, 0})}, seeded(0));
   EXPECT_TRUE(is_sound(into, planner.group(), world, start, values({0, 0})));
   EXPECT_EQ(into.path.size(), 2U);

@@ -1,6 +1,6 @@
 // Level loads and torque limits.
 #include "clearway/kinematics/dynamics.hpp"
-#include "kinematics/src/torque_range.hpp"
+#include "clearway/kinematics/internal/torque_range.hpp"
 #include "tests/support/input_error.hpp"
 #include "tests/tasks/measures.hpp"
 
@@ -168,7 +168,7 @@ TEST(TorqueLimit, HasRangesThatHoldEveryTorqueWithinThem) {
         state.at(order++)[j] = range->centre + (random.below(2) == 0 ? range->radius : -range->radius);
       }
     }
-    const std::vector<detail::Range> bounds = detail::torque_ranges(detail::gather_bodies(group, {}), ranges);
+    const std::vector<detail::Range> bounds = detail::torque_ranges(*detail::make_body_tree(group, {}, {}), ranges);
     const Config torques = dynamics.inverse(state[0], state[1], state[2]);
     for (Eigen::Index j = 0; j < group.size(); ++j) {
       ASSERT_LE(std::abs(torques[j] - bounds[j].centre), bounds[j].radius + 1e-9) << i;

@@ -89,6 +89,19 @@ TEST(RunningTrajectory, IsCheckedAgainstANewWorldFromAGivenTime) {
     EXPECT_TRUE(planner.check(world, running, {.from_time = time})) << time;
 }
 
+TEST(MeasuredStart, IsAtRestIfItsRatesAreOnlyNoise) {
+  const Planner planner = planner_for(puck());
+  const LinearGoal line{{"tool", make_pose({0.3, 0, 0})}};
+  const auto plan = [&](double speed) {
+    return planner.plan({}, values({0, 0}), line, {.start_velocity = values({speed, -speed})});
+  };
+  const PlanResult result = plan(1e-4);
+  ASSERT_TRUE(result) << result.message;
+  EXPECT_TRUE(
+      planner.check({}, result.trajectory.value(), values({0, 0}), {line}, {.start_velocity = values({1e-4, -1e-4})}));
+  EXPECT_THROW((void)plan(0.1), InputError);
+}
+
 TEST(StartInsideTheMargin, MovesAwayAndThenKeepsTheMargin) {
   const Planner planner = planner_for(puck());
   World world = wall(0.4);
@@ -110,7 +123,7 @@ TEST(StartInsideTheMargin, MovesAwayAndThenKeepsTheMargin) {
   EXPECT_EQ(planner.plan(world, values({-0.5, 0}), JointGoal{start}).status, Status::kGoalInCollision);
 }
 
-TEST(StartInsideTheMargin, IsRefutedIfItGoesNearerComesBackOrStays) {
+TEST(StartInsideTheMargin, IsRefutedIfItSlidesAlongGoesNearerComesBackOrStays) {
   const Planner planner = planner_for(puck());
   World world = wall(0.4);
   world.set_margin(0.05);
@@ -118,7 +131,8 @@ TEST(StartInsideTheMargin, IsRefutedIfItGoesNearerComesBackOrStays) {
     path.insert(path.begin(), values({-0.0605, 0}));
     return planner.check(world, planner.retime(World(), path, {.tolerance = 0}).trajectory.value()).status;
   };
-  EXPECT_EQ(verdict({values({-0.0605, 0.2}), values({-0.5, 0})}), Status::kSuccess);
+  EXPECT_EQ(verdict({values({-0.2, 0.2}), values({-0.5, 0})}), Status::kSuccess);
+  EXPECT_EQ(verdict({values({-0.0605, 0.2}), values({-0.5, 0})}), Status::kCollision);
   EXPECT_EQ(verdict({values({-0.06, 0}), values({-0.5, 0})}), Status::kCollision);
   EXPECT_EQ(verdict({values({-0.2, 0}), values({-0.09, 0}), values({-0.5, 0})}), Status::kCollision);
   EXPECT_EQ(verdict({values({-0.07, 0.2})}), Status::kCollision);

@@ -1,35 +1,10 @@
 // Tasks: choices that suit later steps, parts at rest, grippers and blending.
 #include "clearway/scenes/scene_runner.hpp"
 #include "tests/support/input_error.hpp"
-#include "tests/tasks/measures.hpp"
+#include "tests/tasks/pick_and_place.hpp"
 
 namespace clearway::test {
 namespace {
-MoveStep move_to(Goal goal) { return {{std::move(goal)}}; }
-AttachStep grasp_cube() { return {"cube", "tool", {"left_finger", "right_finger"}}; }
-PoseGoal cube_at(double x, double y, double z) { return {"cube", make_pose({x, y, z})}; }
-
-/// A cube of 50 mm that stands `height` above the table.
-World cube_on_table(double height = 0, double margin = 0) {
-  World world = table();
-  world.add({"cube", Box{{0.05, 0.05, 0.05}}, make_pose({0.5, 0.2, 0.025 + height})});
-  world.set_margin(margin);
-  return world;
-}
-
-std::vector<TaskStep> pick_and_place() {
-  return {move_to(down_at(0.5, 0.2, 0.2)),
-          move_to(LinearGoal{down_at(0.5, 0.2, 0.04), 0.2}),
-          SetStep{{{"grip", 0.016}}},
-          grasp_cube(),
-          move_to(LinearGoal{down_at(0.5, 0.2, 0.15), 0.2}),
-          move_to(cube_at(0.45, -0.3, 0.12)),
-          move_to(LinearGoal{cube_at(0.45, -0.3, 0.025), 0.1}),
-          DetachStep{"cube"},
-          SetStep{{{"grip", 0}}},
-          move_to(JointGoal{left_of_pillar()})};
-}
-
 /// Plays the segments back with its own account of the joints and the bodies. A pair that is too near at either end of
 /// a motion may be so near that end, and no nearer than there; every other pair is held to the margin throughout.
 class Replay {
@@ -53,7 +28,7 @@ class Replay {
 
   void play(const Event& event) {
     if (const auto* set = std::get_if<SetStep>(&event.action)) {
-      q_ = all_.config(set->values, q_);
+      q_ = all_.config(event.reached.empty() ? set->values : event.reached, q_);
     } else if (const auto* attach = std::get_if<AttachStep>(&event.action)) {
       const Obstacle part = *std::ranges::find(world_.obstacles(), attach->object, &Obstacle::name);
       const Pose X_LB = reference_pose(all_, attach->link, q_).inverse() * part.X_WB;
@@ -198,7 +173,7 @@ TEST(Task, NamesTheStepThatFails) {
     return wren().plan_task(cube_on_table(height), left_of_pillar(), task, {.timeout = 0.3});
   };
   const PlanResult far = outcome(5, move_to(cube_at(3, 0, 0.1)));
-  EXPECT_THAT(far, fails_with(Status::kGoalUnreachable, "step 5 (move)", "body 'cube'"));
+  EXPECT_THAT(far, fails_with(Status::kGoalUnreachable, "step 5 (move)", "'cube'"));
   EXPECT_EQ(far.failed_step, 5U);
   EXPECT_THAT(far.segments, testing::IsEmpty());
   EXPECT_THAT(outcome(6, move_to(LinearGoal{cube_at(0.45, -0.3, 0.022), 0.1})),
@@ -218,7 +193,7 @@ TEST(Task, LetsFingersIntoAPartOnlyByClosingOnIt) {
 
   task[2] = SetStep{{{"grip", 0.04}}};
   EXPECT_TRUE(wren().plan_task(cube_on_table(), left_of_pillar(), task, seeded(0)));
-  // Left 5 mm deep in the cube, a finger may be drawn up out of it, but not dragged through it.
+  // Left on the cube, a finger may be drawn up along it, but not dragged through it.
   task[2] = SetStep{{{"grip", 0.02}}};
   task.resize(9);
   task[8] = move_to(LinearGoal{down_at(0.45, -0.3, 0.15), 0.2});

@@ -1,5 +1,4 @@
 #pragma once
-#include <algorithm>
 #include <array>
 
 #include "clearway/trajectory/trajectory.hpp"
@@ -16,14 +15,5 @@ inline std::array<double, 6> control_points(const TrajectoryPoint& from, const T
   const double a0 = from.accelerations[joint] * h * h / 20;
   const double a1 = to.accelerations[joint] * h * h / 20;
   return {0, v0, 2 * v0 + a0, travel - 2 * v1 + a1, travel - v1, travel};
-}
-
-/// A bound on one joint's jerk between two points.
-inline double max_jerk(const TrajectoryPoint& from, const TrajectoryPoint& to, Eigen::Index joint) {
-  const std::array<double, 6> c = control_points(from, to, joint);
-  double most = 0;
-  for (std::size_t k = 0; k < 3; ++k) most = std::max(most, std::abs(c[k + 3] - 3 * (c[k + 2] - c[k + 1]) - c[k]));
-  const double h = to.time - from.time;
-  return 60 * most / (h * h * h);
 }
 }  // namespace clearway::detail

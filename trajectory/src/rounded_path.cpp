@@ -23,13 +23,16 @@ struct Arc {
 /// The path between two stops.
 class Stretch {
  public:
-  Stretch(const std::vector<Config>& corners, const std::vector<double>& cuts, std::size_t first, std::size_t last) {
+  Stretch(const std::vector<Config>& corners, const std::vector<double>& cuts, std::size_t first, std::size_t last,
+          const Deadline& deadline)
+      : deadline_(deadline) {
     const auto length = [&](std::size_t i) { return (corners[i + 1] - corners[i]).norm(); };
     const auto direction = [&](std::size_t i) -> Config { return (corners[i + 1] - corners[i]) / length(i); };
     double total = 0;
     for (std::size_t i = first; i < last; ++i) total += length(i);
     double taken = 0;  // From the start of an edge, by the corner before it.
     for (std::size_t i = first; i < last; ++i) {
+      deadline.check();
       const Config along = direction(i);
       const Config turn = i + 1 < last ? Config(direction(i + 1) - along) : Config::Zero(along.size());
       const double sharpness = std::max(turn.cwiseAbs().maxCoeff(), 1e-12);
@@ -74,6 +77,7 @@ class Stretch {
   [[nodiscard]] std::vector<double> paces(const Grid& grid) const {
     Topp topp;
     for (const Arc& cell : cells_) {
+      deadline_.check();
       const Config end_slope = cell.slope + cell.length * cell.bend;
       const double steepest =
           cell.slope.cwiseAbs().cwiseMax(end_slope.cwiseAbs()).cwiseQuotient(grid.stride).maxCoeff();
@@ -86,19 +90,20 @@ class Stretch {
     return topp.solve(0);
   }
 
+  const Deadline& deadline_;
   std::vector<Arc> cells_;
   std::vector<std::size_t> corner_cells_;
 };
 }  // namespace
 
 RoundedMotion follow_rounded(const Grid& grid, const JointLimits& limits, const std::vector<Config>& corners,
-                             const std::vector<double>& cuts) {
+                             const std::vector<double>& cuts, const Deadline& deadline) {
   std::vector<Config> samples{corners.front()};
   std::vector<double> times{0};
   for (std::size_t first = 0, last = 1; last < corners.size(); ++last) {
     if (cuts[last] > 0 && last + 1 < corners.size()) continue;
     if (first > 0) samples.insert(samples.end(), grid.window + 1, corners[first]);
-    Stretch(corners, cuts, first, last).follow(grid, samples, times);
+    Stretch(corners, cuts, first, last, deadline).follow(grid, samples, times);
     samples.push_back(corners[last]);
     first = last;
   }

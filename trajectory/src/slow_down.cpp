@@ -188,12 +188,13 @@ double factor_needed(const Trajectory& trajectory, const JointGroup& group, cons
 }  // namespace
 
 Trajectory slow_down(const Trajectory& trajectory, const JointGroup& group, const TorqueLimits& torques,
-                     std::vector<double>& marks) {
+                     std::vector<double>& marks, const Deadline& deadline) {
   constexpr int kMaxRounds = 40;
   if (trajectory.points().size() == 1 || factor_needed(trajectory, group, torques) == 1) return trajectory;
   Pace pace = choose_pace(trajectory, group.limits(), torques);
   const std::vector<double> old_marks = marks;
   for (int round = 0;; ++round) {
+    deadline.check();
     marks = old_marks;
     Trajectory slower = at_pace(trajectory, pace, marks);
     const double factor = factor_needed(slower, group, torques);

@@ -39,6 +39,11 @@ void Spline::set_trajectory(const Trajectory& trajectory) {
     throw InputError("the trajectory ends at " + number(trajectory.duration()) +
                      " s, which is too late to be checked; times are in seconds from its start");
   }
+  if (points.size() == 1) {
+    set_line(points[0].positions.data(), points[0].positions.data(), static_cast<int>(points[0].positions.size()));
+    times_.assign(2, points[0].time);
+    return;
+  }
   resize(static_cast<int>(points.size()) - 1, static_cast<int>(trajectory.joint_names().size()), 6);
   std::ranges::transform(points, times_.begin(), &TrajectoryPoint::time);
   for (int piece = 0; piece < pieces(); ++piece) {
@@ -96,12 +101,45 @@ int Spline::piece_at(double time) const {
 
 void Spline::evaluate(double time, double* q) const {
   const int piece = piece_at(time);
-  const double u = (time - times_[piece]) / (times_[piece + 1] - times_[piece]);
+  const double u = time > times_[piece] ? (time - times_[piece]) / (times_[piece + 1] - times_[piece]) : 0;
   const double* c = &coefficients_[static_cast<std::size_t>(piece) * joints_ * terms_];
   for (int j = 0; j < joints_; ++j, c += terms_) {
     double value = c[terms_ - 1];
     for (int power = terms_ - 2; power >= 0; --power) value = value * u + c[power];
     q[j] = value;
   }
+}
+
+void Spline::evaluate(double time, TrajectoryPoint& state) const {
+  const int piece = piece_at(time);
+  const double rate = times_[piece + 1] > times_[piece] ? 1 / (times_[piece + 1] - times_[piece]) : 0;
+  const double u = (time - times_[piece]) * rate;
+  const double* c = &coefficients_[static_cast<std::size_t>(piece) * joints_ * terms_];
+  state.time = time;
+  for (Config* values : {&state.positions, &state.velocities, &state.accelerations}) values->resize(joints_);
+  for (int j = 0; j < joints_; ++j, c += terms_) {
+    double value = c[terms_ - 1];
+    double slope = 0;
+    double half_bend = 0;
+    for (int power = terms_ - 2; power >= 0; --power) {
+      half_bend = half_bend * u + slope;
+      slope = slope * u + value;
+      value = value * u + c[power];
+    }
+    state.positions[j] = value;
+    state.velocities[j] = slope * rate;
+    state.accelerations[j] = 2 * half_bend * rate * rate;
+  }
+}
+
+double Spline::jerk(int piece, int joint) const {
+  if (terms_ < 4) return 0;
+  // The control points of a parabola, or of a constant.
+  const double* c = &coefficients_[(static_cast<std::size_t>(piece) * joints_ + joint) * terms_];
+  const double first = 6 * c[3];
+  const double middle = terms_ > 4 ? first + 12 * c[4] : first;
+  const double last = terms_ > 4 ? first + 24 * c[4] + 60 * c[5] : first;
+  const double h = times_[piece + 1] - times_[piece];
+  return std::max({std::abs(first), std::abs(middle), std::abs(last)}) / (h * h * h);
 }
 }  // namespace clearway::detail

@@ -36,21 +36,21 @@ void require_values(const Config& values, const std::vector<std::string>& names,
 }  // namespace
 
 Trajectory::Trajectory(std::vector<std::string> joint_names, std::vector<TrajectoryPoint> points)
-    : joint_names_(std::move(joint_names)), points_(std::move(points)) {
-  if (points_.empty()) throw InputError("the trajectory has no points; it needs at least one");
-  require_unique(joint_names_);
-  for (std::size_t i = 0; i < points_.size(); ++i) {
-    const TrajectoryPoint& point = points_[i];
+    : data_(std::make_shared<const Data>(Data{std::move(joint_names), std::move(points)})) {
+  if (data_->points.empty()) throw InputError("the trajectory has no points; it needs at least one");
+  require_unique(data_->joint_names);
+  for (std::size_t i = 0; i < data_->points.size(); ++i) {
+    const TrajectoryPoint& point = data_->points[i];
     if (!std::isfinite(point.time) || point.time < 0) {
       refuse(i, "has the time " + detail::number(point.time) + "; times must be finite and not negative");
     }
-    if (i > 0 && point.time <= points_[i - 1].time) {
+    if (i > 0 && point.time <= data_->points[i - 1].time) {
       refuse(i, "has the time " + detail::number(point.time, 12) + ", which is not after the previous point's " +
-                    detail::number(points_[i - 1].time, 12) + "; times must strictly increase");
+                    detail::number(data_->points[i - 1].time, 12) + "; times must strictly increase");
     }
-    require_values(point.positions, joint_names_, i, "positions");
-    require_values(point.velocities, joint_names_, i, "velocities");
-    require_values(point.accelerations, joint_names_, i, "accelerations");
+    require_values(point.positions, data_->joint_names, i, "positions");
+    require_values(point.velocities, data_->joint_names, i, "velocities");
+    require_values(point.accelerations, data_->joint_names, i, "accelerations");
   }
 }
 
@@ -62,8 +62,8 @@ TrajectoryPoint Trajectory::sample(double time) const {
 
 void Trajectory::sample(double time, TrajectoryPoint& state) const {
   if (std::isnan(time)) throw InputError("cannot sample a trajectory at a time that is not a number");
-  time = std::clamp(time, points_.front().time, points_.back().time);
-  const auto to = std::ranges::lower_bound(points_, time, {}, &TrajectoryPoint::time);
+  time = std::clamp(time, data_->points.front().time, data_->points.back().time);
+  const auto to = std::ranges::lower_bound(data_->points, time, {}, &TrajectoryPoint::time);
   state = *to;
   if (to->time == time) return;
 

@@ -49,11 +49,11 @@ HWY_INLINE LanePose compose(const LanePose& X_AB, const LanePose& X_BC) {
   return {rotate(X_AB, X_BC.x), rotate(X_AB, X_BC.y), rotate(X_AB, X_BC.z), apply(X_AB, X_BC.p)};
 }
 
-void forward(const RobotGeometry& layout, FrameLanes* batch) {
+void forward(const RobotGeometry& geometry, FrameLanes* batch) {
   static constexpr std::array<float, 12> kIdentity{1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0};
   for (int lane = 0; lane < kBatch; lane += kLanes) {
-    for (std::size_t f = 0; f < layout.frames.size(); ++f) {
-      const MovingFrame& frame = layout.tree.frames[f];
+    for (std::size_t f = 0; f < geometry.frames.size(); ++f) {
+      const MovingFrame& frame = geometry.tree.frames[f];
       const LanePose X_RF = f == 0
                                 ? splat_pose(kIdentity.data())
                                 : child_pose(load_pose(batch[frame.parent], lane), frame, load(&batch[f].value[lane]));
@@ -62,7 +62,7 @@ void forward(const RobotGeometry& layout, FrameLanes* batch) {
       store3(X_RF.y, rows + 3, lane);
       store3(X_RF.z, rows + 6, lane);
       store3(X_RF.p, rows + 9, lane);
-      store3(apply(X_RF, splat3(layout.frames[f].bound.centre.data())), batch[f].centre.data(), lane);
+      store3(apply(X_RF, splat3(geometry.frames[f].bound.centre.data())), batch[f].centre.data(), lane);
     }
   }
 }
@@ -112,13 +112,15 @@ bool reaches_element(const CloudTree& cloud, const CloudTree::Node& node, const 
 template <bool kSampled>
 class Filter {
  public:
-  Filter(const FilterJob& job, int lane) : job_(job), geometry_(*job.arena.layout), lane_(lane) {}
+  Filter(const FilterJob& job, int lane)
+      : job_(job), geometry_(*job.query.world.geometry), table_(job.query.table), lane_(lane) {}
 
-  /// False if a glance finds a collision.
+  /// False if a sampled check finds a collision.
   bool run() {
     const int first = job_.include_still ? 0 : 1;
-    for (int f = static_cast<int>(geometry_.frames.size()) - 1; f >= first; --f) {
-      if (!geometry_.frames[f].bodies.empty() && !against_obstacles(f)) return false;
+    for (int f = static_cast<int>(geometry_.frames.size()) - 1; f >= first && table_.widest(PairKind::kObstacle) >= 0;
+         --f) {
+      if (!geometry_.frames[f].geoms.empty() && !against_obstacles(f)) return false;
     }
     for (const RobotGeometry::FramePair& pair : geometry_.pairs) {
       if ((pair.a != pair.b || job_.include_still) && !against_itself(pair)) return false;
@@ -148,8 +150,14 @@ class Filter {
     bool neighbours = false;
   };
 
+  /// The growth for one pair, from that for the widest gap of its kind.
+  static HWY_INLINE Growth narrowed(Growth growth, double widest, const PairRule& rule) {
+    growth.reach -= static_cast<float>(widest - rule.reach());
+    return growth;
+  }
+
   /// The bounding ball of a frame on its way through the tree of obstacles.
-  struct Query {
+  struct FrameQuery {
     int frame;
     LaneVec centre;
     LaneVec low;
@@ -166,20 +174,20 @@ class Filter {
 
   HWY_INLINE bool against_obstacles(int frame) {
     const LaneVec c = centre_of(frame);
-    const Growth growth(job_.demand.obstacle, motion_of(frame), chord_of(frame));
+    const Growth growth(widest_gap(PairKind::kObstacle), motion_of(frame), chord_of(frame));
     const Floats radius = splat(geometry_.frames[frame].bound.outer + growth.reach);
     const auto least = [radius](Floats v) HWY_ATTR { return hn::Sub(hn::MinOfLanes(Tag(), v), radius); };
     const auto most = [radius](Floats v) HWY_ATTR { return hn::Add(hn::MaxOfLanes(Tag(), v), radius); };
-    const Query query{frame, c, {least(c.x), least(c.y), least(c.z)}, {most(c.x), most(c.y), most(c.z)}, growth};
-    const BoxTree& boxes = job_.arena.boxes;
+    const FrameQuery query{frame, c, {least(c.x), least(c.y), least(c.z)}, {most(c.x), most(c.y), most(c.z)}, growth};
+    const BoxTree& boxes = job_.query.world.boxes;
     for (int node = boxes.first_root; node < static_cast<int>(boxes.nodes.size()); ++node) {
       if (!against_node(query, node)) return false;
     }
     return true;
   }
 
-  bool against_node(const Query& query, int index) {
-    const BoxTree& boxes = job_.arena.boxes;
+  bool against_node(const FrameQuery& query, int index) {
+    const BoxTree& boxes = job_.query.world.boxes;
     const BoxTree::Node& node = boxes.nodes[index];
     unsigned slots = 0;
     for (int slot = 0; slot < 8; slot += kLanes) {
@@ -201,23 +209,24 @@ class Filter {
         if (any(query.growth.near(distance, frame.bound.outer)) && !against_node(query, node.child[slot])) return false;
         continue;
       }
-      const Geom& obstacle = job_.arena.obstacles[node.child[slot]];
+      const Geom& obstacle = job_.query.world.obstacles[node.child[slot]];
       const Proxy& proxy = obstacle.proxy;
       const Floats distance = squared_distance(proxy, apply(splat_pose(proxy.X_PF.data()), query.centre));
       if (!any(query.growth.near(distance, frame.bound.outer + proxy.radius))) continue;
       const LanePose X_PA = compose(splat_pose(proxy.X_PF.data()), pose_of(query.frame));
       if (obstacle.cloud != nullptr ? !against_cloud(frame, obstacle, X_PA, query.growth)
-                                    : !against_body(frame.bodies, obstacle, X_PA, query.growth))
+                                    : !against_geom(frame.geoms, obstacle, PairKind::kObstacle, X_PA, query.growth))
         return false;
     }
     return true;
   }
 
-  /// Up to 32 balls of one body on their way through a cloud's tree.
+  /// Up to 32 balls of one geom on their way through a cloud's tree.
   struct CloudQuery {
     static constexpr std::size_t kMaxBalls = 32;
-    const Geom* body;
+    const Geom* geom;
     const Geom* cloud;
+    PairRule rule;
     const Growth* growth;
     const LanePose* X_PA;
     std::span<const Ball> balls;
@@ -226,7 +235,7 @@ class Filter {
     std::array<LaneVec, kMaxBalls> centres;
   };
 
-  /// The nodes that a frame's bounding ball is near, which are the same for all its bodies.
+  /// The nodes that a frame's bounding ball is near, which are the same for all its geoms.
   struct NearNodes {
     static constexpr int kMaxLevels = 7;
     std::array<int, 1U << kMaxLevels> nodes;
@@ -237,21 +246,23 @@ class Filter {
                                   const Growth& growth) {
     NearNodes near;  // NOLINT(*-member-init): the nodes are written before they are read.
     near.count = 0;
-    if (frame.bodies.size() == 1) {
+    if (frame.geoms.size() == 1) {
       near.nodes[near.count++] = 0;
     } else {
       find_near(cloud, apply(X_PA, splat3(frame.bound.centre.data())), frame.bound.outer, growth, 0, 0, near);
     }
     CloudQuery query;  // NOLINT(*-member-init): so are the centres.
     query.cloud = &cloud;
-    query.growth = &growth;
     query.X_PA = &X_PA;
-    for (const Geom* body : frame.bodies) {
-      if (near.count == 0 || job_.arena.excused(*body, cloud)) continue;
-      query.body = body;
-      query.bound = apply(X_PA, splat3(body->bound.centre.data()));
-      for (std::size_t first = 0; first < body->balls.size(); first += CloudQuery::kMaxBalls) {
-        query.balls = body->balls.subspan(first, std::min(CloudQuery::kMaxBalls, body->balls.size() - first));
+    for (const Geom* geom : frame.geoms) {
+      query.rule = table_.rule(geom->body, cloud.body, PairKind::kObstacle, job_.time);
+      if (near.count == 0 || query.rule.allowed()) continue;
+      const Growth own = narrowed(growth, table_.widest(PairKind::kObstacle), query.rule);
+      query.growth = &own;
+      query.geom = geom;
+      query.bound = apply(X_PA, splat3(geom->bound.centre.data()));
+      for (std::size_t first = 0; first < geom->balls.size(); first += CloudQuery::kMaxBalls) {
+        query.balls = geom->balls.subspan(first, std::min(CloudQuery::kMaxBalls, geom->balls.size() - first));
         query.placed = false;
         const std::uint32_t all = ~0U >> (CloudQuery::kMaxBalls - query.balls.size());
         for (int i = 0; i < near.count; ++i) {
@@ -279,9 +290,9 @@ class Filter {
     const CloudTree::Node& node = tree.nodes[index];
     const Growth& growth = *query.growth;
     const float radius = query.cloud->proxy.radius;
-    if (!any(growth.near(squared_distance(node, query.bound), query.body->bound.outer + radius))) return true;
-    // Testing each ball pays only once the boxes are about as small as the body.
-    if (node.patch || node.radius < 1.5F * query.body->bound.outer) {
+    if (!any(growth.near(squared_distance(node, query.bound), query.geom->bound.outer + radius))) return true;
+    // Testing each ball pays only once the boxes are about as small as the geom.
+    if (node.patch || node.radius < 1.5F * query.geom->bound.outer) {
       for (std::size_t i = 0; !query.placed && i < query.balls.size(); ++i) {
         query.centres[i] = apply(*query.X_PA, splat3(query.balls[i].centre.data()));
       }
@@ -293,7 +304,7 @@ class Filter {
         const unsigned near = bits_of(growth.near(distance, query.balls[i].outer + radius));
         lanes |= near;
         balls |= static_cast<std::uint32_t>(near != 0) << i;
-        if (!kSampled || !node.patch || !job_.simplified) continue;
+        if (!kSampled || !node.patch || !job_.simplified || query.rule.distance < 0) continue;
         const float inner = query.balls[i].inner + radius + growth.reach;
         if (inner > 0 && any(hn::Lt(distance, splat(inner * inner))) &&
             reaches_element(tree, node, query.centres[i], inner * inner))
@@ -301,12 +312,16 @@ class Filter {
       }
       if (lanes == 0) return true;
       if (node.patch) {
-        job_.candidates.push_back(
-            {query.body, query.cloud, job_.batch, candidates_of(lanes) << lane_, growth.motion, false, index});
+        job_.candidates.push_back({query.geom, query.cloud, query.rule, PairKind::kObstacle, false,
+                                   candidates_of(lanes) << lane_, index, job_.batch, growth.motion});
         return true;
       }
     }
     return against_cloud_node(query, node.left, balls) && against_cloud_node(query, node.left + 1, balls);
+  }
+
+  [[nodiscard]] HWY_INLINE double widest_gap(PairKind kind) const {
+    return table_.widest(kind) + (kind == PairKind::kObstacle ? job_.padding.obstacle : job_.padding.self);
   }
 
   HWY_INLINE bool against_itself(const RobotGeometry::FramePair& pair) {
@@ -314,44 +329,51 @@ class Filter {
     const float radius = geometry_.frames[pair.a].bound.outer;
     const PointMotion a = motion_of(pair.a);
     const PointMotion b = motion_of(pair.b);
-    const Growth both(job_.demand.self, {0, a.sag + b.sag}, chord_of(pair.a) + chord_of(pair.b));
+    const double gap =
+        std::max(widest_gap(PairKind::kSelf), pair.has_obstacle_kind ? widest_gap(PairKind::kObstacle) : -1);
+    if (gap < 0) return true;
+    const Growth both(gap, {0, a.sag + b.sag}, chord_of(pair.a) + chord_of(pair.b));
     if (!any(both.near(squared(sub(centre, centre_of(pair.b))), radius + geometry_.frames[pair.b].bound.outer)))
       return true;
 
     const PointMotion between = kSampled ? PointMotion{} : pair.motion_bound.motion(job_.joints);
-    Growth growth(job_.demand.self, between, pair.b == 0 ? chord_of(pair.a) : between.travel);
-    growth.neighbours = pair.motion_bound.steps().size() <= 3;
     const LanePose X_RB = pose_of(pair.b);
     const LaneVec p_B = unapply(X_RB, centre);
     for (const RobotGeometry::Target& target : pair.targets) {
-      const Proxy& proxy = target.body->proxy;
+      if (table_.widest(target.kind) < 0) continue;
+      Growth growth(widest_gap(target.kind), between, pair.b == 0 ? chord_of(pair.a) : between.travel);
+      growth.neighbours = target.kind != PairKind::kObstacle && pair.motion_bound.steps().size() <= 3;
+      const Proxy& proxy = target.geom->proxy;
       const Floats distance = squared_distance(proxy, apply(splat_pose(proxy.X_PF.data()), p_B));
       if (!any(growth.near(distance, radius + proxy.radius))) continue;
       const LanePose X_RA = pose_of(pair.a);
       const LanePose X_BA{unrotate(X_RB, X_RA.x), unrotate(X_RB, X_RA.y), unrotate(X_RB, X_RA.z),
                           unapply(X_RB, X_RA.p)};
-      if (!against_body(target.against, *target.body, compose(splat_pose(proxy.X_PF.data()), X_BA), growth))
+      if (!against_geom(target.against, *target.geom, target.kind, compose(splat_pose(proxy.X_PF.data()), X_BA),
+                        growth))
         return false;
     }
     return true;
   }
 
-  /// Tests the balls of some bodies of one frame (A) against another body's proxy (P), and then against its balls.
-  bool against_body(const std::vector<const Geom*>& bodies, const Geom& other, const LanePose& X_PA,
-                    const Growth& growth) {
+  /// Tests the balls of some geoms of one frame (A) against another geom's proxy (P), and then against its balls.
+  bool against_geom(const std::vector<const Geom*>& geoms, const Geom& other, PairKind kind, const LanePose& X_PA,
+                    const Growth& widest) {
     const Proxy& proxy = other.proxy;
-    const auto overlap = [&](Floats distance, float radii) HWY_ATTR {
-      const float sum = radii + growth.reach;
-      return sum > 0 && job_.simplified && any(hn::Lt(distance, splat(sum * sum)));
-    };
-    for (const Geom* body : bodies) {
-      if (bodies.size() > 1) {
-        const Floats distance = squared_distance(proxy, apply(X_PA, splat3(body->bound.centre.data())));
-        if (!any(growth.near(distance, body->bound.outer + proxy.radius))) continue;
+    for (const Geom* geom : geoms) {
+      if (geoms.size() > 1) {
+        const Floats distance = squared_distance(proxy, apply(X_PA, splat3(geom->bound.centre.data())));
+        if (!any(widest.near(distance, geom->bound.outer + proxy.radius))) continue;
       }
-      if (other.obstacle && job_.arena.excused(*body, other)) continue;
+      const PairRule rule = table_.rule(geom->body, other.body, kind, job_.time);
+      if (rule.allowed()) continue;
+      const Growth growth = narrowed(widest, table_.widest(kind), rule);
+      const auto overlap = [&](Floats distance, float radii) HWY_ATTR {
+        const float sum = radii + growth.reach;
+        return sum > 0 && job_.simplified && rule.distance >= 0 && any(hn::Lt(distance, splat(sum * sum)));
+      };
       unsigned lanes = 0;
-      for (const Ball& ball : body->balls) {
+      for (const Ball& ball : geom->balls) {
         const LaneVec centre = apply(X_PA, splat3(ball.centre.data()));
         const Floats distance = squared_distance(proxy, centre);
         unsigned near = bits_of(growth.near(distance, ball.outer + proxy.radius));
@@ -371,7 +393,8 @@ class Filter {
         lanes |= candidates_of(near) & candidates_of(near_balls);
       }
       if (lanes != 0)
-        job_.candidates.push_back({body, &other, job_.batch, lanes << lane_, growth.motion, growth.neighbours});
+        job_.candidates.push_back(
+            {geom, &other, rule, kind, growth.neighbours, lanes << lane_, 0, job_.batch, growth.motion});
     }
     return true;
   }
@@ -383,6 +406,7 @@ class Filter {
 
   const FilterJob& job_;
   const RobotGeometry& geometry_;
+  const ContactTable& table_;
   int lane_;
 };
 
@@ -405,11 +429,11 @@ float longest_chord(const FrameLanes& frame, float radius) {
   return hn::GetLane(hn::MaxOfLanes(Tag(), longest));
 }
 
-void cover(const FilterJob& job) {
-  const RobotGeometry& layout = *job.arena.layout;
-  forward(layout, job.batch);
-  for (std::size_t f = 0; f < layout.frames.size(); ++f) {
-    job.batch[f].chord = job.frames[f].travel > 0 ? longest_chord(job.batch[f], layout.frames[f].bound.outer) : 0;
+void swept(const FilterJob& job) {
+  const RobotGeometry& geometry = *job.query.world.geometry;
+  forward(geometry, job.batch);
+  for (std::size_t f = 0; f < geometry.frames.size(); ++f) {
+    job.batch[f].chord = job.frames[f].travel > 0 ? longest_chord(job.batch[f], geometry.frames[f].bound.outer) : 0;
   }
   // Vectors overlap, so that each interval has both its ends in one.
   for (int lane = 0; lane < kBatch - 1; lane += std::max(kLanes - 1, 1)) {
@@ -417,8 +441,8 @@ void cover(const FilterJob& job) {
   }
 }
 
-bool glance(const FilterJob& job) {
-  forward(*job.arena.layout, job.batch);
+bool sampled(const FilterJob& job) {
+  forward(*job.query.world.geometry, job.batch);
   for (int lane = 0; lane < kBatch; lane += kLanes) {
     if (!Filter<true>(job, lane).run()) return false;
   }
@@ -426,7 +450,7 @@ bool glance(const FilterJob& job) {
 }
 
 const Kernels* collision_kernels() {
-  static constexpr Kernels kKernels{support_index, cover, glance};
+  static constexpr Kernels kKernels{support_index, swept, sampled};
   return &kKernels;
 }
 }  // namespace

@@ -14,7 +14,7 @@ struct alignas(32) FrameLanes {
   Row value;                  ///< Its joint's value, with the multiplier applied.
   std::array<Row, 12> X_RF;   ///< Axes x, y and z, then the origin.
   std::array<Row, 3> centre;  ///< Of its bounding ball, in R.
-  float chord;  ///< After `cover`: the farthest that any point of that ball is from where it was one lane before.
+  float chord;  ///< After `swept`: the farthest that any point of that ball is from where it was one lane before.
 
   [[nodiscard]] Rigid pose(int lane) const {
     const auto column = [&](std::size_t k) { return Vec3{X_RF[k][lane], X_RF[k + 1][lane], X_RF[k + 2][lane]}; };
@@ -26,39 +26,45 @@ struct alignas(32) FrameLanes {
 struct CandidatePair {
   const Geom* a;
   const Geom* b;
-  const FrameLanes* batch;
-  unsigned lanes;  ///< Bit i stands for configuration i or, after `cover`, the interval from it to the next.
-  PointMotion motion;
-  bool neighbours;  ///< Both are on the robot, with few joints between them.
-  int patch = 0;    ///< If `b` is a cloud, the node of its tree that is meant.
+  PairRule rule;
+  PairKind kind;
+  bool neighbours = false;  ///< Both are on the robot, with few joints between them.
+  unsigned lanes = 0;       ///< Bit i stands for configuration i or, after `swept`, the interval from it to the next.
+  int patch = 0;            ///< If `b` is a cloud, the node of its tree that is meant.
+  const FrameLanes* batch = nullptr;
+  PointMotion motion{};
 };
 
-/// The gaps that must be kept.
-struct Demand {
+/// What the filter adds to each required distance, by the kind of pair.
+struct Padding {
   double obstacle = 0;
   double self = 0;
-
-  [[nodiscard]] double from(const Geom& body) const { return body.obstacle ? obstacle : self; }
 };
 
+/// The greatest distance that a table asks for, which adds to the filter's rounding error.
+inline double widest_gap(const ContactTable& table) {
+  return std::max({0.0, table.widest(PairKind::kObstacle), table.widest(PairKind::kSelf)});
+}
+
 struct FilterJob {
-  const PreparedWorld& arena;
+  const Query& query;
+  double time;        ///< At which the table is read.
   FrameLanes* batch;  ///< By frame, with `value` filled in.
-  Demand demand;      ///< Including the filter's own rounding error.
+  Padding padding;    ///< Including the filter's own rounding error.
   std::vector<CandidatePair>& candidates;
-  const JointMotion* joints = nullptr;  ///< For `cover`: by frame, what holds in each of the seven intervals.
-  const PointMotion* frames = nullptr;  ///< For `cover`: by frame, the same as seen from the root.
+  const JointMotion* joints = nullptr;  ///< For `swept`: by frame, what holds in each of the seven intervals.
+  const PointMotion* frames = nullptr;  ///< For `swept`: by frame, the same as seen from the root.
   bool include_still = false;           ///< Also the pairs that no planned joint moves.
-  bool simplified = true;               ///< For `glance`: take an overlap of inner balls as a collision.
+  bool simplified = true;               ///< For `sampled`: take an overlap of inner balls as a collision.
 };
 
 struct Kernels {
   SupportKernel support;
-  /// Runs FK, and lists every pair whose surfaces may come within the demand in any of the seven intervals.
-  void (*cover)(const FilterJob& job);
+  /// Runs FK, and lists every pair whose surfaces may break its rule in any of the seven intervals.
+  void (*swept)(const FilterJob& job);
   /// For the search. Runs FK, and returns false as soon as a collision is all but certain in any configuration.
   /// Otherwise lists the pairs that may collide.
-  bool (*glance)(const FilterJob& job);
+  bool (*sampled)(const FilterJob& job);
 };
 
 /// Those for the best instruction set that this processor has.

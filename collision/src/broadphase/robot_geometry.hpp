@@ -1,6 +1,7 @@
 #pragma once
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "collision/src/continuous/motion_bound.hpp"
@@ -10,44 +11,57 @@ struct PreparedShape;
 
 /// One collision shape (S) of a link, or an attached body, in the frame (F) that carries it.
 struct Part {
-  std::shared_ptr<const PreparedShape> solid;
-  int owner;
+  std::shared_ptr<const PreparedShape> shape;
+  BodyId body;
+  int cluster;  ///< The link nearest the root that it is fixed to. At 0 it is never checked against obstacles.
   int frame;
   Rigid X_FS;
-  bool grounded;  ///< Joined rigidly to the root, and so never checked against obstacles.
 };
 
-/// The robot's bodies by frame, and the pairs of them that are checked. Immutable.
+/// The robot's geoms by frame, and the pairs of them that are checked. Immutable.
 struct RobotGeometry {
   struct Frame {
-    std::vector<const Geom*> bodies;  ///< Those that are checked against obstacles.
-    Ball bound{};                     ///< Around all its bodies.
-    MotionBound motion_bound;         ///< To the root.
+    std::vector<const Geom*> geoms;  ///< Those that are checked against obstacles.
+    Ball bound{};                    ///< Around all its geoms.
+    MotionBound motion_bound;        ///< To the root.
   };
-  /// A body of frame B, and those of frame A that are checked against it.
+  /// A geom of frame B, and those of frame A that are checked against it.
   struct Target {
-    const Geom* body;
+    const Geom* geom;
+    PairKind kind;
     std::vector<const Geom*> against;
   };
-  /// B is never after A in the tree. They are the same if only held joints lie between the bodies.
+  /// B is never after A in the tree. They are the same if only held joints lie between the geoms.
   struct FramePair {
     int a;
     int b;
     std::vector<Target> targets;
+    bool has_obstacle_kind;
     MotionBound motion_bound;
   };
 
-  /// @param checked  Whether the bodies of two owners are checked against each other.
+  /// The kind of a pair, or nothing if it is not checked.
+  using KindOf = std::function<std::optional<PairKind>(const Part&, const Part&)>;
+
   /// @param slide_extents  By variable, the greatest distance from zero that its limits allow.
-  RobotGeometry(FrameTree tree, std::vector<Part> parts, const std::function<bool(int, int)>& checked,
+  RobotGeometry(FrameTree tree, std::vector<Part> parts, const KindOf& kind_of,
                 const std::vector<double>& slide_extents);
   RobotGeometry(const RobotGeometry&) = delete;  // It points into itself.
   RobotGeometry& operator=(const RobotGeometry&) = delete;
 
+  /// Calls `visit(a, b, kind)` with each pair within the robot.
+  template <class Visit>
+  void for_each_pair(const Visit& visit) const {
+    for (const FramePair& pair : pairs) {
+      for (const Target& target : pair.targets) {
+        for (const Geom* geom : target.against) visit(*geom, *target.geom, target.kind);
+      }
+    }
+  }
+
   FrameTree tree;
   std::vector<Part> parts;
-  std::vector<Geom> bodies;  ///< One for each part.
-  std::vector<Geom> wraps;
+  std::vector<Geom> geoms;  ///< One for each part.
   std::vector<Ball> balls;
   std::vector<Frame> frames;
   std::vector<FramePair> pairs;

@@ -1,10 +1,9 @@
-#include "collision/src/continuous/continuous_check.hpp"
-
+// The proof that a curve keeps every rule of a contact table at every instant. docs/proof.md gives the argument.
 #include <algorithm>
 #include <bit>
 
 #include "clearway/core/error.hpp"
-#include "collision/src/narrowphase/pair_test.hpp"
+#include "collision/src/narrowphase/discrete_check.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -19,31 +18,34 @@ constexpr double kStep = 0.1;
 /// While the sag is more than this, splitting an interval gains more than opening a near-convex mesh.
 constexpr double kSagWorthSplitting = 2e-4;
 
+/// Batches or halvings between two looks at the clock.
+constexpr int kStepsPerDeadlineCheck = 8;
+
 class Prover {
  public:
-  Prover(const PreparedWorld& arena, const Spline& curve, const Demand& demand, Seek seek, Scratch& scratch,
-         const Wraps* wraps)
-      : prepared_(arena),
-        geometry_(*arena.layout),
+  Prover(const Query& query, const Spline& curve, ContactSearch search, const Deadline& deadline)
+      : query_(query),
+        geometry_(*query.world.geometry),
+        scratch_(query.scratch),
         curve_(curve),
-        demand_(demand),
-        seek_(seek),
-        scratch_(scratch),
-        wraps_(wraps) {
-    scratch.fit(geometry_);
+        search_(search),
+        deadline_(deadline) {
+    scratch_.fit(geometry_);
   }
 
-  std::optional<Doubt> run() {
-    const double end = curve_.time(curve_.pieces());
-    int batches = 0;
-    for (double from = curve_.time(0); from < end && !doubt_;) {
-      if (++batches > kMaxBatches) throw InputError("the motion is too long to be checked; look at its units");
-      if (seek_ != Seek::kQuick) splits_ = 0;
-      const double to = std::max(batch_end(from), std::nextafter(from, end));
+  /// Proves that no two surfaces break their rule between two times, within which no rule changes. If the curve is
+  /// free at the first, it then is throughout: a body cannot get inside another without their surfaces meeting.
+  std::optional<Contact> run(double from, double end) {
+    table_time_ = from + (end - from) / 2;
+    while (from < end && !contact_) {
+      if (++batches_ > kMaxBatches) throw InputError("the motion is too long to be checked; look at its units");
+      if (search_ != ContactSearch::kQuick) splits_ = 0;
+      if (batches_ % kStepsPerDeadlineCheck == 0) deadline_.check();
+      const double to = std::clamp(batch_end(from), std::nextafter(from, end), end);
       prove_batch(from, to);
       from = to;
     }
-    return doubt_;
+    return contact_;
   }
 
  private:
@@ -87,7 +89,7 @@ class Prover {
         scratch_.acceleration[j] = std::max(scratch_.acceleration[j], curve_.acceleration(piece)[j]);
       }
     }
-    double size = geometry_.size + demand_.obstacle;
+    double size = geometry_.size + widest_gap(query_.table);
     for (std::size_t f = 1; f < geometry_.frames.size(); ++f) {
       const MovingFrame& frame = geometry_.tree.frames[f];
       const double gain = std::abs(frame.multiplier) * (1 + 1e-6);
@@ -112,23 +114,22 @@ class Prover {
     const double error = load_batch(times);
     const FrameLanes* batch = scratch_.lanes.data();
     scratch_.candidates.clear();
-    simd_.cover({prepared_,
+    simd_.swept({query_,
+                 table_time_,
                  scratch_.lanes.data(),
-                 {demand_.obstacle + error, demand_.self + error},
+                 {error, error},
                  scratch_.candidates,
                  scratch_.joints.data(),
                  scratch_.frames.data()});
 
-    if (wraps_ != nullptr) wraps_->apply(scratch_.candidates);
-
     std::vector<OpenPair>& open = scratch_.open;
     open.clear();
     for (const CandidatePair& candidate : scratch_.candidates) {
-      const PairTest pair{*candidate.a, *candidate.b, simd_.support, candidate.patch};
+      const PairTest pair = test_of(candidate, simd_.support);
       const auto pose = [&](int lane) {
         return pair.pose(batch[pair.a.frame].pose(lane), batch[pair.b.frame].pose(lane));
       };
-      const double gap = demand_.from(pair.b) + candidate.motion.sag + error;
+      const double gap = pair.rule.gap() + candidate.motion.sag + error;
       Sweep sweep{{}, 2};
       Vec3 direction{};
       int last = -2;
@@ -138,13 +139,12 @@ class Prover {
         sweep.X_BA[1] = pose(lane + 1);
         if (last < 0) direction = pair.guess_direction(sweep.X_BA[0]);
         last = lane;
-        if (!pair.apart(sweep, gap, Effort::kHulls, direction))
-          open.push_back({&pair.a, &pair.b, candidate.motion, direction, lane, pair.patch});
+        if (!pair.apart(sweep, gap, Effort::kHulls, direction)) open.push_back({candidate, direction, lane});
       }
     }
     // Each interval's pairs in turn go on top of the stack.
     const std::size_t count = open.size();
-    for (int interval = 0; interval < kIntervals && count > 0 && !doubt_; ++interval) {
+    for (int interval = 0; interval < kIntervals && count > 0 && !contact_; ++interval) {
       open.resize(count);
       for (std::size_t i = 0; i < count; ++i) {
         if (open[i].interval == interval) open.push_back(open[i]);
@@ -169,26 +169,28 @@ class Prover {
 
   /// Whether a pair is apart at one moment, or throughout the interval between two.
   bool apart(OpenPair& open, const Moment& from, const Moment* to) const {
-    const PairTest pair{*open.a, *open.b, simd_.support, open.patch};
+    const PairTest pair = test_of(open, simd_.support);
     const auto pose = [&](const Moment& moment) {
       return pair.pose(scratch_.poses[moment.first + pair.a.frame], scratch_.poses[moment.first + pair.b.frame]);
     };
-    const double gap = demand_.from(pair.b) + kContact;
+    const double gap = pair.rule.gap() + kContact;
     if (to == nullptr) return pair.apart({{pose(from)}, 1}, gap, Effort::kExact, open.direction);
     const Effort effort = open.motion.sag > kSagWorthSplitting ? Effort::kHulls : Effort::kExact;
     return pair.apart({{pose(from), pose(*to)}, 2}, gap + open.motion.sag, effort, open.direction);
   }
 
-  /// Proves the pairs on the stack from `first` on in each half of an interval, or sets `doubt_`.
+  /// Proves the pairs on the stack from `first` on in each half of an interval, or sets `contact_`.
   void split(const Moment& from, const Moment& to, std::size_t first, int depth) {
     std::vector<OpenPair>& open = scratch_.open;
     const std::size_t last = open.size();
     const Moment middle = pose_at(from.time + (to.time - from.time) / 2, depth + 2);
-    const bool exhausted = depth >= kDeepest || ++splits_ > (seek_ == Seek::kQuick ? kQuickSplits : kSplitsInBatch);
+    const bool exhausted =
+        depth >= kDeepest || ++splits_ > (search_ == ContactSearch::kQuick ? kQuickSplits : kSplitsInBatch);
+    if (splits_ % kStepsPerDeadlineCheck == 0) deadline_.check();
     for (std::size_t i = first; i < last; ++i) {
-      const bool look = seek_ != Seek::kFirst || open[i].motion.travel < 1e-6;
+      const bool look = search_ != ContactSearch::kFirst || open[i].motion.travel < 1e-6;
       if (exhausted || (look && !apart(open[i], middle, nullptr))) {
-        doubt_ = {open[i].a, open[i].b, middle.time};
+        contact_ = contact_of(open[i], middle.time);
         return;
       }
     }
@@ -200,32 +202,80 @@ class Prover {
         OpenPair half = open[i];
         half.motion = {half.motion.travel * share, half.motion.sag * share * share};
         if (apart(half, start, &end)) continue;
-        if (half.motion.travel < (seek_ == Seek::kQuick ? 1e-7 : 1e-10)) {
-          doubt_ = {half.a, half.b, start.time};
+        if (half.motion.travel < (search_ == ContactSearch::kQuick ? 1e-7 : 1e-10)) {
+          contact_ = contact_of(half, start.time);
           return;
         }
         open.push_back(half);
       }
       if (open.size() > last) split(start, end, last, depth + 1);
-      if (doubt_) return;
+      if (contact_) return;
     }
   }
 
-  const PreparedWorld& prepared_;
+  const Query& query_;
   const RobotGeometry& geometry_;
-  const Spline& curve_;
-  Demand demand_;
-  Seek seek_;
   Scratch& scratch_;
-  const Wraps* wraps_;
+  const Spline& curve_;
+  ContactSearch search_;
+  const Deadline& deadline_;
   const Kernels& simd_ = kernels();
-  std::optional<Doubt> doubt_;
+  double table_time_ = 0;
+  std::optional<Contact> contact_;
+  int batches_ = 0;
   int splits_ = 0;
 };
 }  // namespace
 
-std::optional<Doubt> prove(const PreparedWorld& arena, const Spline& curve, const Demand& demand, Seek seek,
-                           Scratch& scratch, const Wraps* wraps) {
-  return Prover(arena, curve, demand, seek, scratch, wraps).run();
+std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search,
+                                        const Deadline& deadline) {
+  Prover prover(query, curve, search, deadline);
+  const std::map<double, bool>& changes = query.table.changes();
+  double from = curve.begin();
+  bool may_overlap = false;
+  for (auto change = changes.upper_bound(from); from < curve.end(); ++change) {
+    const double to = change == changes.end() ? curve.end() : std::min(change->first, curve.end());
+    // Bodies that were allowed to overlap may have come to lie one inside the other.
+    if (may_overlap) {
+      std::vector<double> q(curve.joints());
+      curve.evaluate(from, q.data());
+      for (Contact& contact : contacts(query, q.data(), 0, from + (to - from) / 2)) {
+        contact.time = from;
+        return contact;
+      }
+    }
+    if (auto contact = prover.run(from, to); contact || change == changes.end()) return contact;
+    from = to;
+    may_overlap = change->second;
+  }
+  return std::nullopt;
+}
+
+std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve,
+                                        const Deadline& deadline) {
+  std::optional<TimedProximity> least;
+  std::vector<double> q(curve.joints());
+  const auto measure = [&](double time) {
+    deadline.check();
+    curve.evaluate(time, q.data());
+    if (const auto here = clearance(query, kind, q.data())) least = nearer(least, {TimedProximity{*here, time}});
+  };
+  measure(curve.begin());
+  if (!least || curve.begin() == curve.end()) return least;
+  measure(curve.end());
+  // Bisects between a gap that is proved to be kept and one that some instant is known to break.
+  constexpr double kPrecision = 9e-5;
+  double kept = -kPrecision;
+  for (double broken = least->distance; broken > 0 && (kept < 0 || broken - kept > kPrecision);) {
+    const double gap = kept < 0 ? 0 : (kept + broken) / 2;
+    const ContactTable table = query.table.requiring(kind, gap);
+    if (const auto contact = continuous_check({query, table}, curve, ContactSearch::kAny, deadline)) {
+      measure(contact->time);
+      broken = std::min(gap, least->distance);
+    } else {
+      kept = gap;
+    }
+  }
+  return least;
 }
 }  // namespace clearway::detail

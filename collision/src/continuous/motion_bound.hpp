@@ -13,13 +13,13 @@ struct JointMotion {
   double extent = 0;  ///< Its greatest distance from zero, if it slides.
 };
 
-/// Bounds on what any point of a body does during that interval, seen from some frame.
+/// Bounds on what any point of a geom does during that interval, seen from some frame.
 struct PointMotion {
   double travel = 0;  ///< The length of its path.
   double sag = 0;     ///< How far it strays from the chord between its two ends.
 };
 
-/// The joints between the bodies of one frame and the frame that they are seen from. See docs/proof.md.
+/// The joints between the geoms of one frame and the frame that they are seen from. See docs/proof.md.
 class MotionBound {
  public:
   struct Step {
@@ -29,7 +29,7 @@ class MotionBound {
   };
 
   MotionBound() = default;
-  /// @param balls  In `from`. Their hull holds every point that the route is asked about.
+  /// @param balls  In `from`. Their hull holds every point that it is asked about.
   MotionBound(const FrameTree& tree, int from, int to, const std::vector<Ball>& balls);
 
   /// @param joints  By frame.
@@ -53,7 +53,7 @@ class MotionBound {
     return {speed, acceleration / 8};
   }
 
-  /// From the body outwards.
+  /// From the geom outwards.
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
 
  private:

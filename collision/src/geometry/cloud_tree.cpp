@@ -49,15 +49,17 @@ float bulk(const Node& node) {
 
 class Builder {
  public:
-  explicit Builder(CloudTree& tree) : tree_(tree), local_(3 * tree.elements.size() + 1) {}
+  Builder(CloudTree& tree, const Deadline& deadline)
+      : tree_(tree), deadline_(deadline), local_(3 * tree.elements.size() + 1) {}
 
   /// Fills in a node whose elements are set, and all below it.
   /// @param settled  A node above is so well filled that its axes will do.
   void build(int index, Eigen::Matrix3f axes, bool settled, int depth) {
     Node node = tree_.nodes[index];
+    if (node.count > 1024) deadline_.check();
     const auto elements = std::span(tree_.elements).subspan(node.first, node.count);
     Eigen::Array3f middle = enclose(elements, axes, node);
-    const bool balls = tree_.source.sides().empty();
+    const bool balls = tree_.sides.empty();
     const bool leaf = node.count <= (balls && (settled || node.radius <= kLeastFitted) ? kMaxPoints : kLeafElements);
     const auto is_filled = [&] { return node.radius <= kSmallPatch || fills_cells(middle, node); };
     bool filled = settled || (!leaf && is_filled());
@@ -102,7 +104,7 @@ class Builder {
     float* local = local_.data();
     Eigen::Array4f low = Eigen::Array4f::Constant(std::numeric_limits<float>::max());
     Eigen::Array4f high = -low;
-    if (tree_.source.sides().empty()) {
+    if (tree_.sides.empty()) {
       for (const Element& element : elements) {
         const Eigen::Array4f p = project(element);
         Eigen::Array4f::Map(std::exchange(local, local + 3)) = p;
@@ -191,6 +193,7 @@ class Builder {
   }
 
   CloudTree& tree_;
+  const Deadline& deadline_;
   std::vector<float> local_;  ///< The centres of the latest node's elements, along its axes, and one float to spare.
 };
 
@@ -207,8 +210,8 @@ Vec3 middle_of(const std::vector<Eigen::Vector3d>& points) {
 }
 }  // namespace
 
-CloudTree::CloudTree(PointCloud cloud) : source(std::move(cloud)), origin(middle_of(source.points())) {
-  const std::vector<Eigen::Vector3d>& points = source.points();
+CloudTree::CloudTree(const PointCloud& cloud, const Deadline& deadline)
+    : points(cloud.points()), sides(cloud.sides()), radius(cloud.radius()), origin(middle_of(cloud.points())) {
   elements.resize(points.size());
   for (std::uint32_t i = 0; i < points.size(); ++i) {
     const Vec3 p = to_vec3(points[i]) - origin;
@@ -218,9 +221,9 @@ CloudTree::CloudTree(PointCloud cloud) : source(std::move(cloud)), origin(middle
               std::max(extent.z, std::abs(p.z) + half)};
   }
   nodes.reserve(points.size() / 8 + 1);
-  if (source.sides().empty()) hulls.reserve(4 * points.size());
+  if (sides.empty()) hulls.reserve(4 * points.size());
   nodes.emplace_back().count = static_cast<int>(points.size());
-  Builder(*this).build(0, Eigen::Matrix3f::Identity(), false, 0);
+  Builder(*this, deadline).build(0, Eigen::Matrix3f::Identity(), false, 0);
 }
 
 std::uint64_t CloudTree::behind(const Node& leaf, int i, const Vec3& direction, double spare) const {

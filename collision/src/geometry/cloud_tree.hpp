@@ -1,8 +1,10 @@
 #pragma once
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "clearway/core/internal/deadline.hpp"
 #include "clearway/core/shape.hpp"
 #include "collision/src/narrowphase/gjk.hpp"
 
@@ -27,11 +29,11 @@ struct CloudTree {
   };
   struct Element {
     std::array<float, 3> centre;
-    std::uint32_t index;  ///< In `source`.
+    std::uint32_t index;  ///< In `points`.
   };
 
-  /// The cloud must have a point.
-  explicit CloudTree(PointCloud cloud);
+  /// The cloud must have a point, and outlive the tree. @throws Interrupted
+  CloudTree(const PointCloud& cloud, const Deadline& deadline);
 
   [[nodiscard]] static double rounding_of(const Node& node) {
     return kRounding * (std::abs(node.centre[0]) + std::abs(node.centre[1]) + std::abs(node.centre[2]) + node.radius);
@@ -41,28 +43,28 @@ struct CloudTree {
     if (node.hull >= 0) {
       const Vec3 centre{node.centre[0], node.centre[1], node.centre[2]};
       const double pad = kSupportError * node.radius + rounding_of(node);
-      return {Convex::Kind::kPoints, (node.count + 7) / 8, &hulls[node.hull], source.radius() + pad, {centre}};
+      return {Convex::Kind::kPoints, (node.count + 7) / 8, &hulls[node.hull], radius + pad, {centre}};
     }
     const auto axis = [&node](std::size_t k) {
       return double{node.half[k]} * Vec3{node.axes[3 * k], node.axes[3 * k + 1], node.axes[3 * k + 2]};
     };
-    return {Convex::Kind::kTurnedBox, 0, node.centre.data(), source.radius(), {axis(0), axis(1), axis(2)}};
+    return {Convex::Kind::kTurnedBox, 0, node.centre.data(), radius, {axis(0), axis(1), axis(2)}};
   }
   /// An element, in double precision.
   [[nodiscard]] Convex exact(const Element& element) const {
     const double half = half_side(element);
-    const Vec3 centre = to_vec3(source.points()[element.index]) - origin;
-    return {.kind = Convex::Kind::kShiftedBox, .radius = source.radius(), .v = {Vec3{half, half, half}, centre}};
+    const Vec3 centre = to_vec3(points[element.index]) - origin;
+    return {.kind = Convex::Kind::kShiftedBox, .radius = radius, .v = {Vec3{half, half, half}, centre}};
   }
-  [[nodiscard]] double half_side(const Element& element) const {
-    return source.sides().empty() ? 0 : source.sides()[element.index] / 2;
-  }
+  [[nodiscard]] double half_side(const Element& element) const { return sides.empty() ? 0 : sides[element.index] / 2; }
   /// A bit for each ball of a leaf that is surely less than `spare` ahead of ball `i` along a direction.
   [[nodiscard]] std::uint64_t behind(const Node& leaf, int i, const Vec3& direction, double spare) const;
   /// The shortest vector from a node's box to a point.
   [[nodiscard]] static Vec3 away_from(const Node& node, const Vec3& point);
 
-  PointCloud source;
+  std::span<const Eigen::Vector3d> points;
+  std::span<const double> sides;
+  double radius;
   Vec3 origin{};  ///< In the thick of the cloud, where single precision is then finest.
   Vec3 extent{};  ///< No element reaches farther from the origin along an axis.
   std::vector<Element> elements;

@@ -2,15 +2,16 @@
 #include <array>
 #include <span>
 
+#include "clearway/collision/internal/contact_table.hpp"
 #include "collision/src/geometry/mesh_tree.hpp"
 
 namespace clearway::detail {
 struct CloudTree;
 
-/// One of the balls that stand in for a body in the filter.
+/// One of the balls that stand in for a geom in the filter.
 struct Ball {
   std::array<float, 3> centre;
-  float outer;  ///< The radius that covers its share of the body.
+  float outer;  ///< The radius that covers its share of the geom.
   float inner;  ///< A radius that is likely to be inside the body, or `kNoInner`. Only the search uses it.
 };
 constexpr float kNoInner = -1e9F;
@@ -26,14 +27,14 @@ struct Proxy {
   std::array<float, 3> half;
   float radius;
   bool cylinder;
-  bool tight;  ///< The body all but fills it. Only the search uses this.
+  bool tight;  ///< The geom all but fills it. Only the search uses this.
 };
 
-/// A shape (S), or a piece of a mesh, that is fixed in one frame (F) of the robot's tree. Obstacles are in frame 0.
+/// One shape (S) of a body, or a piece of a mesh, fixed in a frame (F) of the robot's tree. Obstacles are in frame 0.
 struct Geom {
   Proxy proxy{};
   int frame = 0;
-  int owner = 0;  ///< Numbers the links, then the attached bodies, then the obstacles.
+  BodyId body{};
   bool obstacle = false;
   int node = 0;
   const MeshTree* tree = nullptr;    ///< Null unless it is a mesh.
@@ -42,7 +43,6 @@ struct Geom {
   Rigid X_FS = Rigid::identity();
 
   // Obstacles have none of these.
-  const Geom* wrap = nullptr;         ///< See wraps.hpp.
   Ball bound{};                       ///< In F.
   std::span<const Ball> balls;        ///< In F.
   std::span<const Ball> proxy_balls;  ///< The same, in P.

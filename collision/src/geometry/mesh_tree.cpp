@@ -59,7 +59,8 @@ class GrowingHull {
 };
 
 /// Adds the farthest point again and again, and returns how far outside the hull the rest may lie.
-double approximate_hull(const std::vector<Vec3>& points, double precision, GrowingHull& hull) {
+double approximate_hull(const std::vector<Vec3>& points, double precision, const Deadline& deadline,
+                        GrowingHull& hull) {
   std::vector<const Vec3*> extremes;
   for (const Vec3& d : {Vec3{1, 1, 1}, Vec3{1, 1, -1}, Vec3{1, -1, 1}, Vec3{-1, 1, 1}}) {
     const auto [low, high] = std::ranges::minmax_element(points, {}, [&d](const Vec3& p) { return dot(p, d); });
@@ -77,7 +78,9 @@ double approximate_hull(const std::vector<Vec3>& points, double precision, Growi
   };
   std::priority_queue<Outside> outside;
   double settled = 0;
+  int measured = 0;
   const auto measure = [&](const Vec3& point) {
+    if (++measured % 1024 == 0) deadline.check();
     const double distance = hull.distance(point, precision / 2);
     if (distance > precision) {
       outside.push({distance, &point, hull.count()});
@@ -102,8 +105,8 @@ double approximate_hull(const std::vector<Vec3>& points, double precision, Growi
 
 class Builder {
  public:
-  Builder(MeshTree& tree, const std::vector<Corners>& triangles)
-      : tree_(tree), source_(triangles), stamp_(tree.vertices.size(), -1) {
+  Builder(MeshTree& tree, const std::vector<Corners>& triangles, const Deadline& deadline)
+      : tree_(tree), deadline_(deadline), source_(triangles), stamp_(tree.vertices.size(), -1) {
     std::vector<Extent> extents(tree.topology.shells.size());
     for (std::size_t i = 0; i < triangles.size(); ++i) {
       const Vec3 sum = tree.vertices[triangles[i][0]] + tree.vertices[triangles[i][1]] + tree.vertices[triangles[i][2]];
@@ -116,6 +119,7 @@ class Builder {
   void run() {
     tree_.nodes.push_back({.triangles = static_cast<int>(items_.size())});
     for (int i = 0; i < static_cast<int>(tree_.nodes.size()); ++i) {
+      if (i < 256 || i % 64 == 0) deadline_.check();
       MeshTree::Node node = tree_.nodes[i];
       const auto items = std::span(items_).subspan(node.first_triangle, node.triangles);
       node.one_shell = std::ranges::all_of(items, [&](const Item& item) { return item.shell == items[0].shell; });
@@ -185,7 +189,7 @@ class Builder {
     if (own_.size() <= kMaxPoints) {
       for (const Vec3& point : own_) hull.add(point);
     } else {
-      node.pad = approximate_hull(own_, 1e-3 * std::min(node.radius, 0.2), hull);
+      node.pad = approximate_hull(own_, 1e-3 * std::min(node.radius, 0.2), deadline_, hull);
     }
     node.pad += kSupportError * node.radius;  // This also covers rounding the points to single precision.
     node.first_float = static_cast<std::uint32_t>(tree_.points.size());
@@ -194,6 +198,7 @@ class Builder {
   }
 
   MeshTree& tree_;
+  const Deadline& deadline_;
   const std::vector<Corners>& source_;
   std::vector<Item> items_;
   std::vector<Vec3> shell_centres_;
@@ -236,12 +241,13 @@ void mark_convex_shells(MeshTree& tree) {
 }
 }  // namespace
 
-MeshTree::MeshTree(std::vector<Vec3> mesh_vertices, const std::vector<Corners>& mesh_triangles)
+MeshTree::MeshTree(std::vector<Vec3> mesh_vertices, const std::vector<Corners>& mesh_triangles,
+                   const Deadline& deadline)
     : vertices(std::move(mesh_vertices)),
       topology(find_shells(vertices, mesh_triangles)),
       has_inside(std::ranges::any_of(topology.shells, &Shell::closed)),
       has_leaks(std::ranges::any_of(topology.shells, &Shell::leaky)) {
-  Builder(*this, mesh_triangles).run();
+  Builder(*this, mesh_triangles, deadline).run();
   find_cavities();
   mark_convex_shells(*this);
 }

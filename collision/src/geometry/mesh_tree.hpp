@@ -1,7 +1,9 @@
 #pragma once
+#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "clearway/core/internal/deadline.hpp"
 #include "collision/src/geometry/shells.hpp"
 #include "collision/src/narrowphase/gjk.hpp"
 
@@ -23,7 +25,8 @@ struct MeshTree {
     bool near_convex = false;  ///< A closed shell that all but fills its hull. A hint, which no proof relies on.
   };
 
-  MeshTree(std::vector<Vec3> vertices, const std::vector<Corners>& triangles);
+  /// @throws Interrupted
+  MeshTree(std::vector<Vec3> vertices, const std::vector<Corners>& triangles, const Deadline& deadline);
 
   [[nodiscard]] Convex hull(const Node& node) const {
     return {Convex::Kind::kPoints, node.blocks, &points[node.first_float], 0, {node.centre}};
@@ -32,6 +35,8 @@ struct MeshTree {
     const Corners& index = triangles[triangle];
     return {vertices[index[0]], vertices[index[1]], vertices[index[2]]};
   }
+  /// Where a vertex is once the mesh has lost a depth of `erosion` all round. See `PairRule`.
+  [[nodiscard]] Vec3 vertex(std::uint32_t index, double erosion) const;
   /// The points of a node's hull.
   [[nodiscard]] std::vector<Vec3> hull_points(const Node& node) const;
 
@@ -52,5 +57,8 @@ struct MeshTree {
   void find_cavities();
   /// The closed shells around a point, other than `ignored`. Nothing if every ray tried grazes an edge.
   [[nodiscard]] std::optional<std::vector<int>> shells_around(const Vec3& point, int ignored) const;
+
+  mutable std::once_flag inward_found_;
+  mutable std::vector<Vec3> inward_;  ///< By vertex. Few meshes are ever eroded, so it is filled on demand.
 };
 }  // namespace clearway::detail

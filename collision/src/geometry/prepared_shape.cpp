@@ -4,15 +4,18 @@
 #include <limits>
 #include <numbers>
 
+#include "clearway/core/internal/shape_cache.hpp"
 #include "collision/src/geometry/sphere_cover.hpp"
 
 namespace clearway::detail {
 namespace {
-MeshTree make_tree(const Mesh& mesh) {
-  std::vector<Vec3> vertices;
-  vertices.reserve(mesh.vertices().size());
-  for (const Eigen::Vector3d& vertex : mesh.vertices()) vertices.push_back(to_vec3(vertex));
-  return {std::move(vertices), mesh.triangles()};
+std::shared_ptr<const MeshTree> tree_of(const Mesh& mesh, const Deadline& deadline) {
+  return mesh.cache().get<MeshTree>(ShapeCache::kTree, [&] {
+    std::vector<Vec3> vertices;
+    vertices.reserve(mesh.vertices().size());
+    for (const Eigen::Vector3d& vertex : mesh.vertices()) vertices.push_back(to_vec3(vertex));
+    return std::make_shared<const MeshTree>(std::move(vertices), mesh.triangles(), deadline);
+  });
 }
 
 double volume_of(const Convex& shape, double pad) {
@@ -73,7 +76,8 @@ Piece fit_piece(const MeshTree& tree, int index, int samples) {
 }
 
 /// Cuts an obstacle into pieces that are convex, flat or small, so that their boxes stand out little.
-void add_pieces(const MeshTree& tree, int index, std::vector<Piece>& pieces) {
+void add_pieces(const MeshTree& tree, int index, const Deadline& deadline, std::vector<Piece>& pieces) {
+  deadline.check();
   const MeshTree::Node& node = tree.nodes[index];
   const Piece piece = fit_piece(tree, index, 6);
   const Vec3& half = piece.around.v[0];
@@ -82,8 +86,8 @@ void add_pieces(const MeshTree& tree, int index, std::vector<Piece>& pieces) {
     pieces.push_back(piece);
     return;
   }
-  add_pieces(tree, node.left, pieces);
-  add_pieces(tree, node.left + 1, pieces);
+  add_pieces(tree, node.left, deadline, pieces);
+  add_pieces(tree, node.left + 1, deadline, pieces);
 }
 }  // namespace
 
@@ -104,65 +108,69 @@ Piece primitive_piece(const Shape& shape) {
   return piece;
 }
 
-std::shared_ptr<const PreparedShape> prepare_moving(const Shape& shape) {
-  auto solid = std::make_shared<PreparedShape>();
+std::shared_ptr<const PreparedShape> prepare_moving(const Shape& shape, const Deadline& deadline) {
   if (const auto* mesh = std::get_if<Mesh>(&shape)) {
-    const MeshTree& tree = solid->tree.emplace(make_tree(*mesh));
-    solid->pieces = {fit_piece(tree, 0, 32)};
-    std::vector<Vec3> points = tree.vertices;
-    for (Vec3& point : points) point = solid->pieces[0].X_SP.unapply(point);
-    solid->bound = enclosing_ball(points);
-    solid->balls = cover(solid->pieces[0], &tree);
-    solid->wrapped =
-        std::ranges::any_of(tree.topology.shells, [](const Shell& shell) { return !shell.closed || shell.leaky; });
-    return solid;
+    return mesh->cache().get<PreparedShape>(ShapeCache::kMoving, [&] {
+      auto prepared = std::make_shared<PreparedShape>();
+      const MeshTree& tree = *(prepared->tree = tree_of(*mesh, deadline));
+      const Piece& piece = prepared->pieces.emplace_back(fit_piece(tree, 0, 32));
+      std::vector<Vec3> points = tree.vertices;
+      for (Vec3& point : points) point = piece.X_SP.unapply(point);
+      prepared->bound = enclosing_ball(points);
+      prepared->balls = cover(piece, &tree);
+      return prepared;
+    });
   }
-  solid->pieces = {primitive_piece(shape)};
-  const Convex& around = solid->pieces[0].around;
+  auto prepared = std::make_shared<PreparedShape>();
+  const Convex& around = prepared->pieces.emplace_back(primitive_piece(shape)).around;
   const Vec3& half = around.v[0];
   const double reach = around.kind == Convex::Kind::kCylinder ? std::hypot(half.x, half.z) : norm(half);
-  solid->bound = {{}, static_cast<float>(reach + around.radius), kNoInner};
-  solid->balls = cover(solid->pieces[0], nullptr);
-  return solid;
+  prepared->bound = {{}, static_cast<float>(reach + around.radius), kNoInner};
+  prepared->balls = cover(prepared->pieces[0], nullptr);
+  return prepared;
 }
 
-std::shared_ptr<const PreparedShape> prepare_fixed(const Shape& shape) {
+std::shared_ptr<const PreparedShape> prepare_fixed(const Shape& shape, const Deadline& deadline) {
   if (const auto* cloud = std::get_if<PointCloud>(&shape)) {
-    auto solid = std::make_shared<PreparedShape>();
-    if (!cloud->points().empty()) solid->cloud.emplace(*cloud);
-    return solid;
+    const auto cached = cloud->cache().get<PreparedShape>(ShapeCache::kFixed, [&] {
+      auto prepared = std::make_shared<PreparedShape>();
+      if (!cloud->points().empty()) prepared->cloud.emplace(*cloud, deadline);
+      return prepared;
+    });
+    return {std::make_shared<PointCloud>(*cloud), cached.get()};  // The cloud owns both its points and their tree.
   }
   const auto* mesh = std::get_if<Mesh>(&shape);
   if (mesh == nullptr) return nullptr;
-  auto solid = std::make_shared<PreparedShape>();
-  add_pieces(solid->tree.emplace(make_tree(*mesh)), 0, solid->pieces);
-  return solid;
+  return mesh->cache().get<PreparedShape>(ShapeCache::kFixed, [&] {
+    auto prepared = std::make_shared<PreparedShape>();
+    add_pieces(*(prepared->tree = tree_of(*mesh, deadline)), 0, deadline, prepared->pieces);
+    return prepared;
+  });
 }
 
 Geom place(const Piece& piece, const MeshTree* tree, const Rigid& X_FS) {
-  Geom body{.node = piece.node, .tree = tree, .primitive = piece.around, .X_FS = X_FS, .balls = {}, .proxy_balls = {}};
+  Geom geom{.node = piece.node, .tree = tree, .primitive = piece.around, .X_FS = X_FS, .balls = {}, .proxy_balls = {}};
   const Rigid X_FP = tree == nullptr ? X_FS : X_FS * piece.X_SP;
   const Rigid X_PF = relative(X_FP, Rigid::identity());
-  auto* out = body.proxy.X_PF.begin();
+  auto* out = geom.proxy.X_PF.begin();
   for (const Vec3& column : {X_PF.x, X_PF.y, X_PF.z, X_PF.p}) out = std::ranges::copy(to_floats(column), out).out;
   const Vec3& half = piece.around.v[0];
-  body.proxy.half = to_floats(half);
+  geom.proxy.half = to_floats(half);
   // A large or distant body has rounding errors beyond those that the robot's own size gives rise to.
   const double rounding = 1e-6 * (norm(X_FP.p) + half.x + half.y + half.z + piece.around.radius);
-  body.proxy.radius = static_cast<float>(piece.around.radius + rounding);
-  body.proxy.cylinder = piece.around.kind == Convex::Kind::kCylinder;
-  body.proxy.tight = piece.tight;
-  return body;
+  geom.proxy.radius = static_cast<float>(piece.around.radius + rounding);
+  geom.proxy.cylinder = piece.around.kind == Convex::Kind::kCylinder;
+  geom.proxy.tight = piece.tight;
+  return geom;
 }
 
 Geom place(const CloudTree& cloud, const Rigid& X_FS) {
   // Each box allows for the rounding that its own size brings, so that one stray point does not blur the rest.
-  Geom body =
-      place({.around = {.radius = cloud.source.radius()}}, nullptr, {X_FS.x, X_FS.y, X_FS.z, X_FS.apply(cloud.origin)});
+  Geom geom = place({.around = {.radius = cloud.radius}}, nullptr, {X_FS.x, X_FS.y, X_FS.z, X_FS.apply(cloud.origin)});
   const double rounding = 4e-6 * (cloud.extent.x + cloud.extent.y + cloud.extent.z);
-  body.primitive.v[0] = cloud.extent + Vec3{rounding, rounding, rounding};
-  body.proxy.half = to_floats(body.primitive.v[0]);
-  body.cloud = &cloud;
-  return body;
+  geom.primitive.v[0] = cloud.extent + Vec3{rounding, rounding, rounding};
+  geom.proxy.half = to_floats(geom.primitive.v[0]);
+  geom.cloud = &cloud;
+  return geom;
 }
 }  // namespace clearway::detail

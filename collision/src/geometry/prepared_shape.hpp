@@ -18,20 +18,20 @@ struct Piece {
 
 /// A shape, prepared.
 struct PreparedShape {
-  std::optional<MeshTree> tree;    ///< Of a mesh.
-  std::optional<CloudTree> cloud;  ///< Of a cloud that has points. It has no pieces.
-  std::vector<Piece> pieces;       ///< Just one, unless it is an obstacle.
-  std::vector<Ball> balls;         ///< In P. They cover the surface. None for an obstacle.
-  Ball bound{};                    ///< In P. It covers the whole. Unset for an obstacle.
-  bool wrapped = false;            ///< See wraps.hpp.
+  std::shared_ptr<const MeshTree> tree;  ///< Of a mesh.
+  std::optional<CloudTree> cloud;        ///< Of a cloud that has points. It has no pieces.
+  std::vector<Piece> pieces;             ///< Just one, unless it is an obstacle.
+  std::vector<Ball> balls;               ///< In P. They cover the surface. None for an obstacle.
+  Ball bound{};                          ///< In P. It covers the whole. Unset for an obstacle.
 };
 
 /// A primitive as one piece. `shape` must not be a mesh or a cloud.
 [[nodiscard]] Piece primitive_piece(const Shape& shape);
-/// Prepares a link's shape or an attached one.
-[[nodiscard]] std::shared_ptr<const PreparedShape> prepare_moving(const Shape& shape);
+/// Prepares a link's shape or an attached one. This and the next do so once for each mesh or cloud, and throw
+/// Interrupted.
+[[nodiscard]] std::shared_ptr<const PreparedShape> prepare_moving(const Shape& shape, const Deadline& deadline);
 /// Prepares an obstacle's shape. A primitive needs nothing, and gives null.
-[[nodiscard]] std::shared_ptr<const PreparedShape> prepare_fixed(const Shape& shape);
+[[nodiscard]] std::shared_ptr<const PreparedShape> prepare_fixed(const Shape& shape, const Deadline& deadline);
 
 /// A piece of a shape, fixed in a frame (F).
 [[nodiscard]] Geom place(const Piece& piece, const MeshTree* tree, const Rigid& X_FS);

@@ -1,6 +1,7 @@
 #include "collision/src/geometry/shells.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <unordered_map>
 
@@ -170,8 +171,16 @@ Shells find_shells(const std::vector<Vec3>& vertices, const std::vector<Corners>
     pieces.join(corners[0], corners[1]);
     pieces.join(corners[0], corners[2]);
   }
+  std::vector<std::uint32_t> farthest(vertices.size());
+  std::iota(farthest.begin(), farthest.end(), 0);
   for (std::uint32_t i = 0; i < vertices.size(); ++i) {
-    if (pieces.find(i) == i) result.seeds.push_back(vertices[i]);
+    const std::uint32_t seed = pieces.find(i);
+    const Vec3 own = vertices[i] - vertices[seed];
+    const Vec3 best = vertices[farthest[seed]] - vertices[seed];
+    if (dot(own, own) > dot(best, best)) farthest[seed] = i;
+  }
+  for (std::uint32_t i = 0; i < vertices.size(); ++i) {
+    if (pieces.find(i) == i) result.seeds.push_back({i, farthest[i]});
   }
 
   Adjacency mesh{spare_triangles(triangles, pieces, vertices.size())};

@@ -21,8 +21,9 @@ struct Shell {
 struct Shells {
   std::vector<Shell> shells;
   std::vector<int> of_triangle;
-  /// A vertex of each connected piece. A piece whose surface meets no solid is inside it only if this vertex is.
-  std::vector<Vec3> seeds;
+  /// Two vertices of each connected piece, far apart. A piece whose surface meets no solid is inside it only if they
+  /// are.
+  std::vector<std::array<std::uint32_t, 2>> seeds;
 };
 
 /// Sorts triangles into shells. Leaves `cavity_of` unset.

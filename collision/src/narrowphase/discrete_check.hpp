@@ -1,34 +1,20 @@
 #pragma once
-#include <optional>
-#include <vector>
-
+#include "collision/src/narrowphase/pair_test.hpp"
 #include "collision/src/scratch.hpp"
 
-// Exact queries at one configuration.
 namespace clearway::detail {
-struct BodyPair {
-  const Geom* a;
-  const Geom* b;
-  double distance = 0;
-};
+/// X_RF of every frame, in the scratch memory.
+const Rigid* forward(const Query& query, const double* q);
 
-/// Lists in `scratch.candidates` the pairs that may not keep the demanded gap, and returns the frames' poses in lanes.
-const FrameLanes* filter_instant(const PreparedWorld& arena, const double* q, const Demand& demand, bool include_still,
-                                 Scratch& scratch);
+/// Lists in `scratch.candidates` the pairs that may come within `padding` of breaking their rules at one
+/// configuration, and returns the frames' poses in lanes.
+const FrameLanes* filter_instant(const Query& query, const double* q, double time, const Padding& padding,
+                                 bool include_still);
 
-/// Appends pairs that do not keep the demanded gap, or that lie one inside the other, until there are `most`.
-/// Their distances are not set.
-void find_contacts(const PreparedWorld& arena, const double* q, const Demand& demand, std::size_t most,
-                   Scratch& scratch, std::vector<BodyPair>& found);
-
-/// The distance of a pair or, if they overlap, minus an estimate of how far one must move to come free.
-[[nodiscard]] double signed_distance(const PreparedWorld& arena, const double* q, const BodyPair& bodies,
-                                     Scratch& scratch);
-
-/// A short shift of the pair's first body, in the root's axes, that would take it more than `gap` from the second.
-[[nodiscard]] Vec3 way_out(const PreparedWorld& arena, const double* q, const BodyPair& bodies, double gap,
-                           Scratch& scratch);
-
-/// The nearest pair, leaving aside whether any lies inside another.
-[[nodiscard]] std::optional<BodyPair> nearest_pair(const PreparedWorld& arena, const double* q, Scratch& scratch);
+[[nodiscard]] inline PairTest test_of(const CandidatePair& pair, SupportKernel kernel) {
+  return {*pair.a, *pair.b, kernel, pair.patch, pair.rule};
+}
+[[nodiscard]] inline Contact contact_of(const CandidatePair& pair, double time) {
+  return {{pair.a->body, pair.b->body}, pair.kind, pair.a->frame == pair.b->frame, pair.rule.distance, 0, time};
+}
 }  // namespace clearway::detail

@@ -19,7 +19,7 @@ struct Element {
   [[nodiscard]] bool convex() const { return node == nullptr ? !cloud_node : node->near_convex; }
 };
 
-/// Walks two bodies' trees together, always opening the larger node. `Rule::settle` says of two elements whether to
+/// Walks two geoms' trees together, always opening the larger node. `Rule::settle` says of two elements whether to
 /// pass over them, open them, or stop the walk. If it passes for a gap along the direction that it returns, it may set
 /// `Rule::spare` to how much wider that gap is than it need be.
 enum class Step : std::uint8_t { kPass, kOpen, kStop };
@@ -27,21 +27,42 @@ enum class Step : std::uint8_t { kPass, kOpen, kStop };
 template <class Rule>
 class Walk {
  public:
-  Walk(const PairTest& pair, const Sweep& sweep, Rule& rule) : pair_(pair), sweep_(sweep), rule_(rule) {}
+  /// @param erosion  Which geom is taken as eroded, if either.
+  Walk(const PairTest& pair, const Sweep& sweep, const PairRule& erosion, Rule& rule)
+      : pair_(pair),
+        sweep_(sweep),
+        erosion_a_(erosion.erosion(pair.a.body)),
+        erosion_b_(erosion.erosion(pair.b.body)),
+        rule_(rule) {}
 
   /// False if it was stopped.
   bool run(Vec3& direction) {
-    Convex hull_a;
-    if (pair_.b.cloud != nullptr) return visit_cloud(root(pair_.a, hull_a), pair_.patch, direction);
-    Convex hull_b;
-    return visit(root(pair_.a, hull_a), root(pair_.b, hull_b), direction);
+    Convex shape_a;
+    if (pair_.b.cloud != nullptr) return visit_cloud(root(pair_.a, erosion_a_, shape_a), pair_.patch, direction);
+    Convex shape_b;
+    return visit(root(pair_.a, erosion_a_, shape_a), root(pair_.b, erosion_b_, shape_b), direction);
   }
 
  private:
-  static Element root(const Geom& body, Convex& hull) {
-    if (body.tree == nullptr) return {&body.primitive, nullptr};
-    hull = body.tree->hull(body.tree->nodes[body.node]);
-    return {&hull, &body.tree->nodes[body.node]};
+  /// It holds a node's triangles wherever erosion takes them.
+  static Convex hull_of(const MeshTree& tree, const MeshTree::Node& node, double erosion) {
+    Convex hull = tree.hull(node);
+    hull.radius = PairRule::kErosionReach * erosion;
+    return hull;
+  }
+
+  static Element root(const Geom& geom, double erosion, Convex& shape) {
+    if (geom.tree != nullptr) {
+      shape = hull_of(*geom.tree, geom.tree->nodes[geom.node], erosion);
+      return {&shape, &geom.tree->nodes[geom.node]};
+    }
+    if (erosion == 0) return {&geom.primitive, nullptr};
+    shape = geom.primitive;
+    const double core = std::max(erosion - shape.radius, 0.0);
+    shape.radius = std::max(shape.radius - erosion, 0.0);
+    Vec3& half = shape.v[0];
+    half = {std::max(half.x - core, 0.0), std::max(half.y - core, 0.0), std::max(half.z - core, 0.0)};
+    return {&shape, nullptr};
   }
 
   bool visit(const Element& a, const Element& b, Vec3& direction) {
@@ -50,22 +71,25 @@ class Walk {
     const bool open_a = a.size() >= b.size();
     const MeshTree& tree = *(open_a ? pair_.a : pair_.b).tree;
     const MeshTree::Node& node = *(open_a ? a : b).node;
+    const double erosion = open_a ? erosion_a_ : erosion_b_;
     const auto visit_child = [&](const Convex& shape, const MeshTree::Node* child) {
       Vec3 guess = direction;
       return open_a ? visit({&shape, child}, b, guess) : visit(a, {&shape, child}, guess);
     };
     if (node.left == 0) {
       for (int i = node.first_triangle; i < node.first_triangle + node.triangles; ++i) {
-        if (!visit_child({.kind = Convex::Kind::kTriangle, .v = tree.corners(i)}, nullptr)) return false;
+        Convex triangle{.kind = Convex::Kind::kTriangle, .v = tree.corners(i)};
+        for (std::size_t k = 0; k < 3 && erosion > 0; ++k) triangle.v[k] = tree.vertex(tree.triangles[i][k], erosion);
+        if (!visit_child(triangle, nullptr)) return false;
       }
       return true;
     }
-    // The child on the other body's side is the likelier to end the walk.
+    // The child on the other geom's side is the likelier to end the walk.
     const Vec3 towards = open_a ? sweep_.X_BA[0].unrotate(-direction) : direction;
     const MeshTree::Node* first = &tree.nodes[node.left];
     const MeshTree::Node* second = first + 1;
     if (dot(second->centre - first->centre, towards) > 0) std::swap(first, second);
-    return visit_child(tree.hull(*first), first) && visit_child(tree.hull(*second), second);
+    return visit_child(hull_of(tree, *first, erosion), first) && visit_child(hull_of(tree, *second, erosion), second);
   }
 
   bool visit_cloud(const Element& a, int index, Vec3& direction) {
@@ -77,7 +101,7 @@ class Walk {
     // The parts of a near-convex mesh clear little that its hull does not, so it is opened last.
     if (a.size() > node.radius && a.node->left != 0 && !rule_.keeps_whole(a) && (node.left == 0 || !a.convex())) {
       for (const int child : {a.node->left, a.node->left + 1}) {
-        const Convex hull = pair_.a.tree->hull(pair_.a.tree->nodes[child]);
+        const Convex hull = hull_of(*pair_.a.tree, pair_.a.tree->nodes[child], erosion_a_);
         Vec3 guess = direction;
         if (!visit_cloud({&hull, &pair_.a.tree->nodes[child]}, index, guess)) return false;
       }
@@ -112,6 +136,8 @@ class Walk {
 
   const PairTest& pair_;
   const Sweep& sweep_;
+  double erosion_a_;
+  double erosion_b_;
   Rule& rule_;
 };
 
@@ -138,7 +164,7 @@ struct ApartRule {
       if (norm(*shortest) <= gap) return Step::kStop;
       direction = *shortest;
     }
-    const double pads = effort == Effort::kGuess ? 0 : a.pad() + b.pad();
+    const double pads = effort == Effort::kRough ? 0 : a.pad() + b.pad();
     const double need = gap + a.shape->radius + b.shape->radius + pads;
     const double width = exact && effort == Effort::kExact ? 1e-12 : 2e-5;
     spare = core_distance(*a.shape, sweep, *b.shape, {need, need, width}, direction, kernel).lower - need;
@@ -189,14 +215,19 @@ struct InsideRule {
 };
 
 /// Whether a closed mesh of `outer` holds a piece of `inner`.
-bool holds(const Geom& outer, const Geom& inner, const Rigid& X_OI) {
+bool holds(const Geom& outer, const Geom& inner, const Rigid& X_OI, const PairRule& rule) {
   if (outer.tree == nullptr || !outer.tree->has_inside) return false;
   if (inner.tree == nullptr) return outer.tree->contains(X_OI.p);
-  return std::ranges::any_of(inner.tree->topology.seeds,
-                             [&](const Vec3& seed) { return outer.tree->contains(X_OI.apply(seed)); });
+  const auto inside = [&](std::uint32_t seed) {
+    return outer.tree->contains(X_OI.apply(inner.tree->vertex(seed, rule.erosion(inner.body))));
+  };
+  // One vertex may be in the layer that the outer mesh has lost, while the rest of its piece is outside.
+  return std::ranges::any_of(inner.tree->topology.seeds, [&](const auto& seeds) {
+    return inside(seeds[0]) && (rule.erosion(outer.body) == 0 || inside(seeds[1]));
+  });
 }
 
-Vec3 middle_of(const Geom& body) { return body.tree == nullptr ? Vec3{0, 0, 0} : body.tree->nodes[body.node].centre; }
+Vec3 middle_of(const Geom& geom) { return geom.tree == nullptr ? Vec3{0, 0, 0} : geom.tree->nodes[geom.node].centre; }
 }  // namespace
 
 Vec3 PairTest::guess_direction(const Rigid& X_BA) const {
@@ -208,26 +239,26 @@ Vec3 PairTest::guess_direction(const Rigid& X_BA) const {
 }
 
 bool PairTest::apart(const Sweep& sweep, double gap, Effort effort, Vec3& direction) const {
-  ApartRule rule{sweep, gap, effort, kernel};
-  return Walk(*this, sweep, rule).run(direction);
+  ApartRule apart{sweep, gap, effort, kernel};
+  return Walk(*this, sweep, rule, apart).run(direction);
 }
 
 double PairTest::distance(const Rigid& X_BA, double most) const {
   const Sweep sweep{{X_BA}, 1};
-  DistanceRule rule{sweep, most, kernel};
+  DistanceRule nearest{sweep, most, kernel};
   Vec3 direction = guess_direction(X_BA);
-  Walk(*this, sweep, rule).run(direction);
-  return rule.least;
+  Walk(*this, sweep, {}, nearest).run(direction);
+  return nearest.least;
 }
 
 bool PairTest::nested(const Rigid& X_BA) const {
   if (b.cloud != nullptr) {
     if (a.tree == nullptr || !a.tree->has_inside) return false;
     const Sweep sweep{{X_BA}, 1};
-    InsideRule rule{sweep, *a.tree, kernel};
+    InsideRule inside{sweep, *a.tree, kernel};
     Vec3 direction = guess_direction(X_BA);
-    return !Walk(*this, sweep, rule).run(direction);
+    return !Walk(*this, sweep, {}, inside).run(direction);
   }
-  return holds(b, a, X_BA) || holds(a, b, relative(X_BA, Rigid::identity()));
+  return holds(b, a, X_BA, rule) || holds(a, b, relative(X_BA, Rigid::identity()), rule);
 }
 }  // namespace clearway::detail

@@ -1,7 +1,7 @@
 #pragma once
 #include "collision/src/geometry/geom.hpp"
 
-// Questions about two bodies, A and B, on their own geometry. A `Sweep` gives the poses of A's shape in B's.
+// Questions about two geoms, A and B, on their own geometry. A `Sweep` gives the poses of A's shape in B's.
 // Only B may be a cloud. A primitive or an element of a cloud is taken as a solid and a mesh as its surface, except by
 // `nested`.
 namespace clearway::detail {
@@ -12,14 +12,15 @@ constexpr double kContact = 1e-8;
 enum class Effort : std::uint8_t {
   kExact,  ///< Go down to the triangles.
   kHulls,  ///< Give up, and answer "not apart".
-  kGuess,  ///< As `kHulls`, but also ignore the padding of hulls. "Apart" is then no proof.
+  kRough,  ///< As `kHulls`, but also ignore the padding of hulls. "Apart" is then no proof.
 };
 
 struct PairTest {
   const Geom& a;
   const Geom& b;
   SupportKernel kernel;
-  int patch = 0;  ///< If B is a cloud, `apart` and `distance` ask only about this node of its tree.
+  int patch = 0;    ///< If B is a cloud, `apart` and `distance` ask only about this node of its tree.
+  PairRule rule{};  ///< Says which of the two `apart` and `nested` take as eroded, if either.
 
   /// The pose of A's shape in B's, from the poses of their frames.
   [[nodiscard]] Rigid pose(const Rigid& X_RA, const Rigid& X_RB) const {
@@ -31,9 +32,14 @@ struct PairTest {
   /// True only if the hull of each part of A at the sweep's poses is more than `gap` from B.
   /// @param direction  A guess, which is improved for the next call.
   [[nodiscard]] bool apart(const Sweep& sweep, double gap, Effort effort, Vec3& direction) const;
+  /// The same at one instant, exactly.
+  [[nodiscard]] bool apart(const Rigid& X_BA, double gap) const {
+    Vec3 direction = guess_direction(X_BA);
+    return apart({{X_BA}, 1}, gap, Effort::kExact, direction);
+  }
   /// The distance, or `most` if it is more than that.
   [[nodiscard]] double distance(const Rigid& X_BA, double most) const;
-  /// Whether either body, their surfaces being apart, has a piece inside a closed mesh of the other.
+  /// Whether either geom, their surfaces being apart, has a piece inside a closed mesh of the other.
   [[nodiscard]] bool nested(const Rigid& X_BA) const;
 };
 }  // namespace clearway::detail

@@ -3,11 +3,9 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
-#include "clearway/core/internal/text.hpp"
 #include "clearway/kinematics/internal/turns.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/constraints/line.hpp"
-#include "planning/src/proof/motion_proof.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -24,21 +22,26 @@ constexpr double kSpeedShare = 0.995;
 /// Where a line stops being followed.
 struct Stop {
   double share;
-  std::string why;
+  Failure why;
   bool final = true;  ///< Finer knots would not help.
   Config q{};         ///< How far it got.
 };
 
 class Follower {
  public:
-  Follower(const Problem& problem, const ToolChain& chain, const Line& line)
-      : problem_(problem), limits_(problem.limits), chain_(chain), line_(line) {}
+  Follower(const MotionValidator& validator, const std::string& tool, const Line& line)
+      : problem_(validator.problem),
+        deadline_(validator.deadline),
+        tool_(tool),
+        limits_(problem_.limits),
+        line_(line) {}
 
   /// Fills `knots` as far as it gets.
   std::optional<Stop> follow(int steps, Path& knots) {
     knots = {problem_.start};
     for (int i = 1; i <= steps; ++i) {
       const double share = static_cast<double>(i) / steps;
+      deadline_.check();
       Config q = knots.back();
       if (!settle(share, true, q)) return explain(share, 1.0 / steps, knots.back());
       knots.push_back(std::move(q));
@@ -60,7 +63,7 @@ class Follower {
 
   /// In metres. Leaves its Jacobian in `jacobian_`.
   Twist error_at(double share, const Config& q) {
-    const Rigid X_WT = chain_.pose(q.data(), jacobian_);
+    const Rigid X_WT = line_.chain().pose(q.data(), jacobian_);
     for (auto column : jacobian_.colwise()) column.tail<3>() = kLever * line_.bound_part(column.tail<3>(), X_WT);
     Twist error;
     error << to_eigen(line_.pose(share).p - X_WT.p), kLever * line_.turn_to(share, X_WT);
@@ -106,45 +109,40 @@ class Follower {
       Eigen::Index j = 0;
       if (const double most = past.maxCoeff(&j); most > -kNearLimit / 4) {
         const bool upper = above[j] == most;
-        return {share - step * (most > 0 ? most / std::abs(q[j] - last[j]) : 1),
-                "joint " + quote(problem_.group.joint_names()[j]) + " meets its " + (upper ? "upper" : "lower") +
-                    " limit of " + number(upper ? limits_.upper[j] : limits_.lower[j]),
-                most > 0};
+        const double limit = upper ? limits_.upper[j] : limits_.lower[j];
+        const double value = limit + (upper ? 1 : -1) * std::max(most, 1e-9);
+        return {
+            share - step * (most > 0 ? most / std::abs(q[j] - last[j]) : 1),
+            {FailureKind::kPositionLimit, {problem_.group().joint_names()[j]}, {{"value", value}, {"limit", limit}}},
+            most > 0};
       }
     }
-    const auto moving = (jacobian_.colwise().squaredNorm().array() > 0).count();
-    return {share - step,
-            moving < 6 ? "the arm is at a singularity, as " + std::to_string(moving) + " joints cannot move it that way"
-                       : "the arm meets a singularity or the edge of its reach",
-            false};
+    Failure singular{FailureKind::kSingularity, {tool_}};
+    if (const auto moving = (jacobian_.colwise().squaredNorm().array() > 0).count(); moving < 6)
+      singular.amounts["joints"] = static_cast<double>(moving);
+    return {share - step, singular, false};
   }
 
-  const Problem& problem_;
+  const MoveProblem& problem_;
+  const Deadline& deadline_;
+  const std::string& tool_;
   const JointLimits& limits_;
-  const ToolChain& chain_;
   const Line& line_;
   Jacobian jacobian_;
 };
 
 /// What else stops a path whose time is `scale` times the share.
-std::optional<Stop> first_obstruction(Problem& problem, const Trajectory& path, double scale, const EndRules& rules) {
-  std::optional<Stop> stop;
-  const auto note = [&](double time, const std::string& what) {
-    if (!stop || time / scale < stop->share) stop = Stop{time / scale, "it " + what, true, path.sample(time).positions};
-  };
-  if (const auto contact = first_contact(problem, path, rules))
-    note(contact->time, "meets a collision, which " + describe(*contact, problem.world.margin()));
-  for (const TrajectoryPoint& knot : path.points()) {
-    if (const auto breach = problem.conditions.breach(knot.positions, Status::kLineNotFollowed))
-      note(knot.time, breach->message);
-  }
-  return stop;
+std::optional<Stop> first_obstruction(MotionValidator& validator, const Trajectory& path, double scale, MotionEnd end) {
+  std::optional<Failure> failure = validator.try_proof(path, MotionKind::kPath, end);
+  if (!failure) return std::nullopt;
+  const double time = std::exchange(failure->time, std::nullopt).value_or(0);
+  return Stop{time / scale, *failure, true, path.sample(time).positions};
 }
 
-std::variant<LinePath, Stop> follow(Problem& problem, const ResolvedGoal& target, const ToolChain& chain,
-                                    const Line& line, const EndRules& rules) {
-  const std::vector<std::string>& names = problem.group.joint_names();
-  Follower follower(problem, chain, line);
+std::variant<LinePath, Stop> follow(MotionValidator& validator, const ResolvedGoal& goal, const Line& line) {
+  const JointGroup& group = validator.problem.group();
+  const std::string& tool = goal.poses.front().tool.name;
+  Follower follower(validator, tool, line);
   int steps = static_cast<int>(
       std::clamp(std::ceil(std::max(line.length() / kKnotTravel, line.angle() / kKnotTurn)), 4.0, 5000.0));
   Path knots;
@@ -153,22 +151,20 @@ std::variant<LinePath, Stop> follow(Problem& problem, const ResolvedGoal& target
     if (std::optional<Stop> stop = follower.follow(steps, knots)) {
       if (!stop->final && !finest) continue;
       stop->q = knots.back();
-      EndRules so_far{rules.leaving, rules.arriving};
-      so_far.leaving.may_stay = true;
-      return first_obstruction(problem, through_corners(names, knots), steps, so_far).value_or(*stop);
+      return first_obstruction(validator, through_corners(group.joint_names(), knots), steps, MotionEnd::kOpen)
+          .value_or(*stop);
     }
-    Trajectory path = smooth_path(names, knots);
+    Trajectory path = smooth_path(group.joint_names(), knots);
     if (!finest && !follower.is_close(path)) continue;
-    if (const auto miss = miss_of(problem.group, target, knots.back()))
-      return Stop{1, "the arm is at a singularity, and ends with " + *miss + " from the goal"};
-    if (auto stop = first_obstruction(problem, path, 1, rules)) return *stop;
-    return LinePath{std::move(path), kSpeedShare * target.line_speed.value_or(0) / std::max(line.length(), 1e-12)};
+    if (const auto miss = goal_missed(group, goal, knots.back())) return Stop{1, *miss, true, knots.back()};
+    if (auto stop = first_obstruction(validator, path, 1, MotionEnd::kFinal)) return *stop;
+    return LinePath{std::move(path), kSpeedShare * goal.line_speed.value_or(0) / std::max(line.length(), 1e-12)};
   }
 }
 
 /// The goal itself; then the least that is asked for, if that is less. A line with no needless turn comes first.
-std::vector<ResolvedPose> aims_of(const ResolvedPose& goal, const Rigid& from) {
-  const Line loosest(goal, from, to_rigid(goal.pose.X_WL));
+std::vector<ResolvedPose> aims_of(const ResolvedPose& goal, const ToolChain& chain, const Rigid& from) {
+  const Line loosest(goal, chain, from, to_rigid(goal.pose.X_WL));
   if (!goal.pose.free_axis && loosest.angle() > 0) return {goal};
   ResolvedPose steady = goal;
   steady.pose.free_axis.reset();
@@ -179,25 +175,21 @@ std::vector<ResolvedPose> aims_of(const ResolvedPose& goal, const Rigid& from) {
 }
 }  // namespace
 
-std::variant<LinePath, Failure> follow_line(Problem& problem, const ResolvedGoal& target, const EndRules& rules) {
-  const ResolvedPose& goal = target.poses.front();
-  const ToolChain chain(problem.group, goal.tool.link, goal.tool.X_LT);
+Outcome<LinePath> follow_line(MotionValidator& validator, const ResolvedGoal& goal) {
+  const MoveProblem& problem = validator.problem;
+  const ResolvedPose& pose = goal.poses.front();
+  const ToolChain chain = pose.tool.chain(problem.group());
   const Rigid from = chain.pose(problem.start.data());
-  Stop farthest{-1, ""};
-  for (const ResolvedPose& aim : aims_of(goal, from)) {
-    auto outcome = follow(problem, target, chain, Line(aim, from, to_rigid(aim.pose.X_WL)), rules);
+  Stop farthest{-1, {}};
+  for (const ResolvedPose& aim : aims_of(pose, chain, from)) {
+    auto outcome = follow(validator, goal, Line(aim, chain, from, to_rigid(aim.pose.X_WL)));
     if (auto* path = std::get_if<LinePath>(&outcome)) return std::move(*path);
     if (std::get<Stop>(outcome).share > farthest.share) farthest = std::get<Stop>(outcome);
   }
-  const double length = norm(to_vec3(goal.pose.X_WL.translation()) - from.p);
-  return Failure{Status::kLineNotFollowed,
-                 "the straight move of " + goal.tool.title + " gets " + number(100 * farthest.share, 3) +
-                     "% of the way (" + millimetres(farthest.share * length) + " of " + millimetres(length) +
-                     "), where " + farthest.why,
-                 values_of(problem.group, farthest.q)};
-}
-
-Trajectory time_line(const Problem& problem, const LinePath& line, const Passing& passing) {
-  return within_limits(problem, time_smooth_path(line.path, line.max_rate, problem.limits, passing));
+  Failure failure = placed(FailurePlace::kLine, farthest.why);
+  failure.amounts.insert(
+      {{"progress", farthest.share}, {"length", norm(to_vec3(pose.pose.X_WL.translation()) - from.p)}});
+  failure.configuration = values_of(problem.group(), farthest.q);
+  return failure;
 }
 }  // namespace clearway::detail

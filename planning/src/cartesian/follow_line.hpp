@@ -1,9 +1,6 @@
 #pragma once
-#include <variant>
-
 #include "clearway/trajectory/internal/smooth_path.hpp"
-#include "planning/src/proof/goal.hpp"
-#include "planning/src/proof/resting_contacts.hpp"
+#include "planning/src/search/motion_validator.hpp"
 
 namespace clearway::detail {
 /// A smooth path, on one branch of the inverse kinematics, along which a tool keeps to a line.
@@ -13,9 +10,5 @@ struct LinePath {
 };
 
 /// Follows a line from the problem's start, or says how far it got and why.
-[[nodiscard]] std::variant<LinePath, Failure> follow_line(Problem& problem, const ResolvedGoal& target,
-                                                          const EndRules& rules);
-
-/// Times such a path within the tool's speed and every limit.
-[[nodiscard]] Trajectory time_line(const Problem& problem, const LinePath& line, const Passing& passing);
+[[nodiscard]] Outcome<LinePath> follow_line(MotionValidator& validator, const ResolvedGoal& goal);
 }  // namespace clearway::detail

@@ -1,63 +1,64 @@
 #pragma once
-#include <cstdint>
+#include <array>
+#include <limits>
+#include <memory>
 #include <optional>
 
 #include "clearway/trajectory/internal/spline.hpp"
+#include "planning/src/failure.hpp"
+#include "planning/src/proof/goal.hpp"
 
 namespace clearway::detail {
-enum class Rigour : std::uint8_t {
-  kQuick,     ///< For searches: give up early, and at any instant that breaks the bound.
-  kThorough,  ///< Give up only on a bound that is grazed for long, within a hair; and find where it is first broken.
-};
-
 /// A stretch of time within one piece of a curve.
 struct Interval {
+  const Spline& curve;
   int piece;
   double from;
   double to;
+  TrajectoryPoint& scratch;
 
   [[nodiscard]] double length() const { return to - from; }
   [[nodiscard]] double middle() const { return from + (to - from) / 2; }
+  /// Valid until the next call.
+  [[nodiscard]] const TrajectoryPoint& state_at(double time) const {
+    curve.evaluate(time, scratch);
+    return scratch;
+  }
 };
 
-/// Proves a bound along a curve, halving each interval until it passes. `Bound` has
-/// - `at(time)`, which returns a sample whose `holds` says whether the bound holds at that instant;
-/// - `passes(first, last, interval)`, which is true only if it holds throughout an interval with those ends.
-template <class Bound>
-class Halving {
+/// Something that must hold at every instant of a motion, besides the joint limits and the contact table. Immutable.
+class Constraint {
  public:
-  /// Nothing passes for lack of work: once the halvings are spent, the proof fails.
-  Halving(Bound& bound, Rigour rigour)
-      : bound_(bound), quick_(rigour == Rigour::kQuick), left_(quick_ ? 200 : 4'000'000) {}
+  struct Value {
+    double excess;                  ///< The constraint holds at 0 or less. More is worse.
+    std::array<double, 3> terms{};  ///< Whatever its bound and its failure need.
 
-  /// Nothing if the bound is proved. Otherwise about when it is first broken, or where its proof was given up.
-  [[nodiscard]] std::optional<double> first_doubt(const Spline& curve) {
-    auto first = bound_.at(curve.time(0));
-    if (!first.holds) return curve.time(0);
-    for (int piece = 0; piece < curve.pieces(); ++piece) {
-      auto last = bound_.at(curve.time(piece + 1));
-      if (auto doubt = within(first, last, {piece, curve.time(piece), curve.time(piece + 1)}, 0)) return doubt;
-      first = std::move(last);
-    }
-    return std::nullopt;
-  }
+    [[nodiscard]] bool holds() const { return excess <= 0; }
+  };
 
- private:
-  static constexpr int kDeepest = 40;
+  virtual ~Constraint() = default;
 
-  /// The bound holds at `first`.
-  template <class Sample>
-  std::optional<double> within(const Sample& first, const Sample& last, const Interval& interval, int depth) {
-    if (last.holds && bound_.passes(first, last, interval)) return std::nullopt;
-    if ((quick_ && !last.holds) || depth == kDeepest || --left_ < 0) return interval.to;
-    const Sample middle = bound_.at(interval.middle());
-    if (auto doubt = within(first, middle, {interval.piece, interval.from, interval.middle()}, depth + 1)) return doubt;
-    return within(middle, last, {interval.piece, interval.middle(), interval.to}, depth + 1);
-  }
+  [[nodiscard]] virtual Value value(const TrajectoryPoint& state) const = 0;
+  /// True only if it holds throughout an interval, at whose ends it holds with these values.
+  [[nodiscard]] virtual bool bound(const Value& first, const Value& last, const Interval& interval) const = 0;
+  [[nodiscard]] virtual Failure failure(const Value& worst) const = 0;
 
-  Bound& bound_;
-  bool quick_;
-  int left_;
+  /// For searches. Returns whether `q` keeps it with room to spare. If not, moves `q` that way, within the limits.
+  virtual bool project(Config& /*q*/, const Config& /*lower*/, const Config& /*upper*/) const { return true; }
+  /// About the longest straight motion between two such configurations that keeps it.
+  [[nodiscard]] virtual double max_step() const { return std::numeric_limits<double>::infinity(); }
 };
+using ConstraintPointer = std::shared_ptr<const Constraint>;
 
+/// Proves a constraint between two times by bisection, and then returns nothing. Otherwise its failure, with the time
+/// at which it is first broken and its worst value. @throws Interrupted
+[[nodiscard]] std::optional<Failure> prove_constraint(const Constraint& constraint, const Spline& curve, double from,
+                                                      double to, const Deadline& deadline);
+/// For searches: the same proof on a whole curve, which gives up early.
+[[nodiscard]] bool holds_along(const Constraint& constraint, const Spline& curve);
+
+/// @throws InputError if the constraint is malformed.
+[[nodiscard]] ConstraintPointer make_tilt(const JointGroup& group, const World& world, const TiltConstraint& tilt);
+/// The tool's origin goes no faster than `speed`.
+[[nodiscard]] ConstraintPointer make_tool_speed(const JointGroup& group, const ToolFrame& tool, double speed);
 }  // namespace clearway::detail

@@ -2,22 +2,20 @@
 #include <optional>
 #include <string>
 
-#include "clearway/kinematics/internal/tool_chain.hpp"
-#include "clearway/trajectory/trajectory.hpp"
-#include "planning/src/proof/goal.hpp"
+#include "planning/src/constraints/constraint.hpp"
 
 namespace clearway::detail {
-
 /// A straight move of a tool (T): its origin goes along a segment while it turns evenly about one axis.
-class Line {
+class Line : public Constraint {
  public:
   /// What a straight move promises, in metres and radians.
   static constexpr double kMaxOffset = 5e-4;
   static constexpr double kMaxTurn = 5e-3;
 
   /// @param goal  Says what may turn freely. Its pose is not read.
-  Line(const ResolvedPose& goal, const Rigid& from, const Rigid& to);
+  Line(const ResolvedPose& goal, ToolChain chain, const Rigid& from, const Rigid& to);
 
+  [[nodiscard]] const ToolChain& chain() const { return chain_; }
   [[nodiscard]] double length() const { return norm(travel_); }
   [[nodiscard]] double angle() const { return turn_.norm(); }
   /// X_WT, at a share from 0 to 1.
@@ -27,18 +25,15 @@ class Line {
   /// Takes out of a spin of T what is free.
   [[nodiscard]] Eigen::Vector3d bound_part(const Eigen::Vector3d& spin, const Rigid& X_WT) const;
 
-  struct Doubt {
-    double time;
-    std::string what;  ///< As the end of a sentence about the trajectory.
-  };
-  /// Proves that a tool keeps to the line, at no more than `speed`, at every instant. Then returns nothing.
-  /// The trajectory must have two points or more.
-  [[nodiscard]] std::optional<Doubt> first_doubt(const ToolChain& chain, const Trajectory& trajectory,
-                                                 double speed) const;
+  [[nodiscard]] Value value(const TrajectoryPoint& state) const override;
+  [[nodiscard]] bool bound(const Value& first, const Value& last, const Interval& interval) const override;
+  [[nodiscard]] Failure failure(const Value& worst) const override;
 
  private:
-  class Bound;
-  std::string title_;
+  [[nodiscard]] double nearest_share(const Rigid& X_WT) const;
+
+  std::string name_;
+  ToolChain chain_;
   std::optional<Vec3> free_axis_;  ///< In T.
   bool any_orientation_;
   Rigid from_;

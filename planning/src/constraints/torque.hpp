@@ -1,45 +1,42 @@
 #pragma once
-#include <optional>
 #include <vector>
 
-#include "clearway/collision/world.hpp"
-#include "clearway/planning/result.hpp"
-#include "kinematics/src/body_tree.hpp"
+#include "clearway/kinematics/internal/torque_range.hpp"
+#include "planning/src/constraints/constraint.hpp"
 
 namespace clearway::detail {
-/// The torques that move a group and its attached bodies, as rigid bodies under the earth's gravity.
-/// States are the group's. Torques are for its joints, and then for any idle ones.
-class Loads {
+/// The torques that move a group and its attached bodies, as rigid bodies under the earth's gravity, within limits.
+/// States are the group's. Torques are for its joints, and then for the held ones that have a limit.
+class TorqueConstraint : public Constraint {
  public:
-  /// @param limits        On the torques, by joint. They may be of joints that the group holds still.
-  /// @param mass_factors  By link, if there are any: what its mass is multiplied by.
-  Loads(const JointGroup& group, const World& world, const JointValues& limits,
-        const std::vector<double>& mass_factors = {});
+  enum class Mode : std::uint8_t {
+    kMoving,
+    kHolding,         ///< For a path with no timing: the robot can be held still all along it.
+    kHoldingSampled,  ///< For searches: the same at samples, which proves nothing.
+  };
 
-  [[nodiscard]] const std::vector<std::string>& joint_names() const { return joint_names_; }
+  /// @param limits        By joint.
+  /// @param mass_factors  By link, if there are any: what its mass is multiplied by.
+  TorqueConstraint(const JointGroup& group, const World& world, const JointValues& limits,
+                   const std::vector<double>& mass_factors = {});
+  /// The same robot in another mode, under other limits.
+  [[nodiscard]] TorqueConstraint with(Mode mode, Config limits) const;
+
   /// Infinite where there is none.
   [[nodiscard]] const Config& limits() const { return limits_; }
   [[nodiscard]] Config torques(const Config& q, const Config& v, const Config& a) const;
   /// Those that hold it still.
   [[nodiscard]] Config holding(const Config& q) const;
 
-  /// Proves that torques stay within the limits at every instant, and then returns nothing.
-  /// Otherwise, about when that stops.
-  [[nodiscard]] std::optional<double> first_doubt(const Trajectory& trajectory) const;
-  /// Raises each joint's peak to the greatest torque in samples of the trajectory.
-  void raise_peaks(const Trajectory& trajectory, std::vector<TorquePeak>& peaks) const;
+  [[nodiscard]] Value value(const TrajectoryPoint& state) const override;
+  [[nodiscard]] bool bound(const Value& first, const Value& last, const Interval& interval) const override;
+  [[nodiscard]] Failure failure(const Value& worst) const override;
 
  private:
-  class Bound;
   std::vector<std::string> joint_names_;
   Config limits_;
-  Config idle_;  ///< Where the idle joints are.
-  BodyTree bodies_;
+  Config held_;  ///< Where the held joints are.
+  std::shared_ptr<const BodyTree> bodies_;
+  Mode mode_ = Mode::kMoving;
 };
-
-/// By joint, the worst torque of the model as it is and of seeded draws of it, with masses off by up to `mass_error`.
-/// @throws InputError unless `mass_error` is from 0 to 1.
-[[nodiscard]] std::vector<TorquePeak> worst_torques(const JointGroup& group, const World& world,
-                                                    const Trajectory& trajectory, double mass_error,
-                                                    std::uint64_t seed);
 }  // namespace clearway::detail

@@ -1,13 +1,13 @@
 #include "planning/src/proof/goal.hpp"
 
 #include <algorithm>
+#include <numbers>
 
+#include "clearway/collision/internal/queries.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
-#include "clearway/kinematics/internal/tool_chain.hpp"
+#include "clearway/kinematics/internal/ik_stream.hpp"
 #include "clearway/kinematics/internal/turns.hpp"
-#include "collision/src/probe.hpp"
-#include "kinematics/src/ik_problem.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -20,28 +20,28 @@ ResolvedPose resolve_pose(const JointGroup& group, const World& world, const Pos
 }
 
 ResolvedGoal resolve_goal(const JointGroup& group, const World& world, const Goal& goal, const Config& start) {
-  ResolvedGoal target;
+  ResolvedGoal resolved;
   if (const auto* pose = std::get_if<PoseGoal>(&goal)) {
-    target.poses.push_back(resolve_pose(group, world, *pose));
+    resolved.poses.push_back(resolve_pose(group, world, *pose));
   } else if (const auto* line = std::get_if<LinearGoal>(&goal)) {
     if (!(line->speed > 0))
       throw InputError("the speed of a straight move is " + number(line->speed) + ", but must be above 0 m/s");
-    target.poses.push_back(resolve_pose(group, world, line->pose));
-    target.line_speed = line->speed;
+    resolved.poses.push_back(resolve_pose(group, world, line->pose));
+    resolved.line_speed = line->speed;
   } else if (const auto* all = std::get_if<AllPoses>(&goal)) {
     if (all->poses.empty()) throw InputError("a goal of several poses has none; give at least one");
-    for (const PoseGoal& one : all->poses) target.poses.push_back(resolve_pose(group, world, one));
+    for (const PoseGoal& one : all->poses) resolved.poses.push_back(resolve_pose(group, world, one));
   } else {
     const auto* named = std::get_if<NamedGoal>(&goal);
     const JointValues* values = named != nullptr ? &group.state(named->state) : std::get_if<JointValues>(&goal);
-    target.joints = values != nullptr ? group.config(*values, start) : std::get<JointGoal>(goal).q;
-    require_checkable(*target.joints, group, "the goal");
+    resolved.joints = values != nullptr ? group.config(*values, start) : std::get<JointGoal>(goal).q;
+    require_checkable(*resolved.joints, group, "the goal");
   }
-  return target;
+  return resolved;
 }
 
-std::optional<std::string> miss_of(const JointGroup& group, const ResolvedPose& goal, const Config& q) {
-  const Rigid at = ToolChain(group, goal.tool.link, goal.tool.X_LT).pose(q.data());
+std::optional<Failure> goal_missed(const JointGroup& group, const ResolvedPose& goal, const Config& q) {
+  const Rigid at = goal.tool.chain(group).pose(q.data());
   const Rigid wanted = to_rigid(goal.pose.X_WL);
   const double distance = norm(at.p - wanted.p);
   const auto& axis = goal.pose.free_axis;
@@ -49,11 +49,11 @@ std::optional<std::string> miss_of(const JointGroup& group, const ResolvedPose& 
       axis ? angle_between(at.rotate(to_vec3(*axis)), wanted.rotate(to_vec3(*axis))) : turn_between(at, wanted).norm();
   if (distance <= goal.pose.position_tolerance + 1e-12 && angle <= goal.pose.orientation_tolerance + 1e-12)
     return std::nullopt;
-  return goal.tool.title + " " + millimetres(distance) + " and " + number(angle, 3) + " rad";
+  return Failure{FailureKind::kGoalMissed, {goal.tool.name}, {{"distance", distance}, {"angle", angle}}};
 }
 }  // namespace
 
-ToolFrame::ToolFrame(const JointGroup& group, const World& world, const std::string& name) : link(name) {
+ToolFrame::ToolFrame(const JointGroup& group, const World& world, const std::string& named) : name(named), link(named) {
   const auto body = std::ranges::find(world.attached(), name, &AttachedBody::name);
   const bool is_body = body != world.attached().end() && !group.robot().find_link(name);
   if (is_body) {
@@ -63,27 +63,27 @@ ToolFrame::ToolFrame(const JointGroup& group, const World& world, const std::str
     throw InputError(quote(name) + " is an obstacle, which the robot cannot move; attach it first, or name a link");
   }
   (void)group.robot().link_index(link);
-  title = (is_body ? "body " : "link ") + quote(name);
 }
 
 std::vector<ResolvedGoal> resolve_goals(const JointGroup& group, const World& world, const std::vector<Goal>& goals,
                                         const Config& start) {
   if (goals.empty()) throw InputError("the list of goals is empty; give at least one");
-  std::vector<ResolvedGoal> targets;
-  targets.reserve(goals.size());
-  for (const Goal& goal : goals) targets.push_back(resolve_goal(group, world, goal, start));
-  return targets;
+  std::vector<ResolvedGoal> resolved;
+  resolved.reserve(goals.size());
+  for (const Goal& goal : goals) resolved.push_back(resolve_goal(group, world, goal, start));
+  return resolved;
 }
 
-std::optional<std::string> miss_of(const JointGroup& group, const ResolvedGoal& target, const Config& q) {
-  for (const ResolvedPose& pose : target.poses) {
-    if (auto miss = miss_of(group, pose, q)) return miss;
+std::optional<Failure> goal_missed(const JointGroup& group, const ResolvedGoal& goal, const Config& q) {
+  for (const ResolvedPose& pose : goal.poses) {
+    if (auto miss = goal_missed(group, pose, q)) return miss;
   }
-  if (!target.joints) return std::nullopt;
+  if (!goal.joints) return std::nullopt;
   for (Eigen::Index j = 0; j < q.size(); ++j) {
-    double gap = q[j] - (*target.joints)[j];
-    if (wraps(group, j)) gap = std::remainder(gap, kTurn);
-    if (std::abs(gap) > kSamePosition) return "joint " + quote(group.joint_names()[j]) + " " + number(std::abs(gap), 3);
+    double gap = q[j] - (*goal.joints)[j];
+    if (wraps(group, j)) gap = std::remainder(gap, 2 * std::numbers::pi);
+    if (std::abs(gap) > kSamePosition)
+      return Failure{FailureKind::kGoalMissed, {group.joint_names()[j]}, {{"error", std::abs(gap)}}};
   }
   return std::nullopt;
 }

@@ -4,17 +4,21 @@
 #include <vector>
 
 #include "clearway/collision/world.hpp"
+#include "clearway/kinematics/internal/tool_chain.hpp"
+#include "clearway/planning/failure.hpp"
 #include "clearway/planning/request.hpp"
 
 namespace clearway::detail {
 /// What a goal or a constraint names: a link (L) or a body attached to it, as a frame (T) on that link.
 struct ToolFrame {
   /// @throws InputError if there is no such link or attached body.
-  ToolFrame(const JointGroup& group, const World& world, const std::string& name);
+  ToolFrame(const JointGroup& group, const World& world, const std::string& named);
 
+  [[nodiscard]] ToolChain chain(const JointGroup& group) const { return {group, link, X_LT}; }
+
+  std::string name;
   std::string link;
   Pose X_LT = Pose::Identity();
-  std::string title;  ///< "link 'a'" or "body 'b'".
 };
 
 struct ResolvedPose {
@@ -35,8 +39,8 @@ struct ResolvedGoal {
 
 /// Joint values that differ by no more than this are the same, when a trajectory is compared with a start or a goal.
 constexpr double kSamePosition = 1e-6;
-/// What misses a target and by how much, such as "joint 'a' 0.2", if a configuration does not reach it.
-[[nodiscard]] std::optional<std::string> miss_of(const JointGroup& group, const ResolvedGoal& target, const Config& q);
+/// What misses a goal and by how much, if a configuration does not reach it.
+[[nodiscard]] std::optional<Failure> goal_missed(const JointGroup& group, const ResolvedGoal& goal, const Config& q);
 
 /// Whether a joint has no limits, and a whole turn of it leaves the robot as it was.
 [[nodiscard]] bool wraps(const JointGroup& group, Eigen::Index joint);

@@ -1,123 +1,103 @@
 #include "planning/src/proof/motion_proof.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "clearway/core/internal/text.hpp"
-#include "clearway/trajectory/internal/slow_down.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
-#include "planning/src/constraints/constraint.hpp"
 #include "planning/src/constraints/line.hpp"
 
 namespace clearway::detail {
 namespace {
-CheckResult limit_fault(double time, const std::string& joint, const char* kind, double limit, double value) {
-  return fault_at(Status::kLimitBreach, time,
-                  "takes joint " + quote(joint) + " past its " + kind + " limit of " + number(limit) + ", by " +
-                      number(std::abs(value - limit), 3) + " to " + number(value));
+std::optional<Failure> at_time(double time, std::optional<Failure> failure) {
+  if (failure) failure->time = time;
+  return failure;
 }
 
-std::optional<CheckResult> torque_fault(const Problem& problem, const Trajectory& trajectory) {
-  const std::optional<Loads>& loads = problem.conditions.loads();
-  const std::optional<double> time = loads ? loads->first_doubt(trajectory) : std::nullopt;
-  if (!loads || !time) return std::nullopt;
-  const Config& limits = loads->limits();
-  const TrajectoryPoint at = trajectory.sample(*time);
-  Eigen::Index j = 0;
-  loads->torques(at.positions, at.velocities, at.accelerations).cwiseAbs().cwiseQuotient(limits).maxCoeff(&j);
-  std::vector<TorquePeak> peaks(limits.size());
-  loads->raise_peaks(trajectory, peaks);
-  return limit_fault(*time, loads->joint_names()[j], "torque", limits[j], std::max(peaks[j].torque, limits[j]));
-}
-
-std::optional<CheckResult> tilt_fault(const Tilt& tilt, const Trajectory& trajectory) {
-  constexpr int kSamples = 1000;
-  const bool still = trajectory.points().size() == 1;
-  Config worst = trajectory.points().front().positions;
-  if (still && tilt.holds(worst.data())) return std::nullopt;
-  Spline curve;
-  if (!still) curve.set_trajectory(trajectory);
-  const std::optional<double> time = still ? trajectory.duration() : tilt.first_doubt(curve, Rigour::kThorough);
-  if (!time) return std::nullopt;
-  for (int i = 0; i <= kSamples; ++i) {
-    const Config q = trajectory.sample(*time + (trajectory.duration() - *time) * i / kSamples).positions;
-    if (tilt.angle(q.data()) > tilt.angle(worst.data())) worst = q;
+std::optional<Failure> limit_failure(const MoveProblem& problem, const Trajectory& trajectory, MotionKind kind) {
+  if (!problem.leaving.is_event) {
+    if (auto failure = problem.start_out_of_limits()) return at_time(trajectory.points().front().time, failure);
   }
-  return fault_at(Status::kConstraintBreach, *time,
-                  "breaks a constraint: at its worst it " + tilt.describe(worst.data()));
+  if (kind == MotionKind::kPath) {
+    for (const TrajectoryPoint& point : trajectory.points()) {
+      if (auto failure = problem.out_of_limits(point.positions)) return at_time(point.time, failure);
+    }
+    return std::nullopt;
+  }
+  constexpr std::array kKinds{FailureKind::kPositionLimit, FailureKind::kVelocityLimit, FailureKind::kAccelerationLimit,
+                              FailureKind::kJerkLimit};
+  const std::optional<LimitBreach> breach = first_limit_breach(problem.group(), trajectory);
+  if (!breach) return std::nullopt;
+  return at_time(breach->time, Failure{kKinds.at(static_cast<std::size_t>(breach->kind)),
+                                       {breach->joint},
+                                       {{"value", breach->value}, {"limit", breach->limit}}});
 }
 
-std::optional<CheckResult> line_fault(const JointGroup& group, const ResolvedGoal& target,
-                                      const Trajectory& trajectory) {
-  if (!target.line_speed || trajectory.points().size() == 1) return std::nullopt;
-  const ResolvedPose& goal = target.poses.front();
-  const ToolChain chain(group, goal.tool.link, goal.tool.X_LT);
-  const Line line(goal, chain.pose(trajectory.points().front().positions.data()),
-                  chain.pose(trajectory.points().back().positions.data()));
-  const std::optional<Line::Doubt> doubt = line.first_doubt(chain, trajectory, *target.line_speed);
-  return doubt ? std::optional(fault_at(Status::kConstraintBreach, doubt->time, doubt->what)) : std::nullopt;
+/// All that must hold in a leg that begins at `from`.
+std::vector<ConstraintPointer> constraints_of(const Leg& leg, const Trajectory& trajectory, double from,
+                                              MotionKind kind) {
+  const MoveProblem& problem = *leg.problem;
+  std::vector<ConstraintPointer> all = problem.constraints;
+  if (const auto& torque = problem.torque) {
+    const auto mode = kind == MotionKind::kPath ? TorqueConstraint::Mode::kHolding : TorqueConstraint::Mode::kMoving;
+    all.push_back(std::make_shared<TorqueConstraint>(torque->with(mode, torque->limits())));
+  }
+  if (leg.goal == nullptr || !leg.goal->line_speed) return all;
+  const ResolvedPose& goal = leg.goal->poses.front();
+  const ToolChain chain = goal.tool.chain(problem.group());
+  const auto pose_at = [&](double time) { return chain.pose(trajectory.sample(time).positions.data()); };
+  all.push_back(std::make_shared<Line>(goal, chain, pose_at(from), pose_at(leg.until)));
+  if (std::isfinite(*leg.goal->line_speed))
+    all.push_back(make_tool_speed(problem.group(), goal.tool, *leg.goal->line_speed));
+  return all;
 }
 }  // namespace
 
-CheckResult fault_at(Status status, double time, const std::string& what) {
-  return {status, "at " + number(time) + " s the trajectory " + what, time};
-}
-
-std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& trajectory, const std::vector<Leg>& legs,
-                                       const EndRules& rules) {
+CollisionProof prove_motion(const Trajectory& trajectory, std::span<const Leg> legs, MotionKind kind, MotionEnd end,
+                            CollisionWorkspace& workspace, const Deadline& deadline) {
+  const MoveProblem& problem = *legs.front().problem;
   const double begin = trajectory.points().front().time;
-  if (const auto excess = held_excess(problem.group)) return fault_at(Status::kLimitBreach, begin, "holds " + *excess);
-  std::optional<CheckResult> first;
-  const auto note = [&first](std::optional<CheckResult> fault) {
-    if (fault && (!first || fault->time < first->time)) first = std::move(fault);
+  CollisionProof proof;
+  const auto note = [&proof](std::optional<Failure> failure) {
+    if (failure && (!proof.failure || failure->time < proof.failure->time)) proof.failure = std::move(failure);
   };
-  const auto note_contact = [&](const Trajectory& part, const EndRules& ends) {
-    if (const auto contact = first_contact(problem, part, ends))
-      note(fault_at(Status::kCollision, contact->time, describe(*contact, problem.world.margin())));
-  };
-  if (const std::optional<LimitBreach> breach = first_limit_breach(problem.group, trajectory)) {
-    constexpr std::array kKinds{"position", "velocity", "acceleration", "jerk"};
-    note(limit_fault(breach->time, breach->joint, kKinds.at(static_cast<std::size_t>(breach->kind)), breach->limit,
-                     breach->value));
+  Spline curve;
+  if (const std::optional<Failure> breach = limit_failure(problem, trajectory, kind)) {
     // Past a breach the curve may be wild, and a contact there would not be the first fault.
-    EndRules cut_short{rules.leaving, {}};
-    cut_short.leaving.may_stay = true;
-    if (breach->time > begin) note_contact(slice(trajectory, begin, breach->time), cut_short);
-    return first;
-  }
-  note_contact(trajectory, rules);
-  note(torque_fault(problem, trajectory));
-  double from = begin;
-  for (const Leg& leg : legs) {
-    const Trajectory part = slice(trajectory, from, leg.until);
-    from = leg.until;
-
-    for (const Tilt& tilt : *leg.tilts) note(tilt_fault(tilt, part));
-    if (leg.target == nullptr) continue;
-    if (const auto miss = miss_of(problem.group, *leg.target, part.points().back().positions)) {
-      note(fault_at(Status::kWrongEnd, leg.until, "ends with " + *miss + " from the goal"));
-    } else {
-      note(line_fault(problem.group, *leg.target, part));
+    if (const double time = breach->time.value_or(begin); time > begin) {
+      curve.set_trajectory(slice(trajectory, begin, time));
+      proof = prove_collision_free(problem.query(workspace), curve, problem.leaving, nullptr, deadline);
+    }
+    note(breach);
+  } else {
+    deadline.check();
+    curve.set_trajectory(trajectory);
+    const RestingRules* arriving = end == MotionEnd::kOpen ? nullptr : &legs.back().problem->arriving;
+    proof = prove_collision_free(problem.query(workspace), curve, problem.leaving, arriving, deadline);
+    double from = begin;
+    for (const Leg& leg : legs) {
+      const auto miss = leg.goal == nullptr
+                            ? std::nullopt
+                            : goal_missed(problem.group(), *leg.goal, trajectory.sample(leg.until).positions);
+      note(at_time(leg.until, miss));
+      // A line is measured between the leg's own ends, which means nothing if it ends elsewhere.
+      for (const ConstraintPointer& constraint :
+           constraints_of(miss ? Leg{leg.problem, leg.until} : leg, trajectory, from, kind)) {
+        note(prove_constraint(*constraint, curve, from, leg.until, deadline));
+        // The curve of a single point has no rates, but the point may.
+        const Constraint::Value value = constraint->value(trajectory.points().front());
+        if (trajectory.points().size() == 1 && !value.holds()) note(at_time(begin, constraint->failure(value)));
+      }
+      from = leg.until;
     }
   }
-  return first;
+  if (auto& failure = proof.failure)
+    failure->configuration = values_of(problem.group(), trajectory.sample(failure->time.value_or(begin)).positions);
+  return proof;
 }
 
-std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& trajectory, const EndRules& rules) {
-  return first_fault(problem, trajectory, {{trajectory.duration(), &problem.conditions.tilts()}}, rules);
-}
-
-Trajectory within_limits(const Problem& problem, const Trajectory& trajectory, std::vector<double>& marks) {
-  const std::optional<Loads>& loads = problem.conditions.loads();
-  TorqueLimits torques;
-  if (loads)
-    torques = {loads->limits(),
-               [&loads](const Config& q, const Config& v, const Config& a) { return loads->torques(q, v, a); }};
-  return slow_down(trajectory, problem.group, torques, marks);
-}
-
-Trajectory within_limits(const Problem& problem, const Trajectory& trajectory) {
-  std::vector<double> marks;
-  return within_limits(problem, trajectory, marks);
+Failure on_path(Failure failure) {
+  const double time = std::exchange(failure.time, std::nullopt).value_or(0);
+  failure.amounts["waypoint"] = std::floor(time);
+  failure.amounts["progress"] = share_between_corners(time);
+  return placed(FailurePlace::kPath, std::move(failure));
 }
 }  // namespace clearway::detail

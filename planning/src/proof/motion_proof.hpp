@@ -1,31 +1,31 @@
 #pragma once
-#include <optional>
-#include <vector>
+#include <span>
 
-#include "planning/src/proof/goal.hpp"
-#include "planning/src/proof/resting_contacts.hpp"
+#include "planning/src/proof/move_problem.hpp"
 
 namespace clearway::detail {
-/// What must hold in one move's share of a trajectory, which begins where the leg before it ends.
+/// One step's share of a motion, which begins where the leg before it ends.
 struct Leg {
+  const MoveProblem* problem;
   double until;
-  const std::vector<Tilt>* tilts;
-  const ResolvedGoal* target = nullptr;  ///< If there is one, it is reached at `until`, by a line if it asks for one.
+  const ResolvedGoal* goal = nullptr;  ///< If there is one, it is reached at `until`, by a line if it asks for one.
 };
 
-[[nodiscard]] CheckResult fault_at(Status status, double time, const std::string& what);
+enum class MotionKind : std::uint8_t {
+  kTimed,
+  kPath,  ///< Only its positions count.
+};
+enum class MotionEnd : std::uint8_t {
+  kFinal,
+  kOpen,  ///< It is only the beginning of a motion, and need not be clear of its resting contacts yet.
+};
 
-/// The proof of a trajectory, from its points alone: limits, torques, collisions, and each leg.
-/// Returns the first fault. The trajectory has the group's joints in the group's order.
-[[nodiscard]] std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& trajectory,
-                                                     const std::vector<Leg>& legs, const EndRules& rules);
+/// Proves a trajectory from its points alone: limits, collisions, constraints, and each leg's goal. Its failure is the
+/// first in time, and has no place. The legs have one group and world, and the trajectory has that group's joints in
+/// order. @throws Interrupted
+[[nodiscard]] CollisionProof prove_motion(const Trajectory& trajectory, std::span<const Leg> legs, MotionKind kind,
+                                          MotionEnd end, CollisionWorkspace& workspace, const Deadline& deadline);
 
-/// As above, with the problem's own tilts throughout, and no target.
-[[nodiscard]] std::optional<CheckResult> first_fault(Problem& problem, const Trajectory& trajectory,
-                                                     const EndRules& rules = {});
-
-/// `slow_down`, with the problem's loads.
-[[nodiscard]] Trajectory within_limits(const Problem& problem, const Trajectory& trajectory);
-[[nodiscard]] Trajectory within_limits(const Problem& problem, const Trajectory& trajectory,
-                                       std::vector<double>& marks);
+/// A failure on the curve of `through_corners`, with its waypoint and progress in place of its time.
+[[nodiscard]] Failure on_path(Failure failure);
 }  // namespace clearway::detail

@@ -1,44 +1,66 @@
 #pragma once
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "planning/src/problem.hpp"
+#include "clearway/collision/internal/queries.hpp"
+#include "planning/src/failure.hpp"
 
-// A rest is a pair, of a body of the robot and an obstacle, that is not free at one end of a motion. It is held to a
-// weaker demand until it is clear. docs/tasks.md gives the rules.
+// A resting contact is a pair that is not free, or all but touches, at one end of a motion. The contact table asks
+// less of it until it is clear. docs/contacts.md gives the rules.
 namespace clearway::detail {
-/// Which rests one end of a motion may have.
-struct RestRules {
-  /// Any link may be inside the margin, and any attached body may touch. So it is at every start.
-  bool anything = false;
-  bool may_stay = false;             ///< Whether a rest at the start may still be one at the end.
-  std::vector<std::string> parts{};  ///< Attached bodies that may touch.
-  std::vector<NamePair> hand{};      ///< A link of a gripper and its part, which have no margin and may touch.
-  std::vector<NamePair> grip{};      ///< The same, for its touch links. They may begin a move at any depth.
-  bool gripping = false;             ///< Whether those close or open, and so may sink into the part.
+/// How much nearer or deeper a resting contact may get, and how far past its margin it must be to count as clear.
+inline constexpr double kRestingPlay = 1e-4;
+/// A part that is deeper in its support than this is not resting on it.
+inline constexpr double kMaxRestingDepth = 1e-3;
+
+/// A gripper and the part that it is about to take, or has let go.
+struct Grasp {
+  Grasp(const Robot& robot, const BodyIndex& bodies, const AttachStep& step);
+
+  [[nodiscard]] bool is_finger(BodyId body) const;
+  /// Whether a body is a finger, or is fixed to the grasp's link, or hangs from what is.
+  [[nodiscard]] bool is_gripper(const BodyIndex& bodies, BodyId body) const;
+
+  BodyId part;
+  std::size_t first_link;  ///< The gripper's links are consecutive.
+  std::size_t last_link;
+  std::vector<BodyId> fingers;  ///< The touch links.
+  std::vector<BodyId> opening;  ///< Those that a step is moving away from the others.
+  bool any_depth = false;       ///< Whether fingers may be found deep in the part, as a given start may have them.
 };
 
-/// The rules for the two ends of a motion.
-struct EndRules {
-  RestRules leaving{.anything = true};
-  RestRules arriving{};
+/// Which resting contacts one end of a motion may have.
+struct RestingRules {
+  bool at_start = false;  ///< Then any pair may be inside its margin, and any attached body may touch an obstacle.
+  bool in_task = false;
+  bool is_event = false;
+  std::vector<BodyId> parts{};  ///< Attached bodies that may rest on obstacles for as long as they like.
+  std::vector<Grasp> grasps{};
 };
 
-/// Whether a configuration is free but for the rests that the rules permit.
-[[nodiscard]] bool may_rest(Problem& problem, const Config& q, const RestRules& rules);
+struct Resting {
+  Contact contact;
+  PairRule rule;    ///< At that end.
+  bool must_leave;  ///< Whether the rule grows with the way that the body travels, until it is the usual one.
+};
 
-/// The problem's world, with each rest at its start excused that no joint of its group can change. Nothing if there
-/// are none, or the rules do not permit them all.
-[[nodiscard]] std::optional<World> without_still_rests(Problem& problem, const RestRules& rules);
+struct RestingContacts {
+  std::vector<Resting> permitted;
+  std::vector<Contact> refused;
+};
+/// Sorts the pairs that are not free in a configuration, and those of parts that all but touch.
+[[nodiscard]] RestingContacts resting_contacts(const Query& query, const Config& q, const RestingRules& rules);
 
-/// As `CollisionChecker::first_contact`, with the rests that the rules permit at each end.
-[[nodiscard]] std::optional<TimedProximity> first_contact(Problem& problem, const Trajectory& trajectory,
-                                                          const EndRules& rules);
+/// The deepest of some contacts, with the next few as its causes.
+[[nodiscard]] Failure contact_failure(const Query& query, const Config& q, const std::vector<Contact>& contacts);
 
-/// As `CollisionChecker::clearance`, for the pairs that are free at both ends.
-[[nodiscard]] std::optional<TimedProximity> clearance_of_others(Problem& problem, const Trajectory& trajectory);
-
-/// `q` itself if it is free. Otherwise a free configuration nearby to which a straight motion leaves its rests.
-[[nodiscard]] std::optional<Config> step_clear(Problem& problem, const Config& q, const RestRules& rules);
+struct CollisionProof {
+  std::optional<Failure> failure;
+  std::vector<RestingContact> resting;  ///< What it relied on.
+  std::vector<BodyPair> resting_pairs;
+};
+/// Proves that a curve is free, but for the resting contacts that the rules permit at its ends.
+/// @param arriving  Null if the curve is only the beginning of a motion.
+/// @throws Interrupted
+[[nodiscard]] CollisionProof prove_collision_free(const Query& query, const Spline& curve, const RestingRules& leaving,
+                                                  const RestingRules* arriving, const Deadline& deadline);
 }  // namespace clearway::detail

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "clearway/core/internal/text.hpp"
-
 namespace clearway::detail {
 namespace {
 constexpr double kTurn = 2 * std::numbers::pi;
@@ -14,37 +12,36 @@ constexpr std::size_t kMaxEnds = 512;
 constexpr std::size_t kMaxInRound = 16;
 }  // namespace
 
-GoalSampler::GoalSampler(Problem& problem, const std::vector<ResolvedGoal>& targets, const RestRules* rules)
-    : problem_(problem), count_(targets.size()), rules_(rules) {
-  for (Eigen::Index j = 0; j < problem.start.size(); ++j) can_wind_ = can_wind_ || wraps(problem.group, j);
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    const ResolvedGoal& target = targets[i];
-    if (target.joints) {
-      add_joint_goal(*target.joints, i);
+GoalSampler::GoalSampler(MotionValidator& validator, const std::vector<std::size_t>& goals)
+    : validator_(validator), problem_(validator.problem), count_(goals.size()) {
+  for (Eigen::Index j = 0; j < problem_.start.size(); ++j) can_wind_ = can_wind_ || wraps(problem_.group(), j);
+  for (const std::size_t i : goals) {
+    const ResolvedGoal& goal = problem_.goals[i];
+    if (goal.joints) {
+      add_joint_goal(*goal.joints, i);
       continue;
     }
-    const ResolvedPose& first = target.poses.front();
-    poses_.push_back({i, &target.poses,
-                      IkStream(problem.group, first.pose, problem.start, problem.random.next(), first.tool.X_LT), 0,
-                      std::nullopt});
+    const ResolvedPose& first = goal.poses.front();
+    poses_.push_back({i, &goal.poses,
+                      IkStream(problem_.group(), first.pose, problem_.start, validator.random.next(), first.tool.X_LT),
+                      0, std::nullopt});
   }
 }
 
-GoalSampler::GoalSampler(Problem& problem, const Config& end) : problem_(problem), count_(1), ends_{{end, 0, 0}} {
-  problem.take_in(end);
+GoalSampler::GoalSampler(MotionValidator& validator, const End& end)
+    : validator_(validator), problem_(validator.problem), count_(1), ends_{end} {
+  validator.admit(end.q);
 }
 
 void GoalSampler::add_joint_goal(Config q, std::size_t goal) {
-  const JointLimits& limits = problem_.limits;
   for (Eigen::Index j = 0; j < q.size(); ++j) {
-    if (wraps(problem_.group, j)) q[j] += kTurn * std::round((problem_.start[j] - q[j]) / kTurn);
-    if (const auto excess =
-            describe_excess(problem_.group.joint_names()[j], q[j], limits.lower[j], limits.upper[j], 1e-9)) {
-      unfit_.emplace(goal, Failure{Status::kGoalOutOfLimits, "has " + *excess});
-      return;
-    }
+    if (wraps(problem_.group(), j)) q[j] += kTurn * std::round((problem_.start[j] - q[j]) / kTurn);
   }
-  q = q.cwiseMax(limits.lower).cwiseMin(limits.upper);
+  if (auto failure = problem_.out_of_limits(q)) {
+    unfit_.emplace(goal, std::move(*failure));
+    return;
+  }
+  q = q.cwiseMax(problem_.limits.lower).cwiseMin(problem_.limits.upper);
   if (!add_if_free(q, goal)) blocked_.emplace_back(goal, q);
 }
 
@@ -57,13 +54,16 @@ double GoalSampler::cost_of(const Config& q) const {
 /// Returns false if it collides. One that is free but unfit is only noted.
 bool GoalSampler::add_if_free(const Config& q, std::size_t goal) {
   if (q.cwiseAbs().maxCoeff() > Spline::kFarthest) return false;
-  if (!problem_.probe.is_free(q.data()) && !(rules_ != nullptr && may_rest(problem_, q, *rules_))) return false;
-  if (auto breach = problem_.conditions.breach(q, Status::kGoalBreaksConstraint)) {
+  const RestingRules& rules = problem_.arriving;
+  if (!validator_.is_free(q) && ((rules.parts.empty() && rules.grasps.empty()) ||
+                                 !resting_contacts(validator_.query(), q, rules).refused.empty()))
+    return false;
+  if (auto breach = problem_.broken_constraint(q)) {
     unfit_.emplace(goal, std::move(*breach));
     return true;
   }
   ends_.push_back({q, goal, cost_of(q)});
-  problem_.take_in(q);
+  validator_.admit(q);
   return true;
 }
 
@@ -80,7 +80,7 @@ void GoalSampler::reach_other_poses(PoseSource& source) {
     std::vector<int> joints;
     for (const Config& q : solutions_) {
       if (further.size() >= kMaxInRound) break;
-      IkStream stream(problem_.group, goal.pose, q, problem_.random.next(), goal.tool.X_LT, locked);
+      IkStream stream(problem_.group(), goal.pose, q, validator_.random.next(), goal.tool.X_LT, locked);
       stream.next(further);
       joints = stream.joints();
     }
@@ -96,6 +96,7 @@ void GoalSampler::add_solutions(PoseSource& source) {
   if (source.poses->size() > 1) reach_other_poses(source);
   for (const Config& q : solutions_) {
     if (is_known(q) || add_if_free(q, source.goal)) continue;
+    ++source.collisions;
     if (!source.blocked || cost_of(q) < cost_of(*source.blocked)) source.blocked = q;
   }
   solutions_.clear();
@@ -103,9 +104,9 @@ void GoalSampler::add_solutions(PoseSource& source) {
 
 /// The long way round may be open where the short way is not.
 void GoalSampler::add_other_winding() {
-  End end = ends_[problem_.random.below(static_cast<int>(ends_.size()))];
+  End end = ends_[validator_.random.below(static_cast<int>(ends_.size()))];
   for (Eigen::Index j = 0; j < end.q.size(); ++j) {
-    if (wraps(problem_.group, j) && problem_.random.below(2) == 0)
+    if (wraps(problem_.group(), j) && validator_.random.below(2) == 0)
       end.q[j] += end.q[j] > problem_.start[j] ? -kTurn : kTurn;
   }
   if (!is_known(end.q)) add_if_free(end.q, end.goal);
@@ -117,15 +118,14 @@ void GoalSampler::find_more() {
   if (can_wind_ && !ends_.empty()) add_other_winding();
 }
 
-std::optional<Failure> GoalSampler::find_first(int rounds, const Budget& budget, int most_rounds) {
+std::optional<Failure> GoalSampler::find_first(int rounds, int max_rounds) {
   for (int round = 0; !poses_.empty() && (round < rounds || ends_.empty()); ++round) {
     const bool reached =
         std::ranges::any_of(poses_, [](const PoseSource& source) { return source.blocked.has_value(); });
-    if (round >= std::max(rounds, reached && unfit_.empty() ? most_rounds : std::min(most_rounds, kRoundsToReach)))
-      break;
-    if (round > 0 && budget.spent()) {
-      if (!ends_.empty() || ((reached || !unfit_.empty()) && !budget.cancelled())) break;
-      return Failure{Status::kTimeout, "the time ran out before any configuration that reaches the goal was found"};
+    if (round >= std::max(rounds, reached && unfit_.empty() ? max_rounds : std::min(max_rounds, kRoundsToReach))) break;
+    if (round > 0 && validator_.deadline.expired()) {
+      if (!ends_.empty() || ((reached || !unfit_.empty()) && !validator_.deadline.cancelled())) break;
+      return out_of_time(validator_.deadline);
     }
     for (PoseSource& source : poses_) add_solutions(source);
   }
@@ -134,44 +134,48 @@ std::optional<Failure> GoalSampler::find_first(int rounds, const Budget& budget,
   return std::nullopt;
 }
 
-std::string GoalSampler::explain(const PoseSource& source) const {
-  const std::string& title = source.poses->front().tool.title;
-  if (source.blocked) {
-    return "collides in every configuration found for " + title + "; the one nearest the start " +
-           problem_.describe_contacts(*source.blocked);
-  }
-  if (source.reached > 0) {
-    return "is out of reach of " + source.poses->at(std::min(source.reached, source.poses->size() - 1)).tool.title +
-           " in every configuration found for the poses before it";
-  }
-  const IkStream::Miss miss = source.stream.nearest_miss();
-  return "is out of reach of " + title + " within the joint limits; the nearest try was " + millimetres(miss.position) +
-         " and " + number(miss.orientation, 3) + " rad away";
+Failure GoalSampler::collision_at(const Config& q) {
+  const Query query = validator_.query();
+  std::vector<Contact> refused = resting_contacts(query, q, problem_.arriving).refused;
+  if (refused.empty()) refused = contacts(query, q.data(), kRestingPlay);
+  Failure failure = refused.empty() ? Failure{FailureKind::kOutOfReach, {problem_.group().joint_names().back()}}
+                                    : contact_failure(query, q, refused);
+  failure.configuration = values_of(problem_.group(), q);
+  return failure;
 }
 
-Failure GoalSampler::explain() const {
-  constexpr std::size_t kShown = 5;
-  std::map<std::size_t, std::string> reasons;
-  for (const auto& [goal, failure] : unfit_) reasons[goal] = failure.message;
-  Status status = unfit_.empty() ? Status::kGoalUnreachable : unfit_.begin()->second.status;
-  std::map<std::size_t, Config> colliding(blocked_.begin(), blocked_.end());
-  for (const auto& [goal, q] : blocked_) {
-    status = Status::kGoalInCollision;
-    if (goal < kShown) reasons[goal] = problem_.describe_contacts(q);
+Failure GoalSampler::explain(const PoseSource& source) {
+  if (source.blocked) {
+    Failure failure = collision_at(*source.blocked);
+    failure.amounts["solutions"] = static_cast<double>(source.collisions);
+    return failure;
   }
+  Failure failure{FailureKind::kOutOfReach,
+                  {source.poses->at(std::min(source.reached, source.poses->size() - 1)).tool.name}};
+  if (source.reached > 0) return failure;
+  const IkStream::Miss miss = source.stream.nearest_miss();
+  failure.amounts = {{"distance", miss.position}, {"angle", miss.orientation}};
+  return failure;
+}
+
+Failure GoalSampler::explain() {
+  constexpr std::size_t kShown = 5;  // Of each kind of cause.
+  std::map<std::size_t, Failure> causes;
+  for (auto unfit = unfit_.begin(); unfit != unfit_.end() && causes.size() < kShown; ++unfit) causes.insert(*unfit);
+  for (std::size_t i = 0; i < std::min(blocked_.size(), kShown); ++i)
+    causes[blocked_[i].first] = collision_at(blocked_[i].second);
+  std::array<std::size_t, 2> shown{};
   for (const PoseSource& source : poses_) {
-    if (unfit_.contains(source.goal)) continue;
-    if (source.blocked) {
-      status = Status::kGoalInCollision;
-      colliding[source.goal] = *source.blocked;
-    }
-    if (source.goal < kShown) reasons[source.goal] = explain(source);
+    if (!unfit_.contains(source.goal) && shown[source.blocked ? 1 : 0]++ < kShown)
+      causes[source.goal] = explain(source);
   }
-  const JointValues at = colliding.empty() ? JointValues() : values_of(problem_.group, colliding.begin()->second);
-  if (count_ == 1) return {status, "the goal " + reasons[0], at};
-  std::string message = "none of the " + std::to_string(count_) + " goals will do";
-  for (std::size_t goal = 0; goal < std::min(count_, kShown); ++goal)
-    message += ". Goal " + std::to_string(goal) + " " + reasons[goal];
-  return {status, message, at};
+  if (count_ == 1) return placed(FailurePlace::kGoal, causes.begin()->second);
+  Failure failure{FailureKind::kNoGoal, {}, {{"goals", static_cast<double>(count_)}}};
+  for (auto& [goal, cause] : causes) {
+    cause.amounts["goal"] = static_cast<double>(goal);
+    if (failure.configuration.empty()) failure.configuration = cause.configuration;
+    failure.causes.push_back(placed(FailurePlace::kGoal, cause));
+  }
+  return failure;
 }
 }  // namespace clearway::detail

@@ -4,29 +4,30 @@
 #include <vector>
 
 #include "clearway/kinematics/internal/ik_stream.hpp"
-#include "planning/src/budget.hpp"
-#include "planning/src/proof/goal.hpp"
-#include "planning/src/proof/resting_contacts.hpp"
+#include "planning/src/search/motion_validator.hpp"
 
 namespace clearway::detail {
-/// Turns a request's goals into configurations at which a motion may end: free, inside the limits and fit for the
-/// conditions.
+/// Turns a move's goals into configurations at which a motion may end: free, inside the limits and within the
+/// constraints.
 class GoalSampler {
  public:
   struct End {
     Config q;
-    std::size_t goal;  ///< Which of the request's goals it reaches.
+    std::size_t goal;  ///< Which of the move's goals it reaches.
     double cost;       ///< Lower is nearer the start.
   };
 
-  /// The targets and the rules must outlive it. Targets that ask for a line count as poses.
-  /// @param rules  If not null, the rests that an end may have.
-  GoalSampler(Problem& problem, const std::vector<ResolvedGoal>& targets, const RestRules* rules = nullptr);
+  /// After so many rounds of IK, a pose whose every solution collides is given up.
+  static constexpr int kMaxRounds = 20'000;
+
+  /// The validator must outlive it. Goals that ask for a line count as poses.
+  /// @param goals  Places among the problem's.
+  GoalSampler(MotionValidator& validator, const std::vector<std::size_t>& goals);
   /// One end, which is known to be fit, and no other.
-  GoalSampler(Problem& problem, const Config& end);
+  GoalSampler(MotionValidator& validator, const End& end);
 
   /// Looks for ends until it has some and has done `rounds` rounds of IK, or says why there are none.
-  [[nodiscard]] std::optional<Failure> find_first(int rounds, const Budget& budget, int most_rounds = 20'000);
+  [[nodiscard]] std::optional<Failure> find_first(int rounds, int max_rounds);
   /// Does one more round of looking. New ends go last.
   void find_more();
   [[nodiscard]] const std::vector<End>& ends() const { return ends_; }
@@ -38,6 +39,7 @@ class GoalSampler {
     IkStream stream;                ///< For the first pose.
     std::size_t reached;            ///< The most poses that any configuration has reached at once.
     std::optional<Config> blocked;  ///< Of the solutions that collide, the nearest to the start.
+    int collisions = 0;
   };
 
   void add_joint_goal(Config q, std::size_t goal);
@@ -47,17 +49,18 @@ class GoalSampler {
   [[nodiscard]] bool is_known(const Config& q) const;
   [[nodiscard]] double cost_of(const Config& q) const;
   void add_other_winding();
-  [[nodiscard]] Failure explain() const;
-  [[nodiscard]] std::string explain(const PoseSource& source) const;
+  [[nodiscard]] Failure explain();
+  [[nodiscard]] Failure collision_at(const Config& q);
+  [[nodiscard]] Failure explain(const PoseSource& source);
 
-  Problem& problem_;
+  MotionValidator& validator_;
+  const MoveProblem& problem_;
   std::size_t count_;
-  const RestRules* rules_ = nullptr;
   bool can_wind_ = false;
   std::vector<End> ends_;
   std::vector<PoseSource> poses_;
   std::vector<std::pair<std::size_t, Config>> blocked_;  ///< Joint goals that collide.
-  std::map<std::size_t, Failure> unfit_;                 ///< Goals that are past a limit, or break a condition.
+  std::map<std::size_t, Failure> unfit_;                 ///< Goals that are past a limit, or break a constraint.
   std::vector<Config> solutions_;
 };
 }  // namespace clearway::detail

@@ -22,7 +22,7 @@ namespace {
 namespace ob = ompl::base;
 namespace og = ompl::geometric;
 
-const double* values_of(const ob::State* state) { return state->as<ob::RealVectorStateSpace::StateType>()->values; }
+const double* data_of(const ob::State* state) { return state->as<ob::RealVectorStateSpace::StateType>()->values; }
 
 template <class Planner>
 ob::PlannerPtr make(const ob::SpaceInformationPtr& space) {
@@ -49,39 +49,46 @@ class SeededSampler : public ob::RealVectorStateSampler {
 /// For KPIECE: the two joints that move the robot most. OMPL's own projection aborts on spaces of one or two joints.
 class LeadingJoints : public ob::ProjectionEvaluator {
  public:
-  LeadingJoints(const ob::StateSpace* space, const Problem& problem)
-      : ProjectionEvaluator(space), joints_(problem.start.size()) {
-    const auto sweep = [&problem](int j) { return problem.probe.leverage()[j] * (problem.high[j] - problem.low[j]); };
+  LeadingJoints(const ob::StateSpace* space, const detail::MotionValidator& validator)
+      : ProjectionEvaluator(space), joints_(validator.low.size()) {
+    const auto sweep = [&validator](int j) {
+      return leverage_of(*validator.problem.world)[j] * (validator.high[j] - validator.low[j]);
+    };
     std::iota(joints_.begin(), joints_.end(), 0);
     std::ranges::stable_sort(joints_, std::greater(), sweep);
     joints_.resize(std::min<std::size_t>(joints_.size(), 2));
-    for (const int j : joints_) cellSizes_.push_back(std::max(problem.high[j] - problem.low[j], 1e-3) / 20);
+    for (const int j : joints_) cellSizes_.push_back(std::max(validator.high[j] - validator.low[j], 1e-3) / 20);
     defaultCellSizes_ = false;
   }
 
   [[nodiscard]] unsigned getDimension() const override { return static_cast<unsigned>(joints_.size()); }
   void project(const ob::State* state, Eigen::Ref<Eigen::VectorXd> projection) const override {
-    for (Eigen::Index i = 0; i < projection.size(); ++i) projection[i] = values_of(state)[joints_[i]];
+    for (Eigen::Index i = 0; i < projection.size(); ++i) projection[i] = data_of(state)[joints_[i]];
   }
 
  private:
   std::vector<int> joints_;
 };
 
-/// Accepts only motions that are proved. It takes a lock, as PRM asks from two threads.
-class ProvingValidator : public ob::MotionValidator {
+/// Accepts only motions that pass the continuous check. It takes a lock, as PRM asks from two threads.
+class ContinuousValidator : public ob::MotionValidator {
  public:
-  ProvingValidator(ob::SpaceInformation* space, Problem& problem) : MotionValidator(space), problem_(problem) {}
+  ContinuousValidator(ob::SpaceInformation* space, detail::MotionValidator& validator)
+      : MotionValidator(space), validator_(validator) {}
 
   bool is_valid(const ob::State* state) const {
     const std::scoped_lock lock(mutex_);
-    return si_->satisfiesBounds(state) && problem_.probe.is_free(values_of(state)) &&
-           (!problem_.conditions.any() || problem_.conditions.hold(values_of(state), values_of(state)));
+    return si_->satisfiesBounds(state) && is_free(validator_.query(), data_of(state)) &&
+           validator_.keeps_constraints(data_of(state), data_of(state));
   }
 
   bool checkMotion(const ob::State* from, const ob::State* to) const override {
     const std::scoped_lock lock(mutex_);
-    return problem_.is_clear(values_of(from), values_of(to));
+    try {
+      return validator_.is_valid(data_of(from), data_of(to));
+    } catch (const Interrupted&) {  // It must not unwind OMPL's threads.
+      return false;
+    }
   }
 
   bool checkMotion(const ob::State* from, const ob::State* to,
@@ -101,30 +108,30 @@ class ProvingValidator : public ob::MotionValidator {
   }
 
  private:
-  Problem& problem_;
+  detail::MotionValidator& validator_;
   mutable std::mutex mutex_;
 };
 
-ob::SpaceInformationPtr make_space(Problem& problem) {
-  const auto joints = static_cast<unsigned>(problem.start.size());
+ob::SpaceInformationPtr make_space(detail::MotionValidator& validator) {
+  const auto joints = static_cast<unsigned>(validator.low.size());
   auto space = std::make_shared<ob::RealVectorStateSpace>(joints);
   ob::RealVectorBounds bounds(joints);
-  bounds.low.assign(problem.low.begin(), problem.low.end());
-  bounds.high.assign(problem.high.begin(), problem.high.end());
+  bounds.low.assign(validator.low.begin(), validator.low.end());
+  bounds.high.assign(validator.high.begin(), validator.high.end());
   space->setBounds(bounds);
-  space->registerDefaultProjection(std::make_shared<LeadingJoints>(space.get(), problem));
-  space->setStateSamplerAllocator([&problem](const ob::StateSpace* of) {
-    return std::make_shared<SeededSampler>(of, static_cast<std::uint32_t>(problem.random.next()) | 1U);
+  space->registerDefaultProjection(std::make_shared<LeadingJoints>(space.get(), validator));
+  space->setStateSamplerAllocator([&validator](const ob::StateSpace* of) {
+    return std::make_shared<SeededSampler>(of, static_cast<std::uint32_t>(validator.random.next()) | 1U);
   });
   auto information = std::make_shared<ob::SpaceInformation>(space);
-  auto validator = std::make_shared<ProvingValidator>(information.get(), problem);
-  information->setMotionValidator(validator);
-  information->setStateValidityChecker([validator](const ob::State* state) { return validator->is_valid(state); });
+  auto continuous = std::make_shared<ContinuousValidator>(information.get(), validator);
+  information->setMotionValidator(continuous);
+  information->setStateValidityChecker([continuous](const ob::State* state) { return continuous->is_valid(state); });
   information->setup();
   return information;
 }
 
-ob::ProblemDefinitionPtr define(const ob::SpaceInformationPtr& space, const Config& start, const GoalSampler& goals) {
+ob::ProblemDefinitionPtr define(const ob::SpaceInformationPtr& space, const Config& start, const GoalSampler& ends) {
   const auto state_of = [&space](const Config& q) {
     ob::ScopedState<> state(space);
     state = std::vector<double>(q.data(), q.data() + q.size());
@@ -132,9 +139,9 @@ ob::ProblemDefinitionPtr define(const ob::SpaceInformationPtr& space, const Conf
   };
   auto definition = std::make_shared<ob::ProblemDefinition>(space);
   definition->addStartState(state_of(start));
-  auto ends = std::make_shared<ob::GoalStates>(space);
-  for (const GoalSampler::End& end : goals.ends()) ends->addState(state_of(end.q));
-  definition->setGoal(ends);
+  auto goal = std::make_shared<ob::GoalStates>(space);
+  for (const GoalSampler::End& end : ends.ends()) goal->addState(state_of(end.q));
+  definition->setGoal(goal);
   // Any path satisfies this, so an optimizing planner stops at its first.
   auto objective = std::make_shared<ob::PathLengthOptimizationObjective>(space);
   objective->setCostThreshold(objective->infiniteCost());
@@ -142,19 +149,21 @@ ob::ProblemDefinitionPtr define(const ob::SpaceInformationPtr& space, const Conf
   return definition;
 }
 
-/// Whatever the planner did, its path is taken only if it joins the start to an end by motions that are proved here.
-std::optional<Found> accept(const og::PathGeometric& states, Problem& problem, const GoalSampler& goals) {
-  Found found{{problem.start}, 0};
+/// Whatever the planner did, its path is taken only if it joins the start to an end by motions that pass the continuous
+/// check here.
+std::optional<FoundPath> accept(const og::PathGeometric& states, detail::MotionValidator& validator, const Config& from,
+                                const GoalSampler& ends) {
+  FoundPath found{{from}, 0};
   for (unsigned i = 1; i < states.getStateCount(); ++i) {
-    const Config q = Eigen::Map<const Config>(values_of(states.getState(i)), problem.start.size());
-    found.path.emplace_back(q.cwiseMax(problem.limits.lower).cwiseMin(problem.limits.upper));
+    const Config q = Eigen::Map<const Config>(data_of(states.getState(i)), validator.low.size());
+    found.corners.emplace_back(q.cwiseMax(validator.problem.limits.lower).cwiseMin(validator.problem.limits.upper));
   }
-  const auto gap = [&found](const GoalSampler::End& end) { return (end.q - found.path.back()).norm(); };
-  const auto end = std::ranges::min_element(goals.ends(), {}, gap);
-  if (gap(*end) > 0) found.path.push_back(end->q);
-  found.end = end - goals.ends().begin();
-  for (std::size_t i = 1; i < found.path.size(); ++i) {
-    if (!problem.probe.proves(found.path[i - 1].data(), found.path[i].data())) return std::nullopt;
+  const auto gap = [&found](const GoalSampler::End& end) { return (end.q - found.corners.back()).norm(); };
+  const auto end = std::ranges::min_element(ends.ends(), {}, gap);
+  if (gap(*end) > 0) found.corners.push_back(end->q);
+  found.end = end - ends.ends().begin();
+  for (std::size_t i = 1; i < found.corners.size(); ++i) {
+    if (!validator.continuous_check(found.corners[i - 1].data(), found.corners[i].data())) return std::nullopt;
   }
   return found;
 }
@@ -167,23 +176,25 @@ std::vector<std::string> ompl_planner_names() {
   return names;
 }
 
-std::optional<Found> ompl_search(const std::string& name, Problem& problem, GoalSampler& goals, const Budget& budget) {
+std::optional<FoundPath> ompl_search(const std::string& name, detail::MotionValidator& validator, const Config& from,
+                                     GoalSampler& ends) {
   static std::once_flag silenced;  // OMPL writes to standard output unless it is told not to, for the whole process.
   std::call_once(silenced, [] { ompl::msg::setLogLevel(ompl::msg::LOG_NONE); });
-  problem.probe.stop_simplifying();
-  for (int round = 0; round < 8; ++round) goals.find_more();
-  if (problem.low == problem.high) return std::nullopt;  // OMPL refuses a space with no extent.
+  validator.hints.simplified = false;
+  for (int round = 0; round < 8; ++round) ends.find_more();
+  if (validator.low == validator.high) return std::nullopt;  // OMPL refuses a space with no extent.
   const Offered& offered = *std::ranges::find_if(kOffered, [&name](const Offered& one) { return name == one.name; });
-  while (!budget.spent()) {
-    const ob::SpaceInformationPtr space = make_space(problem);
-    const ob::ProblemDefinitionPtr definition = define(space, problem.start, goals);
+  while (!validator.deadline.expired()) {
+    const ob::SpaceInformationPtr space = make_space(validator);
+    const ob::ProblemDefinitionPtr definition = define(space, from, ends);
     const ob::PlannerPtr planner = offered.make(space);
     planner->setProblemDefinition(definition);
     planner->setup();
     const ob::PlannerStatus status =
-        planner->solve(ob::PlannerTerminationCondition([&budget] { return budget.spent(); }));
+        planner->solve(ob::PlannerTerminationCondition([&validator] { return validator.deadline.expired(); }));
     if (status != ob::PlannerStatus::EXACT_SOLUTION) continue;
-    if (auto found = accept(*definition->getSolutionPath()->as<og::PathGeometric>(), problem, goals)) return found;
+    if (auto found = accept(*definition->getSolutionPath()->as<og::PathGeometric>(), validator, from, ends))
+      return found;
   }
   return std::nullopt;
 }

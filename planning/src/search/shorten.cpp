@@ -1,8 +1,8 @@
-#include "planning/src/search/shorten.hpp"
-
+// Shortens a path by pulling in, dropping and cutting its corners.
 #include <algorithm>
 #include <utility>
 
+#include "planning/src/search/path_search.hpp"
 #include "planning/src/search/step_projector.hpp"
 
 namespace clearway::detail {
@@ -23,15 +23,14 @@ std::vector<double> length_weights(const Config& velocity) {
 
 class Shortener {
  public:
-  Shortener(Problem& problem, Path& path)
-      : problem_(problem),
-        probe_(problem.probe),
-        weights_(length_weights(problem.limits.velocity)),
-        projector_(probe_, weights_, problem.low.data(), problem.high.data()),
+  Shortener(MotionValidator& validator, Path& path)
+      : validator_(validator),
+        weights_(length_weights(validator.problem.limits.velocity)),
+        projector_(validator, weights_),
         path_(path) {}
 
   void run() {
-    if (!problem_.conditions.tilts().empty()) take_level_shortcuts();
+    if (!validator_.problem.constraints.empty()) take_projected_shortcuts();
     // With many joints, each change gains a smaller share.
     const double share = std::pow(7.0 / std::max<double>(7, static_cast<double>(path_[0].size())), 2.5);
     double length = total_length();
@@ -58,36 +57,38 @@ class Shortener {
     return length;
   }
   [[nodiscard]] double total_length() const { return length_of(path_, 0, path_.size() - 1); }
-  bool seems_free(const Config& from, const Config& to) { return problem_.seems_fit(from.data(), to.data()); }
-  bool proves(const Config& from, const Config& to) { return probe_.proves(from.data(), to.data()); }
+  bool sampled_check(const Config& from, const Config& to) { return validator_.sampled_check(from.data(), to.data()); }
+  bool continuous_check(const Config& from, const Config& to) {
+    return validator_.continuous_check(from.data(), to.data());
+  }
 
-  /// Appends corners that lead to `to` and keep the tilts, by levelling the middle of each motion that does not.
+  /// Appends corners that lead to `to` and keep the constraints, by projecting the middle of each motion that does not.
   bool bridge(const Config& to, int depth, Path& corners) {
     constexpr int kDeepest = 7;
     const Config from = corners.back();
-    if (problem_.conditions.hold(from.data(), to.data())) {
+    if (validator_.keeps_constraints(from.data(), to.data())) {
       corners.push_back(to);
-      return probe_.seems_free(from.data(), to.data());
+      return detail::sampled_check(validator_.query(), from.data(), to.data(), validator_.hints);
     }
     Config middle = (from + to) / 2;
-    return depth < kDeepest && problem_.level(middle) &&
+    return depth < kDeepest && validator_.project(middle) &&
            std::max(distance(from, middle), distance(middle, to)) < 0.8 * distance(from, to) &&
-           probe_.seems_free(middle.data()) && bridge(middle, depth + 1, corners) && bridge(to, depth + 1, corners);
+           sampled_check(middle, middle) && bridge(middle, depth + 1, corners) && bridge(to, depth + 1, corners);
   }
 
-  /// A long straight motion seldom keeps a tilt, so these shortcuts bend. The first one tried is the whole way.
-  void take_level_shortcuts() {
+  /// A long straight motion seldom keeps a constraint, so these shortcuts bend. The first one tried is the whole way.
+  void take_projected_shortcuts() {
     constexpr int kTries = 40;
     for (int i = 0; i < kTries && path_.size() > 3; ++i) {
       const auto count = static_cast<int>(path_.size());
-      const int first = i == 0 ? 0 : problem_.random.below(count - 2);
-      const int last = i == 0 ? count - 1 : first + 2 + problem_.random.below(count - 2 - first);
+      const int first = i == 0 ? 0 : validator_.random.below(count - 2);
+      const int last = i == 0 ? count - 1 : first + 2 + validator_.random.below(count - 2 - first);
       const double old = length_of(path_, first, last);
       Path corners{path_[first]};
       if (distance(path_[first], path_[last]) > 0.98 * old || !bridge(path_[last], 0, corners)) continue;
-      const auto unproved = [this](const Config& from, const Config& to) { return !proves(from, to); };
+      const auto fails = [this](const Config& from, const Config& to) { return !continuous_check(from, to); };
       if (length_of(corners, 0, corners.size() - 1) > 0.99 * old ||
-          std::ranges::adjacent_find(corners, unproved) != corners.end())
+          std::ranges::adjacent_find(corners, fails) != corners.end())
         continue;
       path_.insert(path_.erase(path_.begin() + first, path_.begin() + last + 1), corners.begin(), corners.end());
     }
@@ -95,7 +96,7 @@ class Shortener {
 
   void drop_corners() {
     for (std::size_t i = 1; i + 1 < path_.size();) {
-      if (seems_free(path_[i - 1], path_[i + 1]) && proves(path_[i - 1], path_[i + 1])) {
+      if (sampled_check(path_[i - 1], path_[i + 1]) && continuous_check(path_[i - 1], path_[i + 1])) {
         path_.erase(path_.begin() + static_cast<std::ptrdiff_t>(i));
       } else {
         ++i;
@@ -109,7 +110,7 @@ class Shortener {
       best_ = path_[i] + share * (path_[i - 1] - path_[i]);
       trial_ = path_[i] + share * (path_[i + 1] - path_[i]);
       if (detour(best_, path_[i], trial_) < worth_) break;
-      if (!seems_free(best_, trial_) || !proves(best_, trial_)) continue;
+      if (!sampled_check(best_, trial_) || !continuous_check(best_, trial_)) continue;
       path_[i] = trial_;
       path_.insert(path_.begin() + static_cast<std::ptrdiff_t>(i), best_);
       return true;
@@ -127,15 +128,15 @@ class Shortener {
     const double first = distance(before, best_);
     aim_ = before + first / (first + distance(best_, after)) * (after - before);
     const auto take_trial = [&] {
-      if (!problem_.level(trial_)) return false;
+      if (!validator_.project(trial_)) return false;
       const double less = detour(before, trial_, after);
-      if (excess - less < worth_ || !seems_free(after, trial_) || !seems_free(before, trial_)) return false;
+      if (excess - less < worth_ || !sampled_check(after, trial_) || !sampled_check(before, trial_)) return false;
       best_ = trial_;
       excess = less;
       return true;
     };
     step_ = aim_ - best_;
-    projector_.bend(projector_.look_around(best_.data()), best_.data(), step_.data());
+    projector_.project(projector_.planes_at(best_.data()), best_.data(), step_.data());
     for (const double share : {0.8, 0.4, 0.2}) {
       trial_ = best_ + share * step_;
       if (take_trial()) break;
@@ -145,11 +146,10 @@ class Shortener {
       trial_[j] = aim_[j];
       take_trial();
     }
-    if (best_ != path_[i] && proves(after, best_) && proves(before, best_)) path_[i] = best_;
+    if (best_ != path_[i] && continuous_check(after, best_) && continuous_check(before, best_)) path_[i] = best_;
   }
 
-  Problem& problem_;
-  Probe& probe_;
+  MotionValidator& validator_;
   std::vector<double> weights_;
   StepProjector projector_;
   Path& path_;
@@ -161,5 +161,8 @@ class Shortener {
 };
 }  // namespace
 
-void shorten(Problem& problem, Path& path) { Shortener(problem, path).run(); }
+Path shorten(MotionValidator& validator, Path path) {
+  Shortener(validator, path).run();
+  return path;
+}
 }  // namespace clearway::detail

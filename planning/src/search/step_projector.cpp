@@ -12,8 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace clearway::detail::HWY_NAMESPACE {
 namespace {
-/// Projects the step onto the wall that it passes farthest, a little beyond, and again until it passes none.
-void project_step(const float* walls, int blocks, std::ptrdiff_t joints, float* work) {
+/// Projects the step onto the plane that it passes farthest, a little beyond, and again until it passes none.
+void project_step(const float* planes, int blocks, std::ptrdiff_t joints, float* work) {
   constexpr int kProjections = 12;
   constexpr float kOvershoot = 1.2F;
   constexpr float kCloseEnough = -1e-3F;  // Metres.
@@ -25,7 +25,7 @@ void project_step(const float* walls, int blocks, std::ptrdiff_t joints, float* 
     float worst = kCloseEnough;
     const float* gradient = nullptr;
     for (int i = 0; i < 8 * blocks; i += kLanes) {
-      const float* slack = walls + i / 8 * 8 * (joints + 1) + i % 8;
+      const float* slack = planes + i / 8 * 8 * (joints + 1) + i % 8;
       Floats room = load(slack);
       for (std::ptrdiff_t j = 0; j < joints; ++j) room = hn::MulAdd(load(slack + 8 * (j + 1)), splat(step[j]), room);
       const Floats lowest = hn::MinOfLanes(Tag(), room);
@@ -46,31 +46,31 @@ void project_step(const float* walls, int blocks, std::ptrdiff_t joints, float* 
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include "collision/src/probe.hpp"
+#include "planning/src/search/motion_validator.hpp"
 
 namespace clearway::detail {
 HWY_EXPORT(project_step);
 
-StepProjector::StepProjector(Probe& probe, const std::vector<double>& weights, const double* lower, const double* upper)
-    : probe_(probe), lower_(lower), upper_(upper), work_(3 * weights.size()) {
+StepProjector::StepProjector(MotionValidator& validator, const std::vector<double>& weights)
+    : validator_(validator), work_(3 * weights.size()) {
   for (const double weight : weights) work_.push_back(static_cast<float>(1 / (weight * weight)));
 }
 
-StepProjector::Place StepProjector::look_around(const double* q) {
-  const auto first = static_cast<int>(walls_.size());
-  return {first, probe_.find_walls(q, walls_)};
+StepProjector::Planes StepProjector::planes_at(const double* q) {
+  const auto first = static_cast<int>(planes_.size());
+  return {first, contact_planes(validator_.query(), q, planes_)};
 }
 
-void StepProjector::bend(const Place& place, const double* from, double* step) {
+void StepProjector::project(const Planes& planes, const double* from, double* step) {
   const auto joints = static_cast<std::ptrdiff_t>(work_.size() / 4);
   for (std::ptrdiff_t j = 0; j < joints; ++j) {
     work_[j] = static_cast<float>(step[j]);
-    work_[joints + j] = static_cast<float>(lower_[j] - from[j]);
-    work_[2 * joints + j] = static_cast<float>(upper_[j] - from[j]);
+    work_[joints + j] = static_cast<float>(validator_.low[j] - from[j]);
+    work_[2 * joints + j] = static_cast<float>(validator_.high[j] - from[j]);
   }
-  HWY_DYNAMIC_DISPATCH(project_step)(walls_.data() + place.first, place.blocks, joints, work_.data());
+  HWY_DYNAMIC_DISPATCH(project_step)(planes_.data() + planes.first, planes.blocks, joints, work_.data());
   for (std::ptrdiff_t j = 0; j < joints; ++j)
-    step[j] = std::clamp<double>(work_[j], lower_[j] - from[j], upper_[j] - from[j]);
+    step[j] = std::clamp<double>(work_[j], validator_.low[j] - from[j], validator_.high[j] - from[j]);
 }
 }  // namespace clearway::detail
 #endif

@@ -3,7 +3,7 @@
 #include <vector>
 
 namespace clearway::detail {
-class Probe;
+class MotionValidator;
 
 inline double weighted_distance(const std::vector<double>& weights, const double* a, const double* b) {
   double sum = 0;
@@ -15,27 +15,24 @@ inline double weighted_distance(const std::vector<double>& weights, const double
 /// In a narrow place nearly every straight step is blocked, and most bent ones are not.
 class StepProjector {
  public:
-  /// The walls around one configuration.
-  struct Place {
+  /// The contact planes around one configuration.
+  struct Planes {
     int first = -1;  ///< Negative until they have been looked for.
     int blocks = 0;
   };
 
   /// @param weights  By joint: steps are bent as little as possible in the metric that has them.
-  /// @param lower, upper  Bounds that a step stays within. They must outlive the slider.
-  StepProjector(Probe& probe, const std::vector<double>& weights, const double* lower, const double* upper);
+  StepProjector(MotionValidator& validator, const std::vector<double>& weights);
 
-  [[nodiscard]] Place look_around(const double* q);
-  /// Changes `step`, from the configuration `from` whose walls are at `place`.
-  void bend(const Place& place, const double* from, double* step);
-  /// Makes every place invalid.
-  void clear() { walls_.clear(); }
+  [[nodiscard]] Planes planes_at(const double* q);
+  /// Changes `step`, within the validator's box, from the configuration `from` whose contact planes these are.
+  void project(const Planes& planes, const double* from, double* step);
+  /// Makes all planes invalid.
+  void clear() { planes_.clear(); }
 
  private:
-  Probe& probe_;
-  const double* lower_;
-  const double* upper_;
-  std::vector<float> walls_;
+  MotionValidator& validator_;
+  std::vector<float> planes_;
   std::vector<float> work_;  ///< By joint, four rows: the step, its least and greatest values, and 1 / weight^2.
 };
 }  // namespace clearway::detail

@@ -12,7 +12,7 @@ class Tree {
     int root;    ///< The number that its root was given.
     float step;  ///< How far the next try from here goes.
     bool cut = false;
-    StepProjector::Place walls{};
+    StepProjector::Planes planes{};
   };
   struct Nearest {
     int node;

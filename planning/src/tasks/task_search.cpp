@@ -5,27 +5,31 @@
 #include <algorithm>
 #include <map>
 
+#include "clearway/planning/internal/given_state.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/constraints/line.hpp"
-#include "planning/src/search/goal_sampler.hpp"
+#include "planning/src/proof/events.hpp"
+#include "planning/src/search/path_search.hpp"
 
 namespace clearway::detail {
 namespace {
 /// If no choice of ends has suited every step after so many rounds, none is likely to.
 constexpr int kRoundsToChoose = 5;
 constexpr int kWidestRound = 12;
+/// A path search gets so many tries in the first round. More finds a harder path before another end is tried.
+constexpr std::int64_t kFirstTries = 3000;
 
-enum class Outcome : std::uint8_t {
+enum class Branch : std::uint8_t {
   kSolved,
   kFailed,
   kFailedFromAnywhere,  ///< Another end for the move before would not help, unless that changed the world.
 };
 
 /// The best of each goal first, then the second best of each, and so on.
-std::vector<GoalSampler::End> candidates(const GoalSampler& goals, int per_goal) {
+std::vector<GoalSampler::End> candidates(const GoalSampler& sampler, int per_goal) {
   std::map<std::size_t, int> seen;
   std::multimap<int, const GoalSampler::End*> by_rank;
-  for (const GoalSampler::End& end : goals.ends()) {
+  for (const GoalSampler::End& end : sampler.ends()) {
     if (const int rank = seen[end.goal]++; rank < per_goal) by_rank.emplace(rank, &end);
   }
   std::vector<GoalSampler::End> ends;
@@ -36,175 +40,238 @@ std::vector<GoalSampler::End> candidates(const GoalSampler& goals, int per_goal)
 
 class TaskSearch {
  public:
-  TaskSearch(const std::vector<TaskStep>& task, const TrajectoryPoint& state, bool may_stay, const PlanOptions& options,
-             const Budget& budget)
-      : task_(task), state_(state), may_stay_(may_stay), options_(options), budget_(budget), random_(options.seed) {}
+  TaskSearch(const Request& request, const PlanOptions& options, bool vet, const Deadline& deadline)
+      : request_(request),
+        steps_(request.steps),
+        options_(options),
+        vet_(vet),
+        deadline_(deadline),
+        random_(options.seed) {}
 
-  std::variant<PlannedTask, StepFailure> run(const Cell& cell) {
+  TaskSearchResult run() {
     std::int64_t goals = 0;
-    for (const TaskStep& step : task_) {
+    for (const TaskStep& step : steps_) {
       if (const auto* move = std::get_if<MoveStep>(&step)) goals += std::ssize(move->goals);
     }
-    const auto first = std::make_shared<const Cell>(cell);
-    for (int round = 0;; ++round) {
-      round_ = std::min(round, kWidestRound);
-      visits_ = (16 + 8 * goals) << (2 * round_);
-      if (solve(0, first) == Outcome::kSolved) break;
-      const bool hopeless = !had_choice_ || (!all_chosen_ && round + 1 >= kRoundsToChoose);
-      if (hopeless || budget_.spent()) return failure_;
+    try {
+      for (int round = 0;; ++round) {
+        round_ = std::min(round, kWidestRound);
+        visits_ = (16 + 8 * goals) << (2 * round_);
+        if (solve(0, request_.cell) == Branch::kSolved) break;
+        const bool hopeless = !had_choice_ || (!all_chosen_ && (is_alone() || round + 1 >= kRoundsToChoose));
+        if (hopeless || deadline_.expired()) return {failure_, failed_in_, timing_us_};
+      }
+    } catch (const Interrupted&) {
+      // An earlier choice's failure says nothing of the one that was going well, if that had come farther.
+      return {progress_ > deepest_ ? failure_ : out_of_time(deadline_), failed_in_, timing_us_};
     }
     std::ranges::reverse(planned_.moves);
     std::ranges::reverse(planned_.events);
-    return std::move(planned_);
+    return {std::move(planned_), std::nullopt, timing_us_};
   }
 
  private:
-  using CellPointer = std::shared_ptr<const Cell>;
+  /// A move whose start has been checked.
+  struct Move {
+    std::size_t step;
+    std::shared_ptr<MotionValidator> validator;
+    std::optional<Braking> braking{};
+    bool is_plain = false;  ///< Its timed curve keeps every rule by construction.
+  };
 
   /// Keeps the failure that came after the most had worked.
-  Outcome fail(std::size_t step, const CellPointer& cell, Failure failure, bool on_the_way_up = false) {
-    const std::size_t progress = on_the_way_up ? 2 * task_.size() - step : step + 1;
-    if (progress > progress_) failure_ = {std::move(failure), step, cell};
-    progress_ = std::max(progress_, progress);
-    return Outcome::kFailed;
+  Branch fail(std::size_t step, const CellState& cell, Failure failure, bool on_the_way_up = false) {
+    const std::size_t progress = on_the_way_up ? 2 * steps_.size() + 1 - step : step + 1;
+    if (progress <= progress_) return Branch::kFailed;
+    progress_ = progress;
+    failure_ = std::move(failure);
+    failed_in_ = cell;
+    if (request_.is_task) failure_.step = step;
+    return Branch::kFailed;
   }
 
-  Outcome solve(std::size_t step, const CellPointer& cell) {
-    // A move proves where it begins and ends, but an event proves nothing of the kind.
-    const bool after_all = step == task_.size();
-    if (const std::size_t near = step - (after_all ? 1 : 0);
-        (step == 0 || after_all) && !std::holds_alternative<MoveStep>(task_[near])) {
-      if (const auto failure = cell->standing_failure(task_, step, options_.constraints))
-        return fail(near, cell, *failure);
-    }
-    if (after_all) {
+  Branch solve(std::size_t step, const CellState& cell) {
+    deepest_ = std::max(deepest_, step);
+    if (step == steps_.size()) {
       all_chosen_ = true;
       planned_ = {};
-      return Outcome::kSolved;
+      return Branch::kSolved;
     }
-    if (std::holds_alternative<MoveStep>(task_[step])) return solve_move(step, cell);
-    const bool sets = std::holds_alternative<SetStep>(task_[step]);
-    if (const auto failure = sets ? sweep_failure(*cell, task_, step, options_.constraints) : std::nullopt)
-      return fail(step, cell, *failure);
-    const auto next = std::make_shared<Cell>(*cell);
-    Event event = next->apply(step, action_of(task_[step]));
-    const Outcome outcome = solve(step + 1, next);
-    if (outcome == Outcome::kSolved) planned_.events.push_back(std::move(event));
-    return outcome == Outcome::kFailedFromAnywhere && !sets ? Outcome::kFailed : outcome;
+    deadline_.check();
+    if (std::holds_alternative<MoveStep>(steps_[step])) return solve_move(step, cell);
+    CollisionWorkspace workspace;
+    Outcome<ProvedEvent> outcome = prove_event(request_, cell, step, workspace, deadline_);
+    if (const auto* failure = std::get_if<Failure>(&outcome)) return fail(step, cell, *failure);
+    auto& proved = std::get<ProvedEvent>(outcome);
+    const Branch branch = solve(step + 1, proved.after);
+    if (branch == Branch::kSolved) planned_.events.push_back(std::move(proved.event));
+    return branch == Branch::kFailedFromAnywhere && !std::holds_alternative<SetStep>(steps_[step]) ? Branch::kFailed
+                                                                                                   : branch;
   }
 
-  std::optional<Failure> begin(Move& move) {
-    const auto& step = std::get<MoveStep>(task_[move.step]);
-    const Cell& cell = *move.cell;
-    const std::vector<std::string> names = cell.joints_of(step);
-    move.stop = step.stop;
-    move.rules = cell.rules(task_, move.step);
-    move.rules.leaving.may_stay = may_stay_;
-    move.problem = cell.problem(names, random_.next(), constraints_of(step, options_.constraints), move.rules.leaving);
-    Problem& problem = *move.problem;
-    move.targets = resolve_goals(problem.group, cell.world(), step.goals, problem.start);
-    if (auto failure = problem.start_failure()) return failure;
-    if (!may_rest(problem, problem.start, move.rules.leaving))
-      return Failure{Status::kStartInCollision, "the start " + problem.describe_contacts(problem.start)};
-    return move.step == 0 && is_moving(state_) ? find_braking(move, state_) : std::nullopt;
+  Outcome<Move> begin(std::size_t step, const CellState& cell) {
+    Move move{step, std::make_shared<MotionValidator>(MoveProblem(request_, cell, step, deadline_), random_.next(),
+                                                      deadline_)};
+    MotionValidator& validator = *move.validator;
+    const Outcome<std::vector<Resting>> resting = validator.problem.check_start(validator.workspace);
+    if (const auto* failure = std::get_if<Failure>(&resting)) return *failure;
+    validator.admit(std::get<0>(resting));
+    move.is_plain = !vet_ && !request_.is_task && std::get<0>(resting).empty() && !validator.has_constraints();
+    if (step > 0 || !is_moving(request_.start) || !request_.can_start_moving()) return move;
+    // Rates that may be noise are taken over exactly if they can be.
+    const TrajectoryPoint clean = without_noise(cell.group(), request_.start);
+    Outcome<Braking> braking = find_braking(validator, is_moving(clean) ? clean : request_.start);
+    if (const auto* failure = std::get_if<Failure>(&braking)) return is_moving(clean) ? Outcome<Move>(*failure) : move;
+    move.braking = std::move(std::get<Braking>(braking));
+    move.is_plain = false;
+    return move;
   }
 
-  Outcome solve_move(std::size_t step, const CellPointer& cell) {
-    Move move{.step = step, .cell = cell};
-    if (const auto failure = begin(move)) return fail(step, cell, *failure);
+  Branch solve_move(std::size_t step, const CellState& cell) {
+    const Outcome<Move> begun = begin(step, cell);
+    if (const auto* failure = std::get_if<Failure>(&begun)) return fail(step, cell, *failure);
+    const auto& move = std::get<Move>(begun);
+    const std::vector<ResolvedGoal>& goals = move.validator->problem.goals;
     std::vector<std::size_t> lines;
     std::vector<std::size_t> others;
-    for (std::size_t i = 0; i < move.targets.size(); ++i) (move.targets[i].line_speed ? lines : others).push_back(i);
-    const Outcome by_line = lines.empty() ? Outcome::kFailedFromAnywhere : try_lines(move, lines);
-    if (by_line == Outcome::kSolved || others.empty()) return by_line;
-    const Outcome otherwise = try_ends(move, others);
-    return otherwise == Outcome::kFailedFromAnywhere ? by_line : otherwise;
+    for (std::size_t i = 0; i < goals.size(); ++i) (goals[i].line_speed ? lines : others).push_back(i);
+    const Branch by_line = lines.empty() ? Branch::kFailedFromAnywhere : try_lines(move, lines);
+    if (by_line == Branch::kSolved || others.empty()) return by_line;
+    const Branch otherwise = try_ends(move, others);
+    return otherwise == Branch::kFailedFromAnywhere ? by_line : otherwise;
   }
 
   /// Nearest first, since a list of grasps is usually reached from the matching one of a list of approaches.
-  Outcome try_lines(Move& move, std::vector<std::size_t>& goals) {
-    Problem& problem = *move.problem;
-    std::vector<double> distance(move.targets.size());
+  Branch try_lines(const Move& move, std::vector<std::size_t>& goals) {
+    const MoveProblem& problem = move.validator->problem;
+    std::vector<double> distance(problem.goals.size());
     for (const std::size_t goal : goals) {
-      const ResolvedPose& aim = move.targets[goal].poses.front();
-      const Line line(aim, ToolChain(problem.group, aim.tool.link, aim.tool.X_LT).pose(problem.start.data()),
-                      to_rigid(aim.pose.X_WL));
+      const ResolvedPose& aim = problem.goals[goal].poses.front();
+      const ToolChain chain = aim.tool.chain(problem.group());
+      const Line line(aim, chain, chain.pose(problem.start.data()), to_rigid(aim.pose.X_WL));
       distance[goal] = line.length() + 0.2 * line.angle();
     }
     std::ranges::stable_sort(goals, {}, [&distance](std::size_t goal) { return distance[goal]; });
     // Where the move before can choose again, that is likelier to help than a farther line.
-    if (had_choice_) goals.resize(std::min<std::size_t>(goals.size(), std::size_t{1} << round_));
+    if (had_choice_ && move.step > 0) goals.resize(std::min<std::size_t>(goals.size(), std::size_t{1} << round_));
     for (const std::size_t goal : goals) {
-      auto followed = follow_line(problem, move.targets[goal], move.rules);
+      Outcome<LinePath> followed = follow_line(*move.validator, problem.goals[goal]);
       if (const auto* failure = std::get_if<Failure>(&followed)) {
-        fail(move.step, move.cell, *failure);
-        if (budget_.spent()) break;
+        fail(move.step, problem.cell, *failure);
         continue;
       }
-      const Config end = move.line.emplace(std::move(std::get<LinePath>(followed))).path.points().back().positions;
-      if (const Outcome outcome = try_end(move, goal, end); outcome != Outcome::kFailed || is_spent()) return outcome;
+      MovePath path{goal};
+      for (const TrajectoryPoint& knot : path.line.emplace(std::move(std::get<LinePath>(followed))).path.points())
+        path.corners.push_back(knot.positions);
+      Branch branch = solve_later_steps(move, path.corners.back());
+      if (branch == Branch::kSolved) branch = finish(move, std::move(path), nullptr);
+      if (branch != Branch::kFailed || is_spent()) return branch;
     }
-    return Outcome::kFailed;
+    return Branch::kFailed;
   }
 
-  Outcome try_ends(Move& move, const std::vector<std::size_t>& goals) {
-    move.line.reset();
-    std::vector<ResolvedGoal> targets;
-    targets.reserve(goals.size());
-    for (const std::size_t goal : goals) targets.push_back(move.targets[goal]);
-    const bool poses = std::ranges::any_of(targets, [](const ResolvedGoal& target) { return !target.joints; });
-    had_choice_ = had_choice_ || poses;
-    GoalSampler ends(*move.problem, targets, &move.rules.arriving);
-    if (const auto failure = ends.find_first(2 << std::min(round_, 5), budget_, 8 << (2 * std::min(round_, 6)))) {
-      fail(move.step, move.cell, *failure);
+  Branch try_ends(const Move& move, const std::vector<std::size_t>& goals) {
+    MotionValidator& validator = *move.validator;
+    const auto is_pose = [&validator](std::size_t goal) { return !validator.problem.goals[goal].joints; };
+    had_choice_ = had_choice_ || std::ranges::any_of(goals, is_pose);
+    const auto sampler = std::make_shared<GoalSampler>(validator, goals);
+    const int max_rounds = is_alone() ? GoalSampler::kMaxRounds : 8 << (2 * std::min(round_, 6));
+    if (const auto failure = sampler->find_first(2 << std::min(round_, 5), max_rounds)) {
+      fail(move.step, validator.problem.cell, *failure);
       return from_anywhere();
     }
-    if (round_ > 0) ends.find_more();
-    for (const GoalSampler::End& end : candidates(ends, 3 << round_)) {
-      const Outcome outcome = try_end(move, goals[end.goal], end.q);
-      if (outcome != Outcome::kFailed || is_spent()) return outcome;
+    // No later step depends on where the last move ends, so its search may take any end.
+    if (move.step + 1 == steps_.size()) {
+      solve(move.step + 1, validator.problem.cell);
+      return search(move, sampler);
     }
-    return all_chosen_ ? Outcome::kFailed : from_anywhere();
+    if (round_ > 0) sampler->find_more();
+    for (const GoalSampler::End& end : candidates(*sampler, 3 << round_)) {
+      Branch branch = solve_later_steps(move, end.q);
+      if (branch == Branch::kSolved) branch = search(move, std::make_shared<GoalSampler>(validator, end));
+      if (branch != Branch::kFailed || is_spent()) return branch;
+    }
+    return all_chosen_ ? Branch::kFailed : from_anywhere();
   }
 
-  /// Goes on to the later steps from an end, and then plans the move to it.
-  Outcome try_end(Move& move, std::size_t goal, const Config& end) {
+  Branch solve_later_steps(const Move& move, const Config& end) {
     --visits_;
-    const auto next = std::make_shared<Cell>(*move.cell);
-    next->move_to(move.problem->group.joint_names(), end);
-    if (const Outcome outcome = solve(move.step + 1, next); outcome != Outcome::kSolved) return outcome;
-    move.goal = goal;
-    move.end = end;
-    had_choice_ = had_choice_ || !move.line;
-    if (const auto failure = plan_move(move, options_, budget_.with_tries(std::int64_t{3000} << round_)))
-      return fail(move.step, move.cell, *failure, true);
-    planned_.moves.push_back(std::move(move));
-    return Outcome::kSolved;
+    CellState next = move.validator->problem.cell;
+    next.move_to(move.validator->problem.group().joint_names(), end);
+    return solve(move.step + 1, next);
   }
 
-  /// That is only a guess, since joints that a goal leaves open keep their values. So later rounds do without it.
-  [[nodiscard]] Outcome from_anywhere() const { return round_ < 2 ? Outcome::kFailedFromAnywhere : Outcome::kFailed; }
-  [[nodiscard]] bool is_spent() const { return visits_ <= 0 || budget_.spent(); }
+  Branch search(const Move& move, const std::shared_ptr<GoalSampler>& ends) {
+    const std::int64_t tries = is_alone() ? std::numeric_limits<std::int64_t>::max() : kFirstTries << round_;
+    Outcome<MovePath> path = find_move_path(*move.validator, *ends, move.braking, options_.planner, tries);
+    const auto* failure = std::get_if<Failure>(&path);
+    had_choice_ = had_choice_ || failure == nullptr || failure->kind == FailureKind::kNoPath;
+    if (failure != nullptr) return fail(move.step, move.validator->problem.cell, *failure, true);
+    return finish(move, std::move(std::get<MovePath>(path)), ends);
+  }
 
-  const std::vector<TaskStep>& task_;
-  const TrajectoryPoint& state_;
-  bool may_stay_;
+  Branch finish(const Move& move, MovePath path, std::shared_ptr<GoalSampler> ends) {
+    MotionValidator& validator = *move.validator;
+    const auto began = Clock::now();
+    Outcome<TimedMove> timed =
+        request_.claim == Claim::kPath
+            ? TimedMove{through_corners(validator.problem.group().joint_names(), path.corners), {}}
+            : time_move(validator, path, !move.is_plain || path.line);
+    timing_us_ += microseconds_since(began);
+    if (auto* failure = std::get_if<Failure>(&timed)) {
+      if (request_.is_task) failure->time.reset();  // The moves before it are not timed yet.
+      return fail(move.step, validator.problem.cell, *failure, true);
+    }
+    planned_.moves.push_back({move.step, std::get<MoveStep>(steps_[move.step]).stop, move.validator, std::move(ends),
+                              std::move(path), std::move(std::get<TimedMove>(timed))});
+    return Branch::kSolved;
+  }
+
+  /// Whether the one move has no other to share the time with.
+  [[nodiscard]] bool is_alone() const { return steps_.size() == 1; }
+  /// That is only a guess, since joints that a goal leaves open keep their values. So later rounds do without it.
+  [[nodiscard]] Branch from_anywhere() const { return round_ < 2 ? Branch::kFailedFromAnywhere : Branch::kFailed; }
+  [[nodiscard]] bool is_spent() const { return visits_ <= 0 || deadline_.expired(); }
+
+  const Request& request_;
+  const std::vector<TaskStep>& steps_;
   const PlanOptions& options_;
-  const Budget& budget_;
+  bool vet_;
+  const Deadline& deadline_;
   Random random_;
   int round_ = 0;
   std::int64_t visits_ = 0;
   bool had_choice_ = false;  ///< Whether another round could turn out differently.
   bool all_chosen_ = false;
   PlannedTask planned_;  ///< The later steps, last first.
-  StepFailure failure_{{Status::kTimeout, ""}, 0};
+  Failure failure_ = out_of_time(deadline_);
+  std::optional<CellState> failed_in_;
   std::size_t progress_ = 0;
+  std::size_t deepest_ = 0;
+  double timing_us_ = 0;
 };
 }  // namespace
 
-std::variant<PlannedTask, StepFailure> search_task(const Cell& cell, const std::vector<TaskStep>& task,
-                                                   const TrajectoryPoint& state, bool may_stay,
-                                                   const PlanOptions& options, const Budget& budget) {
-  return TaskSearch(task, state, may_stay, options, budget).run(cell);
+Outcome<MovePath> find_move_path(MotionValidator& validator, GoalSampler& ends, const std::optional<Braking>& braking,
+                                 const std::string& planner, std::int64_t max_tries) {
+  const Config& from = braking ? braking->ramp.samples.back() : validator.problem.start;
+  const RestingRules& arriving = validator.problem.arriving;
+  // Resting contacts come from later steps, and so with a single end.
+  const GoalSampler::End end = ends.ends().front();
+  std::optional<GoalSampler> entry;
+  if (from != end.q && !(arriving.parts.empty() && arriving.grasps.empty())) {
+    const Outcome<Config> escape = find_escape(validator, end.q, arriving);
+    if (const auto* failure = std::get_if<Failure>(&escape)) return placed(FailurePlace::kGoal, *failure);
+    entry.emplace(validator, GoalSampler::End{std::get<Config>(escape), end.goal, 0});
+  }
+  Outcome<FoundPath> outcome = find_path(validator, from, entry ? *entry : ends, planner, max_tries);
+  if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
+  auto& [corners, reached] = std::get<FoundPath>(outcome);
+  if (entry && corners.back() != end.q) corners.push_back(end.q);
+  return MovePath{ends.ends()[reached].goal, std::move(corners), std::nullopt, braking};
+}
+
+TaskSearchResult search_task(const Request& request, const PlanOptions& options, bool vet, const Deadline& deadline) {
+  return TaskSearch(request, options, vet, deadline).run();
 }
 }  // namespace clearway::detail

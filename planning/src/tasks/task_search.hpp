@@ -1,26 +1,43 @@
 #pragma once
-#include <variant>
+#include <memory>
 #include <vector>
 
-#include "planning/src/move.hpp"
+#include "planning/src/search/goal_sampler.hpp"
+#include "planning/src/timing/time_move.hpp"
 
 namespace clearway::detail {
+struct PlannedMove {
+  std::size_t step;
+  bool stop;
+  std::shared_ptr<MotionValidator> validator;
+  std::shared_ptr<GoalSampler> ends;  ///< Where it may end with no harm to later steps. Null for a straight move.
+  MovePath path;
+  TimedMove timed;
+};
+
 /// Each in the order of the steps.
 struct PlannedTask {
-  std::vector<Move> moves;
+  std::vector<PlannedMove> moves;
   std::vector<Event> events;
 };
 
-struct StepFailure : Failure {
-  std::size_t step;
-  std::shared_ptr<const Cell> cell{};  ///< As the step begins.
+struct TaskSearchResult {
+  Outcome<PlannedTask> outcome;
+  std::optional<CellState> failed_in;  ///< As the step that failed begins.
+  double timing_us;
 };
 
 /// Chooses a goal and a configuration for each move so that all the steps succeed, and plans each to end at rest.
-/// The task must be valid.
-/// @param state     At the start, for the joints of the task's group.
-/// @param may_stay  Whether a move may end with a rest that it began with.
-[[nodiscard]] std::variant<PlannedTask, StepFailure> search_task(const Cell& cell, const std::vector<TaskStep>& task,
-                                                                 const TrajectoryPoint& state, bool may_stay,
-                                                                 const PlanOptions& options, const Budget& budget);
+/// @param vet  As for `time_move`, for every move.
+[[nodiscard]] TaskSearchResult search_task(const Request& request, const PlanOptions& options, bool vet,
+                                           const Deadline& deadline);
+
+/// A path for a free move, to any of its ends, and into that end's resting contacts.
+[[nodiscard]] Outcome<MovePath> find_move_path(MotionValidator& validator, GoalSampler& ends,
+                                               const std::optional<Braking>& braking, const std::string& planner,
+                                               std::int64_t max_tries);
+
+/// The segments of a planned task. Wherever that is quicker, one move passes through its goal into the next without
+/// stopping, until `deadline`.
+[[nodiscard]] std::vector<Segment> join_moves(const PlannedTask& task, const Deadline& deadline);
 }  // namespace clearway::detail

@@ -2,40 +2,40 @@
 
 namespace clearway::detail {
 namespace {
+/// More shortcuts make a motion quicker, and its planning slower.
 constexpr int kTriesPerCorner = 8;
 
-bool try_shortcut(Problem& problem, GridMotion& motion, int from, int to) {
+bool try_shortcut(MotionValidator& validator, GridMotion& motion, int from, int to) {
   const int count = motion.fewest_steps(from, to);
   return count < to - from &&
-         motion.shortcut(from, to, count, [&problem](const Spline& curve) { return problem.is_clear(curve); });
+         motion.shortcut(from, to, count, [&validator](const Spline& curve) { return validator.is_valid(curve); });
 }
 }  // namespace
 
-GridMotion time_path(Problem& problem, const Path& path) { return flowing(problem, GridMotion(path, problem.limits)); }
-
-GridMotion flowing(Problem& problem, GridMotion motion) {
+GridMotion round_corners(MotionValidator& validator, GridMotion motion) {
   const std::vector<int>& corners = motion.corner_places();
-  if (try_shortcut(problem, motion, corners.front(), corners.back())) return motion;
+  if (try_shortcut(validator, motion, corners.front(), corners.back())) return motion;
   // From the last corner to the first, so that the places of those still to come stay as they are.
   for (std::size_t i = corners.size() - 2; i > 0; --i) {
     const int before = corners[i] - corners[i - 1];
     const int after = std::min(corners[i + 1], motion.steps()) - corners[i];
     for (double share = 1; share > 0.1; share *= 0.65) {
-      if (try_shortcut(problem, motion, corners[i] - static_cast<int>(share * before),
+      if (try_shortcut(validator, motion, corners[i] - static_cast<int>(share * before),
                        corners[i] + static_cast<int>(share * after)))
         break;
     }
   }
-  quicken(problem, motion, kTriesPerCorner * static_cast<int>(corners.size()));
-  return motion;
+  const int tries = kTriesPerCorner * static_cast<int>(corners.size());
+  return shortcut(validator, std::move(motion), tries);
 }
 
-void quicken(Problem& problem, GridMotion& motion, int tries) {
+GridMotion shortcut(MotionValidator& validator, GridMotion motion, int tries) {
   for (int i = 0; i < tries; ++i) {
     const int steps = motion.steps();
-    const int middle = problem.random.below(steps + 1);
-    const int half = 1 + problem.random.below(steps / 2 + 1);
-    try_shortcut(problem, motion, std::max(middle - half, 0), std::min(middle + half, steps));
+    const int middle = validator.random.below(steps + 1);
+    const int half = 1 + validator.random.below(steps / 2 + 1);
+    try_shortcut(validator, motion, std::max(middle - half, 0), std::min(middle + half, steps));
   }
+  return motion;
 }
 }  // namespace clearway::detail

@@ -1,13 +1,11 @@
 #pragma once
-
 #include "clearway/trajectory/internal/grid_motion.hpp"
-#include "planning/src/problem.hpp"
+#include "planning/src/search/motion_validator.hpp"
 
+// Each change that these make is checked continuously.
 namespace clearway::detail {
-/// Times a proved path, and makes it flow through its corners by a bounded amount of work. Each change is proved.
-[[nodiscard]] GridMotion time_path(Problem& problem, const Path& path);
-/// The same for a motion that has been made from corners, and not yet edited.
-[[nodiscard]] GridMotion flowing(Problem& problem, GridMotion motion);
-/// Makes `tries` more tries at a quicker motion.
-void quicken(Problem& problem, GridMotion& motion, int tries);
+/// Makes a motion that stops at each of its corners flow through them, by a bounded amount of work.
+[[nodiscard]] GridMotion round_corners(MotionValidator& validator, GridMotion motion);
+/// Tries so many shortcuts between random places.
+[[nodiscard]] GridMotion shortcut(MotionValidator& validator, GridMotion motion, int tries);
 }  // namespace clearway::detail

@@ -10,9 +10,8 @@
 
 namespace clearway {
 namespace detail {
-struct PreparedWorld;
+struct Query;
 struct Scratch;
-class Probe;
 }  // namespace detail
 
 /// How near two named links or bodies are. `first` is on the robot.
@@ -37,19 +36,20 @@ class CollisionWorkspace {
   ~CollisionWorkspace();
 
  private:
-  friend class CollisionChecker;
+  friend struct detail::Query;
   std::unique_ptr<detail::Scratch> scratch_;
 };
 
 /// Collision queries for a robot in a snapshot of a world, on their own geometry. A pair is free if it is apart by
-/// more than the world's margin (zero between parts of the robot) plus 1e-8 m, which stands for rounding.
+/// more than its margin plus 1e-8 m, which stands for rounding.
 ///
 /// Immutable: any number of threads may share it, each with its own workspace. Joint limits are not checked.
 /// Queries throw InputError if a configuration has the wrong size or a value beyond 1e5, or a trajectory does not have
 /// the group's joints in the group's order.
 class CollisionChecker {
  public:
-  /// Takes microseconds. @throws InputError if the world names a link or body that does not exist.
+  /// Takes microseconds, once the meshes have been prepared.
+  /// @throws InputError if the world names a link or body that does not exist.
   CollisionChecker(const CollisionModel& model, const World& world);
 
   [[nodiscard]] const JointGroup& group() const;
@@ -57,7 +57,12 @@ class CollisionChecker {
   [[nodiscard]] bool is_free(ConfigView q, CollisionWorkspace& workspace) const;
   /// Every pair that is not free, deepest first.
   [[nodiscard]] std::vector<Proximity> contacts(ConfigView q, CollisionWorkspace& workspace) const;
-  /// The nearest of the pairs that are checked, to 1e-6 m, or nothing if no pair is.
+  /// The robot's nearest pair with an obstacle, to 1e-6 m, or nothing if no such pair is checked. Another mechanism of
+  /// the same model, such as a door or a second arm, counts as an obstacle.
+  [[nodiscard]] std::optional<Proximity> obstacle_clearance(ConfigView q, CollisionWorkspace& workspace) const;
+  /// The same for the other pairs, which are within the robot.
+  [[nodiscard]] std::optional<Proximity> self_clearance(ConfigView q, CollisionWorkspace& workspace) const;
+  /// The nearer of those two.
   [[nodiscard]] std::optional<Proximity> clearance(ConfigView q, CollisionWorkspace& workspace) const;
 
   /// Proves that the straight motion in joint space is free at every instant, and then returns nothing.
@@ -67,7 +72,11 @@ class CollisionChecker {
   /// The same for the curve that a controller follows through the trajectory's points.
   [[nodiscard]] std::optional<TimedProximity> first_contact(const Trajectory& trajectory,
                                                             CollisionWorkspace& workspace) const;
-  /// Where a trajectory comes nearest to contact: no instant is nearer by over 1e-4 m. Nothing if no pair is checked.
+  /// Where each clearance is least on a trajectory: no instant is nearer by over 1e-4 m.
+  [[nodiscard]] std::optional<TimedProximity> obstacle_clearance(const Trajectory& trajectory,
+                                                                 CollisionWorkspace& workspace) const;
+  [[nodiscard]] std::optional<TimedProximity> self_clearance(const Trajectory& trajectory,
+                                                             CollisionWorkspace& workspace) const;
   [[nodiscard]] std::optional<TimedProximity> clearance(const Trajectory& trajectory,
                                                         CollisionWorkspace& workspace) const;
 
@@ -77,7 +86,8 @@ class CollisionChecker {
   [[nodiscard]] PointCloud without_robot(const PointCloud& cloud, const Pose& X_WC, ConfigView q, double padding) const;
 
  private:
-  friend class detail::Probe;
-  std::shared_ptr<const detail::PreparedWorld> prepared_;
+  [[nodiscard]] detail::Query query(CollisionWorkspace& workspace) const;
+
+  std::shared_ptr<const detail::PreparedWorld> world_;
 };
 }  // namespace clearway

@@ -8,7 +8,8 @@
 namespace clearway {
 namespace detail {
 struct PreparedRobot;
-}
+struct PreparedWorld;
+}  // namespace detail
 
 /// A group's geometry, prepared for collision queries. This is the slow step (milliseconds): do it once, and use it
 /// with any number of worlds. Immutable. Copies share it, and any number of threads may use it.
@@ -16,7 +17,7 @@ class CollisionModel {
  public:
   /// @throws InputError if a collision mesh of the robot was not read.
   explicit CollisionModel(JointGroup group);
-  /// As above, but quicker if `other` was made from the same `Robot`, whose prepared meshes it then shares.
+  /// As above, but quicker if `other` was made from the same `Robot`, whose work it then shares.
   CollisionModel(JointGroup group, const CollisionModel& other);
 
   [[nodiscard]] const JointGroup& group() const;
@@ -26,7 +27,7 @@ class CollisionModel {
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
  private:
-  friend class CollisionChecker;
+  friend struct detail::PreparedWorld;
   std::shared_ptr<const detail::PreparedRobot> prepared_;
 };
 }  // namespace clearway

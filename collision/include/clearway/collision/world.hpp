@@ -1,5 +1,4 @@
 #pragma once
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,11 +8,6 @@
 #include "clearway/model/description.hpp"
 
 namespace clearway {
-namespace detail {
-struct PreparedShape;
-struct WorldAccess;
-}  // namespace detail
-
 /// A body (B) that is fixed in the world (W). Obstacles that share a name are parts of one body.
 struct Obstacle {
   std::string name{};
@@ -28,12 +22,19 @@ struct AttachedBody {
   Shape shape{};
   std::string link{};
   Pose X_LB = Pose::Identity();
-  std::vector<std::string> touch_links{};  ///< Links that it may touch, besides those joined rigidly to `link`.
+  std::vector<std::string> touch_links{};  ///< Links and attached bodies that it may touch, besides those fixed to it.
   double mass = 0;                         ///< Kilograms.
 };
 
+/// A margin of its own for a link or body, from obstacles. With a `second` name, it is for that pair alone.
+struct Margin {
+  std::string first{};
+  std::string second{};
+  double distance = 0;  ///< Metres.
+};
+
 /// What surrounds a robot. A value: a checker or a plan takes a snapshot, which later edits do not reach.
-/// A shape is prepared once, when it is added: no other edit repeats that work, and copies of the world share it.
+/// A mesh or a cloud is prepared once, when it is first used, for all its copies in every world.
 /// Edits throw InputError for an empty or unknown name, or a size, pose, mass or margin that is not valid, and then
 /// change nothing. Names of links are looked up when the world meets a robot.
 class World {
@@ -46,26 +47,32 @@ class World {
   /// Puts an obstacle at a new pose. If it has several parts, the first goes there and the rest keep their places on
   /// it.
   void move(std::string_view name, const Pose& X_WB);
-  /// Takes away an obstacle or an attached body, and the allowed collisions that name it.
+  /// Takes away an obstacle or an attached body, and the allowed collisions and margins that name it.
   void remove(std::string_view name);
   /// Lets two links or bodies touch.
   void allow_collision(std::string first, std::string second);
   /// The clearance in metres that the robot and its attached bodies keep from obstacles. Default 0.
   void set_margin(double margin);
+  /// Replaces that for one link or body. If both of a pair have their own, the greater holds.
+  void set_margin(std::string name, double margin);
+  /// Replaces every other margin for one pair, which may be within the robot.
+  void set_margin(std::string first, std::string second, double margin);
+  /// The clearance between parts of the robot that a planned joint moves against each other. Default 0.
+  void set_self_margin(double margin);
 
   [[nodiscard]] const std::vector<Obstacle>& obstacles() const { return obstacles_; }
   [[nodiscard]] const std::vector<AttachedBody>& attached() const { return attached_; }
   [[nodiscard]] const std::vector<NamePair>& allowed_collisions() const { return allowed_; }
   [[nodiscard]] double margin() const { return margin_; }
+  [[nodiscard]] const std::vector<Margin>& margins() const { return margins_; }
+  [[nodiscard]] double self_margin() const { return self_margin_; }
 
  private:
-  friend struct detail::WorldAccess;
-  using Solids = std::vector<std::shared_ptr<const detail::PreparedShape>>;
   std::vector<Obstacle> obstacles_;
   std::vector<AttachedBody> attached_;
-  Solids obstacle_solids_;
-  Solids attached_solids_;
   std::vector<NamePair> allowed_;
   double margin_ = 0;
+  std::vector<Margin> margins_;  ///< Of two for the same names, the later holds.
+  double self_margin_ = 0;
 };
 }  // namespace clearway

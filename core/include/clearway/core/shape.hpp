@@ -7,6 +7,10 @@
 #include <vector>
 
 namespace clearway {
+namespace detail {
+class ShapeCache;
+}
+
 // Shapes are in metres and centred on their own frame.
 
 struct Box {
@@ -36,6 +40,7 @@ class Mesh {
 
   [[nodiscard]] const std::vector<Eigen::Vector3d>& vertices() const { return data_->vertices; }
   [[nodiscard]] const std::vector<Triangle>& triangles() const { return data_->triangles; }
+  [[nodiscard]] detail::ShapeCache& cache() const { return *cache_; }
 
  private:
   struct Data {
@@ -43,6 +48,7 @@ class Mesh {
     std::vector<Triangle> triangles;
   };
   std::shared_ptr<const Data> data_;
+  std::shared_ptr<detail::ShapeCache> cache_;
 };
 
 /// What a sensor saw, as immutable balls or cubes. Copies share them. The space between them is free.
@@ -60,6 +66,7 @@ class PointCloud {
   /// One for each point, or none if they are balls.
   [[nodiscard]] const std::vector<double>& sides() const { return data_->sides; }
   [[nodiscard]] double radius() const { return data_->radius; }
+  [[nodiscard]] detail::ShapeCache& cache() const { return *cache_; }
 
  private:
   struct Data {
@@ -68,6 +75,7 @@ class PointCloud {
     double radius;
   };
   std::shared_ptr<const Data> data_;
+  std::shared_ptr<detail::ShapeCache> cache_;
 };
 
 using Shape = std::variant<Box, Sphere, Cylinder, Capsule, Mesh, PointCloud>;

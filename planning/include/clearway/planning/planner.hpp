@@ -20,7 +20,8 @@ class Planner {
   [[nodiscard]] const JointGroup& group() const { return model_.group(); }
 
   /// A trajectory from `start` to rest at `goal`, proved free and inside every limit at every instant.
-  /// A start inside the margin, or with an attached body that rests on an obstacle, may move away: see docs/tasks.md.
+  /// A start inside the margin, or with an attached body that rests on an obstacle, may move away: see
+  /// docs/contacts.md.
   [[nodiscard]] PlanResult plan(const World& world, ConfigView start, const Goal& goal,
                                 const PlanOptions& options = {}) const;
   /// As above, to any one of `goals`.

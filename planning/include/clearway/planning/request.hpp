@@ -43,7 +43,7 @@ struct TiltConstraint {
 struct PlanOptions {
   std::string planner = "rrt-connect";  ///< One of `planner_names()`.
   std::uint64_t seed = 0;               ///< With the default planner, the same request gives the same points.
-  double timeout = 5;                   ///< Seconds after which the search gives up.
+  double timeout = 5;                   ///< Seconds after which every stage gives up.
   double refine = 0;                    ///< Seconds to spend on a quicker motion, once one is found.
   bool path_only = false;  ///< Stop at a proved path, with no timing. Not for a task, a line or a moving start.
   std::vector<TiltConstraint> constraints{};  ///< They hold at every instant.
@@ -60,13 +60,17 @@ struct CheckOptions {
   double from_time = 0;
   /// Asks for the worst torques over 100 draws, in which each link's mass is off by up to this share of itself.
   std::optional<double> mass_error{};
-  std::uint64_t seed = 0;  ///< Of those draws.
+  std::uint64_t seed = 0;                                    ///< Of those draws.
+  double timeout = std::numeric_limits<double>::infinity();  ///< These two are as in `PlanOptions`.
+  std::stop_token cancel{};
 };
 
 struct RetimeOptions {
   /// How far any joint may stray from the path, in radians or metres. At 0 the motion stops at every corner.
   double tolerance = 0.01;
   std::vector<TiltConstraint> constraints{};
+  double timeout = std::numeric_limits<double>::infinity();  ///< These two are as in `PlanOptions`.
+  std::stop_token cancel{};
 };
 
 /// "rrt-connect", and OMPL's planners as "ompl:RRTConnect" and so on.

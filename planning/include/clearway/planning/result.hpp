@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "clearway/collision/checker.hpp"
+#include "clearway/planning/failure.hpp"
 #include "clearway/planning/task.hpp"
 
 namespace clearway {
@@ -34,6 +35,7 @@ enum class Status {
   kConstraintBreach,  ///< Of a tilt, a line or the speed along it.
   kWrongStart,
   kWrongEnd,
+  kNotAtGripper,  ///< A step attaches a part that is somewhere else.
 };
 /// As in result files: "success", "start_in_collision" and so on.
 [[nodiscard]] std::string_view to_string(Status status);
@@ -47,8 +49,19 @@ struct PlanStats {
   double duration = 0;     ///< Of the motion, in seconds.
 };
 
+/// A pair of which a proof asked less than usual for a while, such as a part and its table. See docs/contacts.md.
+struct RestingContact {
+  std::string first{};
+  std::string second{};
+  /// They are proved to stay farther apart than this, in metres. If it is negative, they overlap by no more than that.
+  /// Minus infinity if they were not checked.
+  double distance = 0;
+  double from = 0;  ///< Seconds from the beginning of the trajectory or task.
+  double to = 0;
+};
+
 struct PlanResult {
-  Status status = Status::kTimeout;
+  Status status = Status::kNotProved;
   std::string message{};  ///< Why it failed: which links, obstacle or joint, and by how much.
   std::vector<std::string> joint_names{};
   /// Corners of a proved path of straight motions, with no timing. After a moving start it begins where braking would
@@ -59,7 +72,9 @@ struct PlanResult {
   std::vector<Segment> segments{};           ///< For a task, in place of the three above.
   std::optional<std::size_t> failed_step{};  ///< Of a task.
   PlanStats stats{};
-  std::shared_ptr<const detail::Snapshot> snapshot{};  ///< Where a plan failed, which `view` shows.
+  std::shared_ptr<const detail::Snapshot> snapshot{};  ///< Where a task failed, which `view` shows.
+  std::optional<Failure> failure{};                    ///< What `message` says, as data.
+  std::vector<RestingContact> resting_contacts{};      ///< Those that the proof relied on.
 
   /// True only if a goal is reached and the motion is proved.
   explicit operator bool() const { return status == Status::kSuccess; }
@@ -69,6 +84,7 @@ struct IkResult {
   Status status = Status::kGoalUnreachable;
   std::string message{};
   std::vector<Config> solutions{};  ///< Distinct, collision-free and inside the limits; nearest the start first.
+  std::optional<Failure> failure{};
 
   explicit operator bool() const { return status == Status::kSuccess; }
 };
@@ -83,12 +99,16 @@ struct TorquePeak {
 
 /// In a task, times count from its beginning, with no time for events.
 struct CheckResult {
-  Status status = Status::kSuccess;
-  std::string message{};  ///< The first fault.
-  double time = 0;        ///< When that fault begins, in seconds.
-  std::optional<TimedProximity>
-      clearance{};                    ///< The least, on success, of the pairs that are not at rest on each other.
-  std::vector<TorquePeak> torques{};  ///< If `mass_error` was given. They do not change the status.
+  Status status = Status::kNotProved;
+  std::string message{};                      ///< The first fault.
+  double time = 0;                            ///< When that fault begins, in seconds.
+  std::optional<TimedProximity> clearance{};  ///< The lesser of the two clearances below.
+  std::vector<TorquePeak> torques{};          ///< If `mass_error` was given. They do not change the status.
+  std::optional<Failure> failure{};
+  /// These two are as in `CollisionChecker`, on success. They leave out each motion's resting contacts.
+  std::optional<TimedProximity> obstacle_clearance{};
+  std::optional<TimedProximity> self_clearance{};
+  std::vector<RestingContact> resting_contacts{};
 
   explicit operator bool() const { return status == Status::kSuccess; }
 };

@@ -18,7 +18,7 @@ struct MoveStep {
   bool stop = false;  ///< Whether to come to rest at the goal even if another move follows at once.
 };
 
-/// Makes an obstacle ride on a link, where it now is.
+/// Makes an obstacle ride on a link, where it now is. That must be at the gripper.
 struct AttachStep {
   std::string object{};
   std::string link{};
@@ -31,7 +31,7 @@ struct DetachStep {
 };
 
 /// Moves joints that are outside the planner's group, such as a gripper's, while the rest stand still.
-/// Their sweep is proved free for joints that move together. It is not timed.
+/// Their sweep is proved free for joints that move together. It is not timed. Fingers stop on their part.
 struct SetStep {
   JointValues values{};
 };
@@ -57,6 +57,7 @@ struct Event {
   std::size_t step = 0;
   Action action{};
   Pose pose = Pose::Identity();  ///< Of the object: in its link once attached, or in the world once detached.
+  JointValues reached{};         ///< Of a set whose fingers stop on a part: where its joints then are.
 };
 
 using Segment = std::variant<Motion, Event>;

@@ -38,6 +38,8 @@ struct Scene {
   PlanOptions plan_options{};
   std::string source{};                 ///< "file" or "file:line", for messages.
   std::vector<std::string> warnings{};  ///< What had to be assumed about its meshes.
+  std::vector<Margin> margins{};
+  double self_margin = 0;
 };
 
 /// Reads a scene file and the meshes of its bodies.

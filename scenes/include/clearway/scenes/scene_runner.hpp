@@ -35,7 +35,7 @@ class SceneRunner {
   /// Collision-free configurations that reach the scene's goal, which must be a pose or a list that holds one.
   [[nodiscard]] SceneIkResult solve_ik(const Scene& scene) const;
   /// Proves or refutes that motions go from the scene's start to its goal or through its task, free and inside every
-  /// limit. `mass_error` is as in `CheckOptions`, with the scene's seed.
+  /// limit. `mass_error` is as in `CheckOptions`, with the scene's seed. This and `retime` keep to its timeout.
   [[nodiscard]] SceneCheckResult check(const Scene& scene, const std::vector<Segment>& segments,
                                        std::optional<double> mass_error = {}) const;
   [[nodiscard]] SceneCheckResult check(const Scene& scene, const Trajectory& trajectory,

@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,17 +16,18 @@ struct TrajectoryPoint {
 };
 
 /// A timed curve. Between two points each joint follows the quintic that matches their positions, velocities and
-/// accelerations, as a ROS 2 trajectory controller does. Immutable: any number of threads may read it.
+/// accelerations, as a ROS 2 trajectory controller does. Immutable. Copies share it, and any number of threads may read
+/// it.
 class Trajectory {
  public:
   /// @throws InputError unless there is a point, names are unique, every point has a finite value for each joint in
   ///         each field, and times are not negative and strictly increase.
   Trajectory(std::vector<std::string> joint_names, std::vector<TrajectoryPoint> points);
 
-  [[nodiscard]] const std::vector<std::string>& joint_names() const { return joint_names_; }
-  [[nodiscard]] const std::vector<TrajectoryPoint>& points() const { return points_; }
+  [[nodiscard]] const std::vector<std::string>& joint_names() const { return data_->joint_names; }
+  [[nodiscard]] const std::vector<TrajectoryPoint>& points() const { return data_->points; }
   /// The time of the last point.
-  [[nodiscard]] double duration() const { return points_.back().time; }
+  [[nodiscard]] double duration() const { return points().back().time; }
 
   /// The state at `time`, which is clamped to the times of the first and last points.
   [[nodiscard]] TrajectoryPoint sample(double time) const;
@@ -33,8 +35,11 @@ class Trajectory {
   void sample(double time, TrajectoryPoint& state) const;
 
  private:
-  std::vector<std::string> joint_names_;
-  std::vector<TrajectoryPoint> points_;
+  struct Data {
+    std::vector<std::string> joint_names;
+    std::vector<TrajectoryPoint> points;
+  };
+  std::shared_ptr<const Data> data_;
 };
 
 enum class LimitKind { kPosition, kVelocity, kAcceleration, kJerk };

@@ -6,6 +6,9 @@
 #include "clearway/kinematics/inverse.hpp"
 
 namespace clearway::detail {
+/// @throws InputError if a tolerance, the pose or the free axis is malformed.
+void require_valid(const PoseGoal& goal);
+
 /// An endless, repeatable supply of IK solutions for one goal. Belongs to one thread.
 class IkStream {
  public:

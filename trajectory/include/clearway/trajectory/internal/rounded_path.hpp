@@ -1,6 +1,7 @@
 #pragma once
 #include <vector>
 
+#include "clearway/core/internal/deadline.hpp"
 #include "clearway/trajectory/internal/grid_motion.hpp"
 
 namespace clearway::detail {
@@ -14,6 +15,8 @@ struct RoundedMotion {
 ///
 /// @param corners  Two or more, of which no two in a row are the same.
 /// @param cuts     By corner, how far a joint may be from it on the parabola. At 0 the motion stops on the corner.
+/// @throws Interrupted
 [[nodiscard]] RoundedMotion follow_rounded(const Grid& grid, const JointLimits& limits,
-                                           const std::vector<Config>& corners, const std::vector<double>& cuts);
+                                           const std::vector<Config>& corners, const std::vector<double>& cuts,
+                                           const Deadline& deadline);
 }  // namespace clearway::detail

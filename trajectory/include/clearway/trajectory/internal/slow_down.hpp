@@ -2,6 +2,7 @@
 #include <functional>
 #include <vector>
 
+#include "clearway/core/internal/deadline.hpp"
 #include "clearway/trajectory/trajectory.hpp"
 
 namespace clearway::detail {
@@ -15,8 +16,8 @@ struct TorqueLimits {
 /// that keeps them all comes back as it is. Torques are only sampled, so the result still has to be proved, and that
 /// fails wherever the robot cannot be held still.
 ///
-
 /// @param marks    Times of some of the points, in order. They are changed to those points' new times.
+/// @throws Interrupted
 [[nodiscard]] Trajectory slow_down(const Trajectory& trajectory, const JointGroup& group, const TorqueLimits& torques,
-                                   std::vector<double>& marks);
+                                   std::vector<double>& marks, const Deadline& deadline);
 }  // namespace clearway::detail

@@ -1,9 +1,11 @@
 #pragma once
+#include <numeric>
 #include <vector>
 
 namespace clearway {
 class Trajectory;
-}
+struct TrajectoryPoint;
+}  // namespace clearway
 
 namespace clearway::detail {
 /// A curve in joint space with continuous velocity, made of polynomial pieces, with bounds on each piece's rates.
@@ -12,7 +14,7 @@ class Spline {
  public:
   /// The straight motion from `from` at time 0 to `to` at time 1.
   void set_line(const double* from, const double* to, int joints);
-  /// The quintics through a trajectory's points. It must have at least two.
+  /// The quintics through a trajectory's points. A single point gives one piece of no length.
   /// @throws InputError if the curve goes beyond `kFarthest`.
   void set_trajectory(const Trajectory& trajectory);
   /// The uniform cubic B-spline of `count` (at least four) control points, which are `step` seconds apart.
@@ -25,11 +27,21 @@ class Spline {
   [[nodiscard]] int pieces() const { return static_cast<int>(times_.size()) - 1; }
   /// When a piece begins, or the curve ends.
   [[nodiscard]] double time(int piece) const { return times_[piece]; }
+  [[nodiscard]] double begin() const { return times_.front(); }
+  [[nodiscard]] double end() const { return times_.back(); }
   [[nodiscard]] int piece_at(double time) const;
   void evaluate(double time, double* q) const;
+  /// With its rates. Allocates nothing if the vectors already have the right size.
+  void evaluate(double time, TrajectoryPoint& state) const;
   /// By joint, bounds on the magnitudes of velocity and acceleration throughout a piece.
   [[nodiscard]] const double* speed(int piece) const { return &rates_[std::size_t{2} * piece * joints_]; }
   [[nodiscard]] const double* acceleration(int piece) const { return speed(piece) + joints_; }
+  /// The same for the jerk of one joint.
+  [[nodiscard]] double jerk(int piece, int joint) const;
+  /// The sum of the bounds on speed, with a weight for each joint.
+  [[nodiscard]] double weighted_speed(int piece, const std::vector<double>& weights) const {
+    return std::inner_product(weights.begin(), weights.end(), speed(piece), 0.0);
+  }
 
  private:
   void resize(int pieces, int joints, int terms);

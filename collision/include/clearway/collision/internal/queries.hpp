@@ -1,0 +1,89 @@
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "clearway/collision/checker.hpp"
+#include "clearway/collision/internal/body_index.hpp"
+#include "clearway/core/internal/deadline.hpp"
+
+// Exact collision queries under any table. They check no arguments. A `q` has a value for each joint of the group.
+namespace clearway::detail {
+class Spline;
+
+/// @throws InputError, which calls the configuration `what`, unless it suits the group and is small enough to check.
+void require_checkable(ConfigView q, const JointGroup& group, const char* what);
+
+/// A robot among its obstacles. Immutable. @throws InputError as `CollisionChecker` does, or Interrupted.
+[[nodiscard]] std::shared_ptr<const PreparedWorld> prepare_world(const CollisionModel& model, const World& world,
+                                                                 const Deadline& deadline);
+[[nodiscard]] const BodyIndex& bodies_of(const PreparedWorld& world);
+/// What the robot's description and the world ask of each pair.
+[[nodiscard]] const ContactTable& table_of(const PreparedWorld& world);
+/// By joint, about how many metres any point of the robot moves for a unit of it.
+[[nodiscard]] const std::vector<double>& leverage_of(const PreparedWorld& world);
+
+struct Query {
+  Query(const PreparedWorld& in, const ContactTable& rules, CollisionWorkspace& workspace)
+      : world(in), table(rules), scratch(*workspace.scratch_) {}
+  Query(const Query& other, const ContactTable& rules) : world(other.world), table(rules), scratch(other.scratch) {}
+
+  const PreparedWorld& world;
+  const ContactTable& table;  ///< The world's own, or a copy with other rules.
+  Scratch& scratch;
+};
+
+struct Contact {
+  BodyPair pair;
+  PairKind kind;
+  bool still;           ///< No joint of the group moves one against the other.
+  double required;      ///< The `distance` of its rule.
+  double distance = 0;  ///< 0 if they touch.
+  double time = 0;
+};
+
+[[nodiscard]] bool is_free(const Query& query, const double* q, double time = 0);
+/// The pairs that break their rules. With `room`, also those that are within that of a margin or of an obstacle.
+[[nodiscard]] std::vector<Contact> contacts(const Query& query, const double* q, double room = 0, double time = 0);
+
+enum class ContactSearch : std::uint8_t {
+  kFirst,  ///< Find where a rule is first broken.
+  kAny,    ///< Find any instant at which one is.
+  kQuick,  ///< As `kAny`, but give up on a motion that grazes so closely that its proof would be slow.
+};
+/// Proves that a curve whose start is free keeps every rule at every instant, and then returns nothing. Under a table
+/// that never changes, either end will do. The contact's `distance` is not measured. @throws Interrupted
+[[nodiscard]] std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search,
+                                                      const Deadline& deadline);
+
+/// The nearest pair of a kind among those that must not touch, with its signed distance. `kSelf` takes in `kHeld`.
+[[nodiscard]] std::optional<Proximity> clearance(const Query& query, PairKind kind, const double* q);
+/// The same along a curve, to 1e-4 m. @throws Interrupted
+[[nodiscard]] std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve,
+                                                      const Deadline& deadline);
+
+template <class Nearest>
+[[nodiscard]] std::optional<Nearest> nearer(const std::optional<Nearest>& a, const std::optional<Nearest>& b) {
+  return !a || (b && b->distance < a->distance) ? b : a;
+}
+
+// These ask about any two bodies, whatever the table says.
+
+/// Their distance, or `most` if it is more. 0 if they overlap.
+[[nodiscard]] double distance(const Query& query, const double* q, BodyPair pair, double most);
+/// Their distance or, if they overlap, minus an estimate of how far one must move to come free.
+[[nodiscard]] Proximity signed_distance(const Query& query, const double* q, BodyPair pair);
+/// About the least erosion of one of them that parts them, unless that is over `most`.
+[[nodiscard]] std::optional<double> overlap_depth(const Query& query, const double* q, BodyPair pair, BodyId eroded,
+                                                  double most);
+/// A short shift of the first, in the world's axes, that would take it more than `gap` from the second.
+[[nodiscard]] Eigen::Vector3d way_out(const Query& query, const double* q, BodyPair pair, double gap);
+/// The distance of a link's origin from a body. 0 if it is inside.
+[[nodiscard]] double origin_distance(const Query& query, const double* q, std::size_t link, BodyId body);
+
+struct BoundingSphere {
+  Eigen::Vector3d centre;  ///< In the frame of the root link.
+  double radius;
+};
+/// About a body of the robot. Nothing if it has no geometry.
+[[nodiscard]] std::optional<BoundingSphere> bounding_sphere(const Query& query, const double* q, BodyId body);
+}  // namespace clearway::detail

@@ -1,0 +1,203 @@
+// How far apart two bodies are, or how deep in each other.
+#include <algorithm>
+#include <limits>
+
+#include "collision/src/narrowphase/discrete_check.hpp"
+#include "collision/src/prepared_robot.hpp"
+
+namespace clearway::detail {
+namespace {
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// Each mesh obstacle is whole.
+std::vector<const Geom*> geoms_of(const PreparedWorld& world, BodyId body) {
+  std::vector<const Geom*> geoms;
+  for (const Geom& geom : world.geometry->geoms) {
+    if (geom.body == body) geoms.push_back(&geom);
+  }
+  for (const std::vector<Geom>* list : {&world.obstacles, &world.meshes}) {
+    for (auto at = std::ranges::lower_bound(*list, body, {}, &Geom::body); at != list->end() && at->body == body;
+         ++at) {
+      if (at->tree == nullptr || list == &world.meshes) geoms.push_back(&*at);
+    }
+  }
+  return geoms;
+}
+
+/// A sphere around a geom, as its centre in the shape's frame and its radius.
+std::pair<Vec3, double> sphere_around(const Geom& geom) {
+  if (geom.tree != nullptr) return {geom.tree->nodes[geom.node].centre, geom.tree->nodes[geom.node].radius};
+  return {{0, 0, 0}, norm(geom.primitive.v[0]) + geom.primitive.radius};
+}
+
+/// Two geoms where they are in one configuration.
+struct PosedPair {
+  PosedPair(const Geom& a, const Geom& b, const Rigid* X_RF)
+      : test{a, b, kernels().support}, X_RB(X_RF[b.frame] * b.X_FS), X_BA(relative(X_RB, X_RF[a.frame] * a.X_FS)) {}
+
+  [[nodiscard]] double distance(double most) const {
+    const double apart = test.distance(X_BA, most);
+    return apart > kContact && !test.nested(X_BA) ? apart : 0;
+  }
+
+  PairTest test;
+  Rigid X_RB;
+  Rigid X_BA;
+};
+
+std::vector<PosedPair> pose_pairs(const Query& query, const double* q, BodyPair pair) {
+  const Rigid* X_RF = forward(query, q);
+  const std::vector<const Geom*> others = geoms_of(query.world, pair.second);
+  std::vector<PosedPair> posed;
+  for (const Geom* a : geoms_of(query.world, pair.first)) {
+    for (const Geom* b : others) posed.emplace_back(*a, *b, X_RF);
+  }
+  return posed;
+}
+
+/// The least shift of every A, among a few directions in the root's frame, that takes each more than `gap` from its B.
+Vec3 escape_shift(std::span<const PosedPair> pairs, double gap) {
+  const auto free_after = [&](const Vec3& shift) {
+    return std::ranges::all_of(pairs, [&](const PosedPair& pair) {
+      Vec3 direction = pair.X_RB.unrotate(shift);
+      const Rigid moved{pair.X_BA.x, pair.X_BA.y, pair.X_BA.z, pair.X_BA.p + direction};
+      return pair.test.apart({{moved}, 1}, gap, Effort::kExact, direction) && !pair.test.nested(moved);
+    });
+  };
+  const PosedPair& first = pairs.front();
+  double best = 2 * (sphere_around(first.test.a).second + sphere_around(first.test.b).second) + gap;
+  std::vector<Vec3> units;
+  for (int i = 0; i < 2 * 27; ++i) {
+    const std::array steps{i % 3 - 1, i / 3 % 3 - 1, i / 9 % 3 - 1};
+    const Vec3 grid{static_cast<double>(steps[0]), static_cast<double>(steps[1]), static_cast<double>(steps[2])};
+    if (dot(grid, grid) > 0)
+      units.push_back(first.X_RB.rotate((1 / norm(grid)) * (i < 27 ? grid : first.X_BA.rotate(grid))));
+  }
+  // A cloud or a mesh may be a whole scene, so bisecting from outside it would pass over the nearest free space.
+  for (double reach = 1e-3; reach < best; reach *= 2) {
+    if (std::ranges::any_of(units, [&](const Vec3& unit) { return free_after(0.999 * reach * unit); })) best = reach;
+  }
+  Vec3 way{0, 0, 1};
+  for (const Vec3& unit : units) {
+    if (!free_after(0.999 * best * unit)) continue;
+    way = unit;
+    for (double stuck = 0; best - stuck > 1e-3 * best + 1e-7;) {
+      const double middle = (stuck + best) / 2;
+      (free_after(middle * unit) ? best : stuck) = middle;
+    }
+  }
+  return best * way;
+}
+}  // namespace
+
+double distance(const Query& query, const double* q, BodyPair pair, double most) {
+  for (const PosedPair& posed : pose_pairs(query, q, pair)) most = most > 0 ? posed.distance(most) : 0;
+  return most;
+}
+
+Proximity signed_distance(const Query& query, const double* q, BodyPair pair) {
+  double least = kInfinity;
+  for (const PosedPair& posed : pose_pairs(query, q, pair)) {
+    const double apart = posed.distance(std::max(least, 2 * kContact));
+    least = std::min(least, apart > 0 ? apart : -norm(escape_shift({&posed, 1}, kContact)));
+  }
+  return {query.world.bodies.name(pair.first), query.world.bodies.name(pair.second), least};
+}
+
+std::optional<double> overlap_depth(const Query& query, const double* q, BodyPair pair, BodyId eroded, double most) {
+  constexpr double kPrecision = 1e-5;
+  std::vector<PosedPair> pairs = pose_pairs(query, q, pair);
+  const auto parts = [&](double depth) {
+    return std::ranges::all_of(pairs, [&](PosedPair& posed) {
+      posed.test.rule = {-depth, eroded};
+      return posed.test.apart(posed.X_BA, kContact) && !posed.test.nested(posed.X_BA);
+    });
+  };
+  double stuck = 0;
+  double depth = kPrecision;
+  for (; !parts(depth); depth = std::min(2 * depth, most)) {
+    if (depth == most) return std::nullopt;
+    stuck = depth;
+  }
+  while (depth - stuck > kPrecision) {
+    const double middle = (stuck + depth) / 2;
+    (parts(middle) ? depth : stuck) = middle;
+  }
+  return depth;
+}
+
+Eigen::Vector3d way_out(const Query& query, const double* q, BodyPair pair, double gap) {
+  std::vector<PosedPair> near;
+  for (const PosedPair& posed : pose_pairs(query, q, pair)) {
+    if (posed.distance(2 * gap) <= gap) near.push_back(posed);
+  }
+  const Vec3 shift = near.empty() ? Vec3{0, 0, 0} : escape_shift(near, gap);
+  return query.world.robot->group.robot().description().X_WR.linear() * Eigen::Vector3d(shift.x, shift.y, shift.z);
+}
+
+double origin_distance(const Query& query, const double* q, std::size_t link, BodyId body) {
+  const FrameTree::Placement& placement = query.world.geometry->tree.links[link];
+  Geom point;
+  point.frame = placement.frame;
+  point.X_FS = placement.X_FL;
+  const Rigid* X_RF = forward(query, q);
+  double least = kInfinity;
+  for (const Geom* geom : geoms_of(query.world, body))
+    least = least > 0 ? PosedPair(point, *geom, X_RF).distance(least) : 0;
+  return least;
+}
+
+std::optional<BoundingSphere> bounding_sphere(const Query& query, const double* q, BodyId body) {
+  const Rigid* X_RF = forward(query, q);
+  Eigen::AlignedBox3d around;
+  int frame = 0;
+  for (const Geom& geom : query.world.geometry->geoms) {
+    if (geom.body != body) continue;
+    frame = geom.frame;
+    const Eigen::Vector3d centre = Eigen::Vector3f(geom.bound.centre.data()).cast<double>();
+    around.extend((centre.array() - geom.bound.outer).matrix()).extend((centre.array() + geom.bound.outer).matrix());
+  }
+  if (around.isEmpty()) return std::nullopt;
+  const Vec3 centre = X_RF[frame].apply(to_vec3(around.center().eval()));
+  return BoundingSphere{{centre.x, centre.y, centre.z}, around.sizes().maxCoeff() / 2};
+}
+
+std::optional<Proximity> clearance(const Query& query, PairKind kind, const double* q) {
+  const PreparedWorld& world = query.world;
+  const ContactTable table = query.table.requiring(kind, 0);
+  std::optional<Proximity> nearest;
+  for (const Contact& contact : contacts({query, table}, q)) {
+    Proximity touching = signed_distance(query, q, contact.pair);
+    if (!nearest || touching.distance < nearest->distance) nearest = std::move(touching);
+  }
+  if (nearest) return nearest;
+  // Taking pairs in the order of their bounding spheres lets the first few rule out the rest.
+  const Rigid* X_RF = forward(query, q);
+  std::vector<std::tuple<double, const Geom*, const Geom*>> pairs;
+  const auto add = [&](const Geom& a, const Geom& b, PairKind of) {
+    if (table.rule(a.body, b.body, of, 0).allowed()) return;
+    const auto [centre_a, radius_a] = sphere_around(a);
+    const auto [centre_b, radius_b] = sphere_around(b);
+    const Vec3 between = X_RF[a.frame].apply(a.X_FS.apply(centre_a)) - X_RF[b.frame].apply(b.X_FS.apply(centre_b));
+    pairs.emplace_back(norm(between) - radius_a - radius_b, &a, &b);
+  };
+  world.geometry->for_each_pair(add);
+  for (const RobotGeometry::Frame& frame : world.geometry->frames) {
+    for (const Geom* geom : frame.geoms) {
+      for (const Geom& obstacle : world.obstacles) {
+        if (obstacle.tree == nullptr) add(*geom, obstacle, PairKind::kObstacle);
+      }
+      for (const Geom& mesh : world.meshes) add(*geom, mesh, PairKind::kObstacle);
+    }
+  }
+  std::ranges::stable_sort(pairs, {}, [](const auto& pair) { return std::get<0>(pair); });
+  double least = kInfinity;
+  for (const auto& [bound, a, b] : pairs) {
+    if (bound >= least) break;
+    const PosedPair posed(*a, *b, X_RF);
+    const double apart = posed.test.distance(posed.X_BA, least);
+    if (apart < least) nearest = {world.bodies.name(a->body), world.bodies.name(b->body), least = apart};
+  }
+  return nearest;
+}
+}  // namespace clearway::detail

@@ -1,0 +1,31 @@
+#pragma once
+#include <memory>
+#include <vector>
+
+#include "clearway/kinematics/dynamics.hpp"
+
+namespace clearway::detail {
+/// A group's masses, for inverse dynamics with no checks of its arguments.
+struct BodyTree;
+
+/// @param mass_factors  By link, if there are any: what its mass and inertia are multiplied by.
+/// @throws InputError as `Dynamics` does.
+[[nodiscard]] std::shared_ptr<const BodyTree> make_body_tree(const JointGroup& group, const DynamicsOptions& options,
+                                                             const std::vector<double>& mass_factors);
+/// Adds to `tau` the torques that give `a`. Each array has a value for each joint.
+void add_torques(const BodyTree& tree, const double* q, const double* v, const double* a, double* tau);
+
+/// A number that is known to lie within `radius` of `centre`.
+struct Range {
+  double centre = 0;
+  double radius = 0;
+};
+
+struct JointRanges {
+  Range position, velocity, acceleration;
+};
+
+/// Inverse dynamics on ranges. Each torque, at any state within the joints' ranges, is within the range returned,
+/// rounding aside. Both are by variable.
+[[nodiscard]] std::vector<Range> torque_ranges(const BodyTree& tree, const std::vector<JointRanges>& joints);
+}  // namespace clearway::detail

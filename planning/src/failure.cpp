@@ -1,0 +1,273 @@
+// From a failure's data to its status and its words.
+#include "planning/src/failure.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "clearway/core/internal/text.hpp"
+
+namespace clearway {
+// clang-format off
+std::string_view to_string(Status status) {
+  constexpr std::array kNames{
+      "success", "start_in_collision", "goal_in_collision", "start_out_of_limits", "goal_out_of_limits",
+      "goal_unreachable", "timeout", "cancelled", "not_proved", "start_breaks_constraint", "goal_breaks_constraint",
+      "load_too_heavy", "line_not_followed", "cannot_stop", "collision", "limit_breach", "constraint_breach",
+      "wrong_start", "wrong_end", "not_at_gripper"};
+  return static_cast<std::size_t>(status) < kNames.size() ? kNames[static_cast<std::size_t>(status)] : "unknown";
+}
+
+std::string_view to_string(FailureKind kind) {
+  constexpr std::array kNames{
+      "contact", "not_moving_away", "no_escape", "position_limit", "velocity_limit", "acceleration_limit", "jerk_limit",
+      "torque_limit", "holding_torque", "tilt", "off_line", "tool_speed", "out_of_reach", "singularity", "no_goal",
+      "no_path", "goal_missed", "late_start", "wrong_state", "wrong_segment", "not_at_gripper", "out_of_time",
+      "cancelled"};
+  return static_cast<std::size_t>(kind) < kNames.size() ? kNames[static_cast<std::size_t>(kind)] : "unknown";
+}
+
+std::string_view to_string(FailurePlace place) {
+  constexpr std::array kNames{
+      "request", "start", "goal", "afterwards", "path", "sweep", "line", "braking", "trajectory", "planned_curve"};
+  return static_cast<std::size_t>(place) < kNames.size() ? kNames[static_cast<std::size_t>(place)] : "unknown";
+}
+// clang-format on
+
+namespace detail {
+namespace {
+using Kind = FailureKind;
+using Place = FailurePlace;
+
+class Wording {
+ public:
+  explicit Wording(const Failure& failure) : failure_(failure) {}
+
+  [[nodiscard]] std::string sentence() const {
+    const std::string at = (failure_.time ? "at " + number(*failure_.time) + " s " : "") + "the trajectory ";
+    const std::string progress = has("progress") ? number(100 * amount("progress"), 3) + "% of the way" : "";
+    switch (failure_.place) {
+      case Place::kStart:
+        return "the start " + predicate();
+      case Place::kGoal:
+        return (has("goal") ? "Goal " + figure("goal", 9) + " " : "the goal ") + predicate();
+      case Place::kAfterwards:
+        return "afterwards the robot " + predicate();
+      case Place::kPath:
+        if (!has("waypoint")) return progress + " along, the direct motion " + predicate();
+        if (amount("progress") == 0) return "waypoint " + figure("waypoint", 9) + " " + predicate();
+        return progress + " on from waypoint " + figure("waypoint", 9) + ", the path " + predicate();
+      case Place::kSweep:
+        return progress + ", it " + predicate() +
+               (failure_.kind == Kind::kContact ? "; fingers that close on a part must be among its touch_links" : "");
+      case Place::kLine:
+        return "the straight move gets " + progress + " (" + millimetres(amount("progress") * amount("length")) +
+               " of " + length("length") + "), where it " +
+               (failure_.kind == Kind::kContact ? "meets a collision, which " : "") + predicate();
+      case Place::kBraking:
+        return "no way was found to brake or swerve from the start's velocity; braking straight, " + at + predicate();
+      case Place::kTrajectory:
+        return at + predicate();
+      case Place::kPlannedCurve:
+        return "a motion was found, but its final curve could not be proved: " + at + predicate();
+      case Place::kRequest:
+        break;
+    }
+    return predicate();
+  }
+
+ private:
+  [[nodiscard]] bool is_on_curve() const { return failure_.place >= Place::kBraking; }
+  [[nodiscard]] bool has(const char* key) const { return failure_.amounts.contains(key); }
+  [[nodiscard]] double amount(const char* key) const { return failure_.amounts.at(key); }
+  [[nodiscard]] std::string figure(const char* key, int digits = 6) const { return number(amount(key), digits); }
+  [[nodiscard]] std::string length(const char* key) const { return millimetres(amount(key)); }
+  [[nodiscard]] std::string name(std::size_t i = 0) const { return quote(failure_.names.at(i)); }
+  [[nodiscard]] std::string miss() const { return length("distance") + " and " + figure("angle", 3) + " rad"; }
+
+  [[nodiscard]] std::string contact() const {
+    constexpr double kTouching = 2e-6;
+    const double distance = amount("distance");
+    std::string text = has("solutions") ? "collides in every configuration found; the one nearest the start " : "";
+    text += "puts " + name() + " ";
+    if (distance < -kTouching) {
+      text += millimetres(-distance) + " inside " + name(1);
+    } else if (distance <= kTouching || amount("margin") == 0) {
+      text += "in contact with " + name(1);
+    } else {
+      text += length("distance") + " from " + name(1) + ", where the margin is " + length("margin");
+    }
+    for (const Failure& other : failure_.causes) text += "; it " + Wording(other).contact();
+    return has("more") ? text + "; and " + figure("more", 9) + " more pairs touch" : text;
+  }
+
+  [[nodiscard]] std::string limit() const {
+    const std::string_view kind = to_string(failure_.kind);
+    const std::string what(kind.substr(0, kind.find('_')));
+    const double past = std::abs(amount("value") - amount("limit"));
+    const std::string side = amount("value") > amount("limit") ? "upper" : "lower";
+    if (failure_.place == Place::kLine)
+      return "brings joint " + name() + " to its " + side + " limit of " + figure("limit");
+    if (!is_on_curve()) {
+      return "has joint " + name() + " at " + figure("value") + ", which is " + number(past, 3) + " past its " +
+             (failure_.kind == Kind::kPositionLimit ? side : what) + " limit of " + figure("limit");
+    }
+    return "takes joint " + name() + " past its " + what + " limit of " + figure("limit") +
+           (std::isfinite(past) ? ", by " + number(past, 3) + " to " + figure("value")
+                                : ", by too much to compute; look at the times and values of the points there");
+  }
+
+  [[nodiscard]] std::string wrong_state() const {
+    const std::string joint = "has joint " + name() + " at ";
+    if (has("position"))
+      return joint + figure("position", 9) + ", but the start has it at " + figure("start_position", 9);
+    const std::string rates =
+        joint + "a velocity of " + figure("velocity") + " and an acceleration of " + figure("acceleration");
+    if (!has("start_velocity")) return rates + ", but at its end both must be exactly 0";
+    return rates + ", but the start has " + figure("start_velocity") + " and " + figure("start_acceleration");
+  }
+
+  [[nodiscard]] std::string causes(const char* separator) const {
+    std::string text;
+    for (const Failure& cause : failure_.causes) text += separator + Wording(cause).sentence();
+    return text;
+  }
+
+  [[nodiscard]] std::string predicate() const {
+    switch (failure_.kind) {
+      case Kind::kContact:
+        return contact();
+      case Kind::kNotMovingAway:
+        return contact() + "; a pair that starts inside its margin may only move away";
+      case Kind::kNoEscape:
+        return contact() + ", and no short motion was found that " +
+               (failure_.place == Place::kGoal ? "gets there" : "gets clear") + "; try a straight move";
+      case Kind::kPositionLimit:
+      case Kind::kVelocityLimit:
+      case Kind::kAccelerationLimit:
+      case Kind::kJerkLimit:
+      case Kind::kTorqueLimit:
+        return limit();
+      case Kind::kHoldingTorque:
+        return "cannot even be held still: joint " + name() + " needs a torque of " + figure("value", 4) +
+               ", but its limit is " + figure("limit");
+      case Kind::kTilt:
+        return "tilts " + name() + (is_on_curve() ? " by up to " : " by ") + figure("value", 4) + " rad, where " +
+               figure("limit") + " is allowed";
+      case Kind::kOffLine:
+        return "takes " + name() + " off its line, by up to " + miss() + ", where " + length("distance_limit") +
+               " and " + figure("angle_limit") + " rad are allowed";
+      case Kind::kToolSpeed:
+        return "takes " + name() + " past its speed of " + figure("limit") + " m/s, to " + figure("value", 4);
+      case Kind::kOutOfReach:
+        return "is out of reach of " + name() +
+               (has("distance") ? " within the joint limits; the nearest try was " + miss() + " away"
+                                : " in every configuration found for the poses before it");
+      case Kind::kSingularity:
+        return has("joints")
+                   ? "is at a singularity, as " + figure("joints") + " joints cannot move " + name() + " that way"
+                   : "meets a singularity, or the edge of the reach of " + name();
+      case Kind::kNoGoal:
+        return "none of the " + figure("goals", 9) + " goals will do" + causes(". ");
+      case Kind::kNoPath:
+        return "no path was found in " + figure("timeout") + " s" +
+               (has("constraints") ? " that keeps the constraints" : "") +
+               (has("torque_limits") ? " along which the load can be held" : "") +
+               ", though the start and the goal are free" + causes("; ");
+      case Kind::kGoalMissed:
+        return "ends with " + (has("error") ? "joint " + name() + " " + figure("error", 3) : name() + " " + miss()) +
+               (has("goals") ? " from the first goal, and at no other" : " from the goal");
+      case Kind::kLateStart:
+        return "has no point, as its first is at " + figure("value") + " s; add the start as a point at time 0";
+      case Kind::kWrongState:
+        return wrong_state();
+      case Kind::kWrongSegment:
+        if (!has("segment")) return "the segments end before this step";
+        return "segment " + figure("segment", 9) + " does not do what the task asks for next";
+      case Kind::kNotAtGripper:
+        return name() + " is " + length("distance") + " from the gripper on " + name(1) +
+               ", which would close on air; it must be within " + length("limit");
+      case Kind::kOutOfTime:
+        return "the time ran out after " + figure("timeout") + " s";
+      case Kind::kCancelled:
+        break;
+    }
+    return "the request was cancelled";
+  }
+
+  const Failure& failure_;
+};
+}  // namespace
+
+JointValues values_of(const JointGroup& group, const Config& q) {
+  JointValues values;
+  for (Eigen::Index j = 0; j < q.size(); ++j) values[group.joint_names()[j]] = q[j];
+  return values;
+}
+
+Failure out_of_time(const Deadline& deadline) {
+  return deadline.cancelled() ? Failure{Kind::kCancelled}
+                              : Failure{Kind::kOutOfTime, {}, {{"timeout", deadline.seconds()}}};
+}
+
+Status status_of(const Failure& failure) {
+  if (failure.place == Place::kLine) return Status::kLineNotFollowed;
+  if (failure.place == Place::kBraking) return Status::kCannotStop;
+  if (failure.place == Place::kPlannedCurve) return Status::kNotProved;
+  const auto by_place = [&failure](Status start, Status goal, Status other) {
+    if (failure.place == Place::kStart || failure.place == Place::kAfterwards) return start;
+    return failure.place == Place::kGoal ? goal : other;
+  };
+  switch (failure.kind) {
+    case Kind::kContact:
+    case Kind::kNotMovingAway:
+    case Kind::kNoEscape:
+      return by_place(Status::kStartInCollision, Status::kGoalInCollision, Status::kCollision);
+    case Kind::kPositionLimit:
+    case Kind::kVelocityLimit:
+    case Kind::kAccelerationLimit:
+    case Kind::kJerkLimit:
+    case Kind::kTorqueLimit:
+      return by_place(Status::kStartOutOfLimits, Status::kGoalOutOfLimits, Status::kLimitBreach);
+    case Kind::kTilt:
+    case Kind::kOffLine:
+    case Kind::kToolSpeed:
+      return by_place(Status::kStartBreaksConstraint, Status::kGoalBreaksConstraint, Status::kConstraintBreach);
+    case Kind::kHoldingTorque:
+      return Status::kLoadTooHeavy;
+    case Kind::kOutOfReach:
+    case Kind::kSingularity:
+      return Status::kGoalUnreachable;
+    case Kind::kNoGoal:  // That of the goal that came nearest to working.
+      return status_of(*std::ranges::max_element(failure.causes, {}, [](const Failure& cause) {
+        return std::pair(cause.kind == Kind::kContact, cause.kind != Kind::kOutOfReach);
+      }));
+    case Kind::kLateStart:
+    case Kind::kWrongState:
+      return failure.amounts.contains("velocity") && !failure.amounts.contains("start_velocity") ? Status::kWrongEnd
+                                                                                                 : Status::kWrongStart;
+    case Kind::kGoalMissed:
+    case Kind::kWrongSegment:
+      return Status::kWrongEnd;
+    case Kind::kNotAtGripper:
+      return Status::kNotAtGripper;
+    case Kind::kCancelled:
+      return Status::kCancelled;
+    case Kind::kNoPath:
+    case Kind::kOutOfTime:
+      break;
+  }
+  return Status::kTimeout;
+}
+
+std::string step_title(const std::vector<TaskStep>& task, std::size_t step) {
+  std::string kind = std::holds_alternative<MoveStep>(task[step]) ? "move" : "set";
+  if (const auto* attaching = std::get_if<AttachStep>(&task[step])) kind = "attach " + quote(attaching->object);
+  if (const auto* detaching = std::get_if<DetachStep>(&task[step])) kind = "detach " + quote(detaching->object);
+  return "step " + std::to_string(step) + " (" + kind + ")";
+}
+
+std::string describe(const Failure& failure, const std::vector<TaskStep>& task) {
+  return (failure.step ? step_title(task, *failure.step) + ": " : "") + Wording(failure).sentence();
+}
+}  // namespace detail
+}  // namespace clearway

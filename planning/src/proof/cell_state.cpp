@@ -1,0 +1,182 @@
+#include "clearway/planning/internal/cell_state.hpp"
+
+#include <algorithm>
+
+#include "clearway/collision/internal/queries.hpp"
+#include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/kinematics/forward.hpp"
+#include "planning/src/failure.hpp"
+
+namespace clearway::detail {
+namespace {
+constexpr std::size_t kMaxModels = 64;
+
+bool has(const std::vector<std::string>& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
+
+template <class Body>
+bool has(const std::vector<Body>& bodies, const std::string& name) {
+  return std::ranges::count(bodies, name, &Body::name) > 0;
+}
+
+template <class Body>
+std::vector<Body> parts_named(const std::vector<Body>& bodies, const std::string& name, const char* kind) {
+  std::vector<Body> parts;
+  std::ranges::copy_if(bodies, std::back_inserter(parts), [&name](const Body& body) { return body.name == name; });
+  if (!parts.empty()) return parts;
+  std::vector<std::string> known;
+  known.reserve(bodies.size());
+  for (const Body& body : bodies) known.push_back(body.name);
+  throw InputError(quote(name) + " is not " + kind + " at this step" + did_you_mean(name, known));
+}
+
+std::vector<std::string> joints_set_by(const SetStep& step, const JointGroup& group) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : step.values) {
+    const Joint& joint = group.robot().joints()[group.robot().joint_index(name)];
+    const std::string& driver = joint.mimic ? joint.mimic->joint : name;
+    if (has(group.joint_names(), driver)) {
+      throw InputError("joint " + quote(driver) +
+                       " is in the group that moves are planned for; take it out of the group, or use a move");
+    }
+    if (!has(names, driver)) names.push_back(driver);
+  }
+  if (names.empty()) throw InputError("it sets no joint; give a value to at least one");
+  return names;
+}
+
+auto empty_slot() { return std::make_shared<std::shared_ptr<const PreparedWorld>>(); }
+}  // namespace
+
+CellState::CellState(const CollisionModel& model, const World& world, Config start)
+    : models_(std::make_shared<std::vector<CollisionModel>>(1, model)),
+      world_(std::shared_ptr<void>(), &world),
+      prepared_(empty_slot()),
+      q_(std::move(start)) {}
+
+JointValues CellState::joints() const {
+  JointValues values = values_of(group(), q_);
+  values.insert(set_.begin(), set_.end());
+  values.insert(group().held().begin(), group().held().end());
+  return values;
+}
+
+Config CellState::config(const std::vector<std::string>& joint_names) const {
+  if (joint_names == group().joint_names()) return q_;
+  const JointValues values = joints();
+  return Config::NullaryExpr(std::ssize(joint_names), [&](Eigen::Index j) { return values.at(joint_names[j]); });
+}
+
+Pose CellState::link_pose(const std::string& link) const {
+  return clearway::link_pose(model(group().joint_names()).group(), link, q_);
+}
+
+CollisionModel CellState::model(const std::vector<std::string>& joint_names) const {
+  if (set_.empty() && joint_names == group().joint_names()) return models_->front();
+  const JointValues values = joints();
+  const auto fits = [&](const CollisionModel& model) {
+    return model.group().joint_names() == joint_names &&
+           std::ranges::all_of(model.group().held(),
+                               [&](const auto& held) { return values.at(held.first) == held.second; });
+  };
+  if (const auto known = std::ranges::find_if(*models_, fits); known != models_->end()) return *known;
+  const JointLimits& limits = group().limits();
+  const GroupOptions options{.velocity = values_of(group(), limits.velocity),
+                             .acceleration = values_of(group(), limits.acceleration),
+                             .jerk = values_of(group(), limits.jerk),
+                             .torque = group().options().torque,
+                             .held = values};
+  CollisionModel made(JointGroup(group().robot(), joint_names, options), models_->front());
+  if (models_->size() == kMaxModels) models_->erase(models_->begin() + 1);
+  return models_->emplace_back(std::move(made));
+}
+
+std::shared_ptr<const PreparedWorld> CellState::prepare(const CollisionModel& model, const Deadline& deadline) const {
+  if (model.group().joint_names() != group().joint_names()) return prepare_world(model, *world_, deadline);
+  if (!*prepared_) *prepared_ = prepare_world(model, *world_, deadline);
+  return *prepared_;
+}
+
+std::vector<std::string> CellState::joints_of(const TaskStep& step) const {
+  if (const auto* set = std::get_if<SetStep>(&step)) return joints_set_by(*set, group());
+  const auto* move = std::get_if<MoveStep>(&step);
+  if (move == nullptr || std::holds_alternative<std::monostate>(move->group)) return group().joint_names();
+  const auto* name = std::get_if<std::string>(&move->group);
+  const JointGroup chosen = name != nullptr
+                                ? JointGroup(group().robot(), std::string_view(*name))
+                                : JointGroup(group().robot(), std::get<std::vector<std::string>>(move->group));
+  if (chosen.size() == 0) throw InputError("the move's group has no joints");
+  for (const std::string& joint : chosen.joint_names()) {
+    if (!has(group().joint_names(), joint))
+      throw InputError("joint " + quote(joint) + " is in the move's group, but not in the task's; add it to that");
+  }
+  return chosen.joint_names();
+}
+
+void CellState::move_to(const std::vector<std::string>& joint_names, const Config& q) {
+  const std::vector<std::string>& own = group().joint_names();
+  for (Eigen::Index j = 0; j < q.size(); ++j) {
+    if (const auto at = std::ranges::find(own, joint_names[j]); at != own.end()) {
+      q_[at - own.begin()] = q[j];
+    } else {
+      set_[joint_names[j]] = q[j];
+      prepared_ = empty_slot();
+    }
+  }
+}
+
+World& CellState::take_out(const std::string& name) {
+  if (has(world_->obstacles(), name) && has(world_->attached(), name))
+    throw InputError(quote(name) + " is the name of both an obstacle and an attached body; rename one");
+  const auto next = std::make_shared<World>(*world_);
+  next->remove(name);
+  for (const auto& [first, second] : world_->allowed_collisions()) {
+    if (first == name || second == name) next->allow_collision(first, second);
+  }
+  for (const auto& [first, second, distance] : world_->margins()) {
+    if (first != name && second != name) continue;
+    second.empty() ? next->set_margin(first, distance) : next->set_margin(first, second, distance);
+  }
+  world_ = next;
+  prepared_ = empty_slot();
+  return *next;
+}
+
+Pose CellState::attach(const AttachStep& step) {
+  if (has(world_->attached(), step.object) && !has(world_->obstacles(), step.object))
+    throw InputError(quote(step.object) + " is already attached; detach it first");
+  const std::vector<Obstacle> parts = parts_named(world_->obstacles(), step.object, "an obstacle");
+  for (const std::string& name : step.touch_links) {
+    if (!has(world_->attached(), name)) (void)group().robot().link_index(name);
+  }
+  const Pose X_LW = link_pose(step.link).inverse();
+  World& world = take_out(step.object);
+  for (const Obstacle& part : parts)
+    world.attach({part.name, part.shape, step.link, X_LW * part.X_WB, step.touch_links, part.mass});
+  std::erase_if(released_,
+                [&step](const AttachStep& old) { return old.object == step.object && old.link == step.link; });
+  return X_LW * parts.front().X_WB;
+}
+
+Pose CellState::detach(const DetachStep& step) {
+  const std::vector<AttachedBody> parts = parts_named(world_->attached(), step.object, "attached");
+  World& world = take_out(step.object);
+  for (const AttachedBody& part : parts) {
+    world.add({part.name, part.shape, link_pose(part.link) * part.X_LB, part.mass});
+    released_.push_back({part.name, part.link, part.touch_links});
+  }
+  return world.obstacles()[world.obstacles().size() - parts.size()].X_WB;
+}
+
+Pose CellState::apply(const Event::Action& action) {
+  if (const auto* attaching = std::get_if<AttachStep>(&action)) return attach(*attaching);
+  if (const auto* detaching = std::get_if<DetachStep>(&action)) return detach(*detaching);
+  const auto& set = std::get<SetStep>(action);
+  const std::vector<std::string> names = joints_set_by(set, group());
+  const JointGroup moved = model(names).group();
+  const Config q = moved.config(set.values, config(names));
+  require_checkable(q, moved, "the step");
+  move_to(names, q);
+  return Pose::Identity();
+}
+}  // namespace clearway::detail

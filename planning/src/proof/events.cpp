@@ -1,0 +1,83 @@
+#include "planning/src/proof/events.hpp"
+
+#include <algorithm>
+
+#include "clearway/trajectory/internal/splice.hpp"
+
+namespace clearway::detail {
+namespace {
+/// A part is at a gripper if it is this near any of it, or its link's origin. More would suit a longer tool that the
+/// model leaves out, and pass a larger slip in a grasp's pose.
+constexpr double kMaxGraspDistance = 0.05;
+
+std::optional<Failure> not_at_gripper(const MoveProblem& problem, const AttachStep& step,
+                                      CollisionWorkspace& workspace) {
+  const Query query = problem.query(workspace);
+  const BodyIndex& bodies = bodies_of(query.world);
+  const Robot& robot = problem.group().robot();
+  const Grasp grasp(robot, bodies, step);
+  double least = origin_distance(query, problem.start.data(), robot.link_index(step.link), grasp.part);
+  for (int body = static_cast<int>(bodies.first_obstacle()) - 1; body >= 0 && least > kMaxGraspDistance; --body) {
+    if (grasp.is_gripper(bodies, BodyId{body}))
+      least = distance(query, problem.start.data(), {BodyId{body}, grasp.part}, least);
+  }
+  if (least <= kMaxGraspDistance) return std::nullopt;
+  return Failure{
+      FailureKind::kNotAtGripper, {step.object, step.link}, {{"distance", least}, {"limit", kMaxGraspDistance}}};
+}
+
+std::optional<Failure> prove_set(const Request& request, std::size_t step, CollisionWorkspace& workspace,
+                                 const Deadline& deadline, ProvedEvent& proved) {
+  MoveProblem problem(request, proved.after, step, deadline);
+  const JointGroup& group = problem.group();
+  const Config end = group.config(std::get<SetStep>(request.steps[step]).values, problem.start);
+  if (const auto failure = problem.out_of_limits(end)) return placed(FailurePlace::kGoal, *failure);
+  for (Grasp& grasp : problem.leaving.grasps)
+    grasp.opening = opening_fingers(problem.query(workspace), grasp, problem.start, end);
+  const Path corners = closing_path(request, step, problem, end, workspace, deadline);
+  const Trajectory sweep = through_corners(group.joint_names(), corners);
+  const Leg leg{&problem, sweep.duration()};
+  CollisionProof proof = prove_motion(sweep, {&leg, 1}, MotionKind::kPath, MotionEnd::kFinal, workspace, deadline);
+  if (proof.failure) {
+    Failure failure = on_path(*proof.failure);
+    const double corner = failure.amounts.extract("waypoint").mapped();
+    failure.amounts["progress"] = (corner + failure.amounts["progress"]) / std::max(sweep.duration(), 1.0);
+    return placed(FailurePlace::kSweep, failure);
+  }
+  proved.after.move_to(group.joint_names(), corners.back());
+  if (corners.back() != end) proved.event.reached = values_of(group, corners.back());
+  proved.resting.insert(proved.resting.end(), proof.resting.begin(), proof.resting.end());
+  return std::nullopt;
+}
+
+/// A move proves where it begins and ends, but an event proves nothing of the kind.
+std::optional<Failure> prove_standing(const MoveProblem& problem, CollisionWorkspace& workspace, ProvedEvent& proved) {
+  const Outcome<std::vector<Resting>> outcome = problem.check_start(workspace);
+  if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
+  const BodyIndex& bodies = bodies_of(*problem.world);
+  for (const auto& [contact, rule, must_leave] : std::get<0>(outcome))
+    proved.resting.push_back({bodies.name(contact.pair.first), bodies.name(contact.pair.second), rule.distance});
+  return std::nullopt;
+}
+}  // namespace
+
+Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, std::size_t step,
+                                 CollisionWorkspace& workspace, const Deadline& deadline) {
+  ProvedEvent proved{{step, action_of(request.steps[step])}, cell, {}};
+  const auto* attach = std::get_if<AttachStep>(&proved.event.action);
+  if (step == 0 || attach != nullptr) {
+    const MoveProblem standing(request, cell, step, deadline, /*standing=*/true);
+    if (auto failure = step == 0 ? prove_standing(standing, workspace, proved) : std::nullopt) return *failure;
+    if (auto failure = attach != nullptr ? not_at_gripper(standing, *attach, workspace) : std::nullopt) return *failure;
+  }
+  if (!std::holds_alternative<SetStep>(proved.event.action)) {
+    proved.event.pose = proved.after.apply(proved.event.action);
+  } else if (const auto failure = prove_set(request, step, workspace, deadline, proved)) {
+    return *failure;
+  }
+  if (step + 1 < request.steps.size()) return proved;
+  const auto failure =
+      prove_standing({request, proved.after, step + 1, deadline, /*standing=*/true}, workspace, proved);
+  return failure ? Outcome<ProvedEvent>(placed(FailurePlace::kAfterwards, *failure)) : std::move(proved);
+}
+}  // namespace clearway::detail

@@ -1,0 +1,22 @@
+#pragma once
+#include "planning/src/proof/motion_proof.hpp"
+
+namespace clearway::detail {
+struct ProvedEvent {
+  Event event;
+  CellState after;
+  std::vector<RestingContact> resting;
+};
+
+/// Carries out a step that is not a move, and proves it: that a part is at the gripper that takes it, and the sweep of
+/// joints that are set. At either end of a task it also proves where the robot stands. @throws Interrupted
+[[nodiscard]] Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, std::size_t step,
+                                               CollisionWorkspace& workspace, const Deadline& deadline);
+
+/// The fingers of a grasp that a straight motion takes away from the middle of them all.
+[[nodiscard]] std::vector<BodyId> opening_fingers(const Query& query, const Grasp& grasp, const Config& from,
+                                                  const Config& to);
+/// The corners of the way that a step's joints really go towards `end`: a finger stops on the part that it closes on.
+[[nodiscard]] Path closing_path(const Request& request, std::size_t step, const MoveProblem& problem, Config end,
+                                CollisionWorkspace& workspace, const Deadline& deadline);
+}  // namespace clearway::detail

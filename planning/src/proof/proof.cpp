@@ -1,0 +1,187 @@
+#include "planning/src/proof/proof.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "clearway/planning/internal/given_state.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
+#include "planning/src/proof/events.hpp"
+
+namespace clearway::detail {
+namespace {
+std::optional<Failure> wrong_start(const JointGroup& group, const TrajectoryPoint& first,
+                                   const TrajectoryPoint& start) {
+  if (first.time != 0) return Failure{FailureKind::kLateStart, {}, {{"value", first.time}}};
+  for (Eigen::Index j = 0; j < group.size(); ++j) {
+    const std::string& joint = group.joint_names()[j];
+    if (std::abs(first.positions[j] - start.positions[j]) > kSamePosition)
+      return Failure{FailureKind::kWrongState,
+                     {joint},
+                     {{"position", first.positions[j]}, {"start_position", start.positions[j]}}};
+    if (std::max(std::abs(first.velocities[j] - start.velocities[j]),
+                 std::abs(first.accelerations[j] - start.accelerations[j])) <= kSamePosition)
+      continue;
+    Failure failure{FailureKind::kWrongState,
+                    {joint},
+                    {{"velocity", first.velocities[j]}, {"acceleration", first.accelerations[j]}}};
+    failure.amounts.insert({{"start_velocity", start.velocities[j]}, {"start_acceleration", start.accelerations[j]}});
+    return failure;
+  }
+  return std::nullopt;
+}
+
+std::optional<Failure> moving_end(const JointGroup& group, const TrajectoryPoint& last) {
+  for (Eigen::Index j = 0; j < group.size(); ++j) {
+    if (last.velocities[j] == 0 && last.accelerations[j] == 0) continue;
+    Failure failure{FailureKind::kWrongState,
+                    {group.joint_names()[j]},
+                    {{"velocity", last.velocities[j]}, {"acceleration", last.accelerations[j]}}};
+    failure.time = last.time;
+    return failure;
+  }
+  return std::nullopt;
+}
+
+/// Of the goals that a configuration reaches, the one that asks least of the way there. Failing any, the first.
+const ResolvedGoal* reached(const MoveProblem& problem, const Config& q) {
+  if (problem.goals.size() <= 1) return problem.goals.empty() ? nullptr : problem.goals.data();
+  return &*std::ranges::max_element(problem.goals, {}, [&](const ResolvedGoal& goal) {
+    const bool missed = goal_missed(problem.group(), goal, q).has_value();
+    return std::tuple(!missed, !missed && !goal.line_speed, missed ? 0 : goal.line_speed.value_or(0));
+  });
+}
+
+bool same_action(const Event::Action& given, const TaskStep& step) {
+  const auto* attach = std::get_if<AttachStep>(&given);
+  const auto* detach = std::get_if<DetachStep>(&given);
+  const auto* set = std::get_if<SetStep>(&given);
+  if (const auto* wanted = std::get_if<AttachStep>(&step))
+    return attach != nullptr && attach->object == wanted->object && attach->link == wanted->link;
+  if (const auto* wanted = std::get_if<DetachStep>(&step)) return detach != nullptr && detach->object == wanted->object;
+  const auto* wanted = std::get_if<SetStep>(&step);
+  return wanted != nullptr && set != nullptr && set->values == wanted->values;
+}
+
+/// Walks the steps and the segments together. Each `take` proves one segment and moves on, or says why not.
+struct Walk {
+  std::optional<Failure> take(const Event& event) {
+    if (!same_action(event.action, request.steps[step])) return wrong_segment();
+    Outcome<ProvedEvent> outcome = prove_event(request, cell, step, workspace, deadline);
+    if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
+    auto& proved = std::get<ProvedEvent>(outcome);
+    for (RestingContact& contact : proved.resting) contact.from = contact.to = 0;
+    rely_on(proved.resting);
+    cell = std::move(proved.after);
+    ++step;
+    return std::nullopt;
+  }
+
+  std::optional<Failure> take(const Motion& motion) {
+    const double duration = motion.trajectory.duration();
+    const std::vector<Arrival> arrivals =
+        motion.arrivals.empty() ? std::vector{Arrival{step, 0, duration}} : motion.arrivals;
+    if (!are_next_moves(arrivals) || arrivals.back().time != duration) return wrong_segment();
+    std::deque<MoveProblem> problems;
+    const MoveProblem& problem = problems.emplace_back(request, cell, step, deadline);
+    const JointGroup& group = problem.group();
+    const Trajectory trajectory = in_group_order(group, motion.trajectory);
+    if (auto failure = start_failure(problem, trajectory.points().front()))
+      return placed(FailurePlace::kTrajectory, *failure);
+    std::vector<Leg> legs;
+    for (const Arrival& arrival : arrivals) {
+      if (!legs.empty()) problems.emplace_back(request, cell, arrival.step, deadline);
+      const Config q = trajectory.sample(arrival.time).positions;
+      legs.push_back({&problems.back(), arrival.time, reached(problems.back(), q)});
+      cell.move_to(group.joint_names(), q);
+    }
+    const MotionKind kind = request.claim == Claim::kPath ? MotionKind::kPath : MotionKind::kTimed;
+    CollisionProof proof = prove_motion(trajectory, legs, kind, MotionEnd::kFinal, workspace, deadline);
+    if (!proof.failure && request.claim != Claim::kAnyEnds)
+      proof.failure = moving_end(group, trajectory.points().back());
+    if (observe) observe(problem, trajectory, proof, elapsed);
+    if (auto& failure = proof.failure) {
+      const auto leg =
+          std::find_if(legs.begin(), legs.end() - 1, [&failure](const Leg& one) { return failure->time <= one.until; });
+      step += leg - legs.begin();
+      if (const auto goals = static_cast<double>(leg->problem->goals.size());
+          failure->kind == FailureKind::kGoalMissed && goals > 1)
+        failure->amounts["goals"] = goals;
+      return placed(FailurePlace::kTrajectory, *failure);
+    }
+    rely_on(proof.resting);
+    step += arrivals.size();
+    elapsed = whole_nanoseconds(elapsed + duration);
+    return std::nullopt;
+  }
+
+  /// Whether they are for the moves that come next, and those may flow into each other.
+  [[nodiscard]] bool are_next_moves(const std::vector<Arrival>& arrivals) const {
+    const std::vector<TaskStep>& steps = request.steps;
+    for (std::size_t i = 0, at = step; i < arrivals.size(); ++i, ++at) {
+      if (arrivals[i].step != at || at >= steps.size() || !std::holds_alternative<MoveStep>(steps[at])) return false;
+      if (!(arrivals[i].time >= (i == 0 ? 0 : arrivals[i - 1].time))) return false;
+      if (i > 0 && (std::get<MoveStep>(steps[at - 1]).stop || cell.joints_of(steps[at]) != cell.joints_of(steps[step])))
+        return false;
+    }
+    return true;
+  }
+
+  /// A motion may begin in a measured state as it was given, or without its noise.
+  [[nodiscard]] std::optional<Failure> start_failure(const MoveProblem& problem, const TrajectoryPoint& first) const {
+    const JointGroup& group = problem.group();
+    if (request.claim == Claim::kAnyEnds) return std::nullopt;
+    if (step > 0 || group.joint_names() != cell.group().joint_names())
+      return wrong_start(group, first, at_rest(problem.start));
+    const std::optional<Failure> failure = wrong_start(group, first, request.start);
+    return failure && wrong_start(group, first, without_noise(group, request.start)) ? failure : std::nullopt;
+  }
+
+  [[nodiscard]] Failure wrong_segment() const {
+    return {FailureKind::kWrongSegment, {}, {{"segment", static_cast<double>(segment)}}};
+  }
+
+  void rely_on(const std::vector<RestingContact>& contacts) {
+    for (RestingContact contact : contacts) {
+      contact.from += elapsed;
+      contact.to += elapsed;
+      // The spans of one pair that meet or overlap are one.
+      const auto known = std::find_if(resting.rbegin(), resting.rend(), [&contact](const RestingContact& other) {
+        return other.first == contact.first && other.second == contact.second;
+      });
+      if (known == resting.rend() || known->to + 1e-9 < contact.from) {
+        resting.push_back(std::move(contact));
+        continue;
+      }
+      known->distance = std::min(known->distance, contact.distance);
+      known->from = std::min(known->from, contact.from);
+      known->to = std::max(known->to, contact.to);
+    }
+  }
+
+  const Request& request;
+  const Deadline& deadline;
+  const MotionObserver& observe;
+  CellState cell = request.cell;
+  CollisionWorkspace workspace{};
+  std::size_t segment = 0;
+  std::size_t step = 0;
+  double elapsed = 0;
+  std::vector<RestingContact> resting{};
+};
+}  // namespace
+
+CheckResult prove(const Request& request, const std::vector<Segment>& segments, const Deadline& deadline,
+                  const MotionObserver& observe) {
+  Walk walk{request, deadline, observe};
+  const auto take = [&walk](const auto& one) { return walk.take(one); };
+  std::optional<Failure> failure;
+  for (; walk.segment < segments.size() && !failure; ++walk.segment)
+    failure = walk.step < request.steps.size() ? std::visit(take, segments[walk.segment]) : walk.wrong_segment();
+  if (!failure && walk.step < request.steps.size()) failure = Failure{FailureKind::kWrongSegment};
+  if (!failure) return {.status = Status::kSuccess, .resting_contacts = std::move(walk.resting)};
+  if (request.is_task && walk.step < request.steps.size()) failure->step = walk.step;
+  const double time = walk.elapsed + failure->time.value_or(0);
+  failure->time = time;
+  return failed(CheckResult{.time = time}, std::move(*failure), request.steps);
+}
+}  // namespace clearway::detail
