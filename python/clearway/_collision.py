@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import overload
+from typing import Any, overload
 
 from numpy.typing import ArrayLike
 
@@ -25,7 +25,7 @@ class Obstacle:
 
 @dataclass(frozen=True, eq=False)
 class AttachedBody:
-    """A body that rides on a link, at a pose in it. It may touch `touch_links` and links joined rigidly to its own."""
+    """A body that rides on a link, at a pose in it. It may touch its `touch_links` and what is fixed to its link."""
 
     name: str
     shape: Shape
@@ -33,6 +33,15 @@ class AttachedBody:
     pose: ArrayLike = field(default_factory=identity)
     touch_links: Sequence[str] = ()
     mass: float = 0
+
+
+@dataclass(frozen=True)
+class Margin:
+    """Metres that a link or body keeps from obstacles or, unless `second` is empty, from that one alone."""
+
+    first: str
+    second: str
+    distance: float
 
 
 class World(Native):
@@ -52,7 +61,7 @@ class World(Native):
         _core.world_move(self, name, pose)
 
     def remove(self, name: str) -> None:
-        """Takes away an obstacle or an attached body, and the allowed collisions that name it."""
+        """Takes away an obstacle or an attached body, and the allowed collisions and margins that name it."""
         _core.world_remove(self, name)
 
     def allow_collision(self, first: str, second: str) -> None:
@@ -67,6 +76,34 @@ class World(Native):
     @margin.setter
     def margin(self, margin: float) -> None:
         _core.world_set_margin(self, margin)
+
+    @property
+    def self_margin(self) -> float:
+        """The clearance in metres between parts of the robot that a planned joint moves against each other."""
+        return _core.world_self_margin(self)
+
+    @self_margin.setter
+    def self_margin(self, margin: float) -> None:
+        _core.world_set_self_margin(self, margin)
+
+    @overload
+    def set_margin(self, name: str, margin: float, /) -> None: ...
+    @overload
+    def set_margin(self, first: str, second: str, margin: float, /) -> None: ...
+    def set_margin(self, first: str, second: str | float, margin: float | None = None, /) -> None:
+        """Replaces `margin` for one link or body, or every other margin for one pair, which may be within the robot.
+
+        If both of a pair have their own, the greater holds.
+        """
+        if margin is None:
+            _core.world_set_body_margin(self, first, second)
+        else:
+            _core.world_set_pair_margin(self, first, second, margin)
+
+    @property
+    def margins(self) -> tuple[Margin, ...]:
+        """Those given to `set_margin`. Of two for the same names, the later holds."""
+        return tuple(_core.world_margins(self))
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
@@ -88,16 +125,22 @@ class World(Native):
         return self.copy()
 
     def __getstate__(self) -> tuple[object, ...]:
-        return self.obstacles, self.attached, self.allowed_collisions, self.margin
+        return self.obstacles, self.attached, self.allowed_collisions, self.margin, self.margins, self.self_margin
 
-    def __setstate__(self, state: tuple[list[Obstacle], list[AttachedBody], list[tuple[str, str]], float]) -> None:
-        obstacles, attached, allowed_collisions, margin = state
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        obstacles, attached, allowed_collisions, margin, margins, self_margin = state
         self._adopt(World(obstacles))
         for body in attached:
             self.attach(body)
         for first, second in allowed_collisions:
             self.allow_collision(first, second)
         self.margin = margin
+        self.self_margin = self_margin
+        for own in margins:
+            if own.second:
+                self.set_margin(own.first, own.second, own.distance)
+            else:
+                self.set_margin(own.first, own.distance)
 
     def __repr__(self) -> str:
         return f"<World of {len(self.obstacles)} obstacles and {len(self.attached)} attached bodies>"
@@ -169,6 +212,26 @@ class CollisionChecker(Native):
     def clearance(self, at: Trajectory | ArrayLike, /) -> Proximity | None:
         """The nearest pair at a configuration, or over a whole trajectory. None if no pair is checked."""
         return _core.trajectory_clearance(self, at) if isinstance(at, Trajectory) else _core.clearance(self, at)
+
+    @overload
+    def obstacle_clearance(self, trajectory: Trajectory, /) -> TimedProximity | None: ...
+    @overload
+    def obstacle_clearance(self, q: ArrayLike, /) -> Proximity | None: ...
+    def obstacle_clearance(self, at: Trajectory | ArrayLike, /) -> Proximity | None:
+        """As `clearance`, for the pairs with an obstacle, or with another mechanism of the same model."""
+        if isinstance(at, Trajectory):
+            return _core.trajectory_obstacle_clearance(self, at)
+        return _core.obstacle_clearance(self, at)
+
+    @overload
+    def self_clearance(self, trajectory: Trajectory, /) -> TimedProximity | None: ...
+    @overload
+    def self_clearance(self, q: ArrayLike, /) -> Proximity | None: ...
+    def self_clearance(self, at: Trajectory | ArrayLike, /) -> Proximity | None:
+        """As `clearance`, for the pairs within the robot."""
+        if isinstance(at, Trajectory):
+            return _core.trajectory_self_clearance(self, at)
+        return _core.self_clearance(self, at)
 
     @overload
     def first_contact(self, trajectory: Trajectory, /) -> TimedProximity | None: ...

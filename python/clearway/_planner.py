@@ -51,7 +51,7 @@ class Planner(Native):
         """A trajectory to rest at the goal, proved free and inside every limit at every instant.
 
         Options: `planner`, `seed`, `timeout`, `refine`, `path_only`, `constraints`, `start_velocity` and
-        `start_acceleration`. Setting `cancel` from another thread ends the search, and so does Ctrl-C.
+        `start_acceleration`. Setting `cancel` from another thread ends the work, and so does Ctrl-C.
         """
         return _core.plan(self, world, start, goal, options, cancel)
 
@@ -79,9 +79,11 @@ class Planner(Native):
         """Collision-free configurations that reach the goal. Uses the options `seed`, `timeout` and `constraints`."""
         return _core.solve_ik(self, world, start, goal, options, cancel)
 
-    def retime(self, world: World, path: ArrayLike, **options: Unpack[RetimeOptions]) -> PlanResult:
-        """Times and proves a path, with a row for each corner. Options: `tolerance` and `constraints`."""
-        return _core.retime(self, world, path, options)
+    def retime(
+        self, world: World, path: ArrayLike, *, cancel: threading.Event | None = None, **options: Unpack[RetimeOptions]
+    ) -> PlanResult:
+        """Times and proves a path, with a row for each corner. Options: `tolerance`, `constraints` and `timeout`."""
+        return _core.retime(self, world, path, options, cancel)
 
     def check(
         self,
@@ -89,13 +91,15 @@ class Planner(Native):
         trajectory: Trajectory,
         start: Start | None = None,
         goal: Goals | None = None,
+        *,
+        cancel: threading.Event | None = None,
         **options: Unpack[CheckOptions],
     ) -> CheckResult:
         """Proves or refutes a trajectory from any source, and that it goes from `start` to `goal` if they are given.
 
-        Options: `constraints`, `start_velocity`, `start_acceleration`, `from_time`, `mass_error` and `seed`.
+        Options: `constraints`, `start_velocity`, `start_acceleration`, `from_time`, `mass_error`, `seed` and `timeout`.
         """
-        return _core.check(self, world, trajectory, start, goal, options)
+        return _core.check(self, world, trajectory, start, goal, options, cancel)
 
     def check_task(
         self,
@@ -103,7 +107,9 @@ class Planner(Native):
         segments: Sequence[Segment],
         start: Start,
         task: Sequence[TaskStep],
+        *,
+        cancel: threading.Event | None = None,
         **options: Unpack[CheckOptions],
     ) -> CheckResult:
         """As `check`, for the segments of a task."""
-        return _core.check_task(self, world, segments, start, task, options)
+        return _core.check_task(self, world, segments, start, task, options, cancel)

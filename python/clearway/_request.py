@@ -77,7 +77,7 @@ class MoveStep:
 
 @dataclass(frozen=True)
 class AttachStep:
-    """Makes an obstacle ride on a link, where it now is."""
+    """Makes an obstacle ride on a link, where it now is. That must be at the gripper."""
 
     object: str
     link: str
@@ -93,7 +93,7 @@ class DetachStep:
 
 @dataclass(frozen=True)
 class SetStep:
-    """Moves joints that are outside the planner's group, such as a gripper's."""
+    """Moves joints that are outside the planner's group, such as a gripper's. Fingers stop on their part."""
 
     values: Mapping[str, float]
 
@@ -119,8 +119,10 @@ class CheckOptions(TypedDict, total=False):
     from_time: float
     mass_error: float | None
     seed: int
+    timeout: float
 
 
 class RetimeOptions(TypedDict, total=False):
     tolerance: float
     constraints: Sequence[TiltConstraint]
+    timeout: float

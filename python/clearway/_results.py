@@ -36,9 +36,86 @@ class Status(StrEnum):
     CONSTRAINT_BREACH = auto()
     WRONG_START = auto()
     WRONG_END = auto()
+    NOT_AT_GRIPPER = auto()
     # Only from plan_many, which goes on to the next scene.
     INVALID_INPUT = auto()
     WORKER_FAILED = auto()
+
+
+class FailureKind(StrEnum):
+    """What is wrong. Each equals its name in result files. Later releases may add values."""
+
+    CONTACT = auto()
+    NOT_MOVING_AWAY = auto()
+    NO_ESCAPE = auto()
+    POSITION_LIMIT = auto()
+    VELOCITY_LIMIT = auto()
+    ACCELERATION_LIMIT = auto()
+    JERK_LIMIT = auto()
+    TORQUE_LIMIT = auto()
+    HOLDING_TORQUE = auto()
+    TILT = auto()
+    OFF_LINE = auto()
+    TOOL_SPEED = auto()
+    OUT_OF_REACH = auto()
+    SINGULARITY = auto()
+    NO_GOAL = auto()
+    NO_PATH = auto()
+    GOAL_MISSED = auto()
+    LATE_START = auto()
+    WRONG_STATE = auto()
+    WRONG_SEGMENT = auto()
+    NOT_AT_GRIPPER = auto()
+    OUT_OF_TIME = auto()
+    CANCELLED = auto()
+
+
+class FailurePlace(StrEnum):
+    """What it is wrong with. Each equals its name in result files. Later releases may add values."""
+
+    REQUEST = auto()
+    START = auto()
+    GOAL = auto()
+    AFTERWARDS = auto()
+    PATH = auto()
+    SWEEP = auto()
+    LINE = auto()
+    BRAKING = auto()
+    TRAJECTORY = auto()
+    PLANNED_CURVE = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """What a result's message says, as data. `time` counts from the beginning of the trajectory or task.
+
+    `names` are links, bodies or a joint, and `amounts` have keys such as "distance", "value" and "limit". `causes` are
+    further contacts, the failure of each goal, or what blocks the direct motion.
+    """
+
+    kind: FailureKind
+    place: FailurePlace
+    step: int | None = None
+    time: float | None = None
+    names: list[str] = field(default_factory=list)
+    amounts: dict[str, float] = field(default_factory=dict)
+    configuration: dict[str, float] = field(default_factory=dict)
+    causes: list["Failure"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class RestingContact:
+    """A pair of which a proof asked less than usual between two times, such as a part and its table.
+
+    They stay farther apart than `distance`. If it is negative, they overlap by no more than that. It is minus infinity
+    if they were not checked.
+    """
+
+    first: str
+    second: str
+    distance: float
+    from_time: float
+    to_time: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,6 +131,7 @@ class Result:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Document(Result):
     name: str = ""
+    failure: Failure | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The document that the `clearway` command would write."""
@@ -83,11 +161,15 @@ class Motion:
 
 @dataclass(frozen=True, eq=False)
 class Event:
-    """A step that is not a move. `pose` is the object's: in its link once attached, or in the world once detached."""
+    """A step that is not a move. `pose` is the object's: in its link once attached, or in the world once detached.
+
+    If the fingers of a set stop on a part, `reached` has where its joints then are.
+    """
 
     step: int
     action: AttachStep | DetachStep | SetStep
     pose: Array
+    reached: dict[str, float] = field(default_factory=dict)
 
 
 Segment: TypeAlias = Motion | Event
@@ -116,6 +198,7 @@ class PlanResult(Document):
     segments: list[Segment] = field(default_factory=list)
     failed_step: int | None = None
     stats: PlanStats = PlanStats()
+    resting_contacts: list[RestingContact] = field(default_factory=list)
     _has_goal_list: bool = field(default=False, repr=False)
 
 
@@ -139,11 +222,17 @@ class TorquePeak:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CheckResult(Document):
-    """True if the motion is proved, with its least `clearance`. Otherwise its first fault begins at `time`."""
+    """True if the motion is proved, with its least clearances. Otherwise its first fault begins at `time`.
+
+    `clearance` is the lesser of `obstacle_clearance` and `self_clearance`. They leave out resting contacts.
+    """
 
     time: float
     clearance: TimedProximity | None
     torques: list[TorquePeak]
+    obstacle_clearance: TimedProximity | None = None
+    self_clearance: TimedProximity | None = None
+    resting_contacts: list[RestingContact] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -102,15 +102,32 @@ class SceneRunner(Native):
         """Collision-free configurations that reach the scene's pose goal."""
         return _core.scene_solve_ik(self, as_source(scene, self._folder), options, cancel)
 
-    def check(self, scene: Scene, motion: AnyMotion, *, mass_error: float | None = None) -> CheckResult:
-        """Proves or refutes that a result, a trajectory or segments do what the scene asks."""
-        return _core.scene_check(self, as_source(scene, self._folder), _as_segments(motion), mass_error)
+    def check(
+        self,
+        scene: Scene,
+        motion: AnyMotion,
+        *,
+        mass_error: float | None = None,
+        timeout: float | None = None,
+        cancel: threading.Event | None = None,
+    ) -> CheckResult:
+        """Proves or refutes that a result, a trajectory or segments do what the scene asks, within its timeout."""
+        source = as_source(scene, self._folder)
+        return _core.scene_check(self, source, _as_segments(motion), mass_error, {"timeout": timeout}, cancel)
 
     def retime(
-        self, scene: Scene, joint_names: Sequence[str], path: ArrayLike, *, tolerance: float | None = None
+        self,
+        scene: Scene,
+        joint_names: Sequence[str],
+        path: ArrayLike,
+        *,
+        tolerance: float | None = None,
+        timeout: float | None = None,
+        cancel: threading.Event | None = None,
     ) -> PlanResult:
-        """Times and proves a path in the scene's world, under its limits and constraints."""
-        return _core.scene_retime(self, as_source(scene, self._folder), joint_names, path, tolerance)
+        """Times and proves a path in the scene's world, under its limits, constraints and timeout."""
+        source = as_source(scene, self._folder)
+        return _core.scene_retime(self, source, joint_names, path, tolerance, {"timeout": timeout}, cancel)
 
 
 def plan(

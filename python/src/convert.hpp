@@ -157,12 +157,25 @@ inline Pose read_pose(py::handle value, const std::string& what) {
   return pose;
 }
 
-inline Status read_status(py::handle value, const std::string& what) {
+/// The class in Python of an enum whose values have names in result files.
+template <class T>
+inline constexpr const char* kEnumClass = nullptr;
+template <>
+inline constexpr const char* kEnumClass<Status> = "Status";
+template <>
+inline constexpr const char* kEnumClass<FailureKind> = "FailureKind";
+template <>
+inline constexpr const char* kEnumClass<FailurePlace> = "FailurePlace";
+template <class T>
+concept NamedEnum = std::is_enum_v<T> && !std::is_same_v<T, JointType>;
+
+template <NamedEnum T>
+T read_enum(py::handle value, const std::string& what) {
   const std::string name = read_text(value, what);
-  for (int i = 0; to_string(static_cast<Status>(i)) != "unknown"; ++i) {
-    if (to_string(static_cast<Status>(i)) == name) return static_cast<Status>(i);
+  for (int i = 0; to_string(static_cast<T>(i)) != "unknown"; ++i) {
+    if (to_string(static_cast<T>(i)) == name) return static_cast<T>(i);
   }
-  throw InputError(what + " is not a status: " + name);
+  throw InputError(what + " is not a " + kEnumClass<T> + ": " + name);
 }
 
 template <class T>
@@ -195,8 +208,8 @@ T read(py::handle value, const std::string& what) {
     return read_text(value, what);
   } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
     return read_file_name(value, what);
-  } else if constexpr (std::is_same_v<T, Status>) {
-    return read_status(value, what);
+  } else if constexpr (NamedEnum<T>) {
+    return read_enum<T>(value, what);
   } else if constexpr (std::is_same_v<T, Pose>) {
     return read_pose(value, what);
   } else if constexpr (Row<T>) {
@@ -261,8 +274,8 @@ py::object write(const T& value) {
     return py::cast(value);
   } else if constexpr (std::is_same_v<T, std::string>) {
     return write_text(value);
-  } else if constexpr (std::is_same_v<T, Status>) {
-    return call_python(public_class("Status"), py::make_tuple(write_text(to_string(value))));
+  } else if constexpr (NamedEnum<T>) {
+    return call_python(public_class(kEnumClass<T>), py::make_tuple(write_text(to_string(value))));
   } else if constexpr (std::is_same_v<T, JointType>) {
     constexpr std::array kNames{"fixed", "revolute", "continuous", "prismatic"};
     return write_text(kNames.at(static_cast<std::size_t>(value)));

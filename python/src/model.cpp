@@ -209,6 +209,16 @@ void bind_worlds(py::module_& m) {
   define(m, "world_set_margin(world, margin)",
          [](const SharedWorld& self, double margin) { self->set_margin(margin); });
   define(m, "world_margin(world)", [](const SharedWorld& self) { return self->margin(); });
+  define(m, "world_set_body_margin(world, name, margin)",
+         [](const SharedWorld& self, const std::string& name, double margin) { self->set_margin(name, margin); });
+  define(m, "world_set_pair_margin(world, first, second, margin)",
+         [](const SharedWorld& self, const std::string& first, const std::string& second, double margin) {
+           self->set_margin(first, second, margin);
+         });
+  define(m, "world_margins(world)", [](const SharedWorld& self) { return self->margins(); });
+  define(m, "world_set_self_margin(world, margin)",
+         [](const SharedWorld& self, double margin) { self->set_self_margin(margin); });
+  define(m, "world_self_margin(world)", [](const SharedWorld& self) { return self->self_margin(); });
   define(m, "world_obstacles(world)", [](const SharedWorld& self) { return self->obstacles(); });
   define(m, "world_attached(world)", [](const SharedWorld& self) { return self->attached(); });
   define(m, "world_allowed_collisions(world)", [](const SharedWorld& self) { return self->allowed_collisions(); });
@@ -223,8 +233,10 @@ void bind_collisions(py::module_& m) {
   define(m, "model_disabled_pairs(model)", [](const CollisionModel& model) { return model.disabled_pairs(); });
   define(m, "model_warnings(model)", [](const CollisionModel& model) { return model.warnings(); });
 
-  define(m, "make_checker(model, world)",
-         [](const CollisionModel& model, const SharedWorld& world) { return CollisionChecker(model, *world); });
+  define(m, "make_checker(model, world)", [](const CollisionModel& model, const World& world) {
+    const Unlocked unlocked;
+    return CollisionChecker(model, world);
+  });
   define(m, "is_free(checker, q)",
          [](const CollisionChecker& self, const Config& q) { return self.is_free(q, workspace()); });
   define(m, "contacts(checker, q)",
@@ -235,6 +247,20 @@ void bind_collisions(py::module_& m) {
          [](const CollisionChecker& self, const SharedTrajectory& curve) {
            const Unlocked unlocked;
            return self.clearance(*curve, workspace());
+         });
+  define(m, "obstacle_clearance(checker, q)",
+         [](const CollisionChecker& self, const Config& q) { return self.obstacle_clearance(q, workspace()); });
+  define(m, "trajectory_obstacle_clearance(checker, trajectory)",
+         [](const CollisionChecker& self, const SharedTrajectory& curve) {
+           const Unlocked unlocked;
+           return self.obstacle_clearance(*curve, workspace());
+         });
+  define(m, "self_clearance(checker, q)",
+         [](const CollisionChecker& self, const Config& q) { return self.self_clearance(q, workspace()); });
+  define(m, "trajectory_self_clearance(checker, trajectory)",
+         [](const CollisionChecker& self, const SharedTrajectory& curve) {
+           const Unlocked unlocked;
+           return self.self_clearance(*curve, workspace());
          });
   define(m, "first_contact(checker, start, end)",
          [](const CollisionChecker& self, const Config& start, const Config& end) {

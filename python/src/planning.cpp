@@ -52,8 +52,8 @@ Scene load(const SceneSource& source) {
 }
 
 /// Returns what `work` gives, with `options.cancel` tied to Ctrl-C and to `cancel`.
-template <class Work>
-auto cancellable(py::handle cancel, PlanOptions& options, const Work& work) {
+template <class Options, class Work>
+auto cancellable(py::handle cancel, Options& options, const Work& work) {
   decltype(work()) result;
   run_cancellable(cancel, [&](std::stop_token token) {
     options.cancel = std::move(token);
@@ -106,29 +106,32 @@ void bind_planner(py::module_& m) {
            };
            return SceneIkResult{cancellable(cancel, options, work), "", warnings_of(self), self.group().joint_names()};
          });
-  define(m, "retime(planner, world, path, options)",
-         [](const Planner& self, const World& world, const std::vector<Config>& path, const RetimeOptions& options) {
-           const Unlocked unlocked;
-           return ScenePlanResult{self.retime(world, path, options), "", warnings_of(self)};
+  define(m, "retime(planner, world, path, options, cancel)",
+         [](const Planner& self, const World& world, const std::vector<Config>& path, RetimeOptions options,
+            py::handle cancel) {
+           const auto work = [&] { return self.retime(world, path, options); };
+           return ScenePlanResult{cancellable(cancel, options, work), "", warnings_of(self)};
          });
-  define(
-      m, "check(planner, world, trajectory, start, goal, options)",
-      [](const Planner& self, const World& world, const Trajectory& trajectory, const std::optional<Start>& start,
-         const std::optional<Goals>& goals, const CheckOptions& options) {
-        if (start.has_value() != goals.has_value()) throw InputError("give both a start and a goal, or neither");
-        const Unlocked unlocked;
-        if (!start || !goals) return SceneCheckResult{self.check(world, trajectory, options), "", warnings_of(self)};
-        const Begun at = resolve(self, *start);
-        return SceneCheckResult{at.planner.check(world, trajectory, at.start, *goals, options), "", warnings_of(self)};
-      });
-  define(
-      m, "check_task(planner, world, segments, start, task, options)",
-      [](const Planner& self, const World& world, const Segments& segments, const Start& start, const Task& task,
-         const CheckOptions& options) {
-        const Unlocked unlocked;
-        const Begun at = resolve(self, start);
-        return SceneCheckResult{at.planner.check_task(world, segments, at.start, task, options), "", warnings_of(self)};
-      });
+  define(m, "check(planner, world, trajectory, start, goal, options, cancel)",
+         [](const Planner& self, const World& world, const Trajectory& trajectory, const std::optional<Start>& start,
+            const std::optional<Goals>& goals, CheckOptions options, py::handle cancel) {
+           if (start.has_value() != goals.has_value()) throw InputError("give both a start and a goal, or neither");
+           const auto work = [&] {
+             if (!start || !goals) return self.check(world, trajectory, options);
+             const Begun at = resolve(self, *start);
+             return at.planner.check(world, trajectory, at.start, *goals, options);
+           };
+           return SceneCheckResult{cancellable(cancel, options, work), "", warnings_of(self)};
+         });
+  define(m, "check_task(planner, world, segments, start, task, options, cancel)",
+         [](const Planner& self, const World& world, const Segments& segments, const Start& start, const Task& task,
+            CheckOptions options, py::handle cancel) {
+           const auto work = [&] {
+             const Begun at = resolve(self, start);
+             return at.planner.check_task(world, segments, at.start, task, options);
+           };
+           return SceneCheckResult{cancellable(cancel, options, work), "", warnings_of(self)};
+         });
 }
 
 void bind_scenes(py::module_& m) {
@@ -147,17 +150,19 @@ void bind_scenes(py::module_& m) {
            Scene scene = load_with_options(source, options);
            return cancellable(cancel, scene.plan_options, [&] { return self.solve_ik(scene); });
          });
-  define(m, "scene_check(runner, scene, motion, mass_error)",
+  define(m, "scene_check(runner, scene, motion, mass_error, options, cancel)",
          [](const SceneRunner& self, const SceneSource& source, const Segments& segments,
-            std::optional<double> mass_error) {
-           const Unlocked unlocked;
-           return self.check(load(source), segments, mass_error);
+            std::optional<double> mass_error, py::handle options, py::handle cancel) {
+           Scene scene = load_with_options(source, options);
+           return cancellable(cancel, scene.plan_options, [&] { return self.check(scene, segments, mass_error); });
          });
-  define(m, "scene_retime(runner, scene, joint_names, path, tolerance)",
+  define(m, "scene_retime(runner, scene, joint_names, path, tolerance, options, cancel)",
          [](const SceneRunner& self, const SceneSource& source, const Names& names, const std::vector<Config>& path,
-            std::optional<double> tolerance) {
-           const Unlocked unlocked;
-           return self.retime(load(source), {names, path}, tolerance.value_or(RetimeOptions().tolerance));
+            std::optional<double> tolerance, py::handle options, py::handle cancel) {
+           Scene scene = load_with_options(source, options);
+           return cancellable(cancel, scene.plan_options, [&] {
+             return self.retime(scene, {names, path}, tolerance.value_or(RetimeOptions().tolerance));
+           });
          });
 }
 

@@ -76,6 +76,8 @@ template <> inline constexpr auto kBinding<AttachedBody> = record("AttachedBody"
     field("name", &AttachedBody::name), field("shape", &AttachedBody::shape), field("link", &AttachedBody::link),
     field("pose", &AttachedBody::X_LB), field("touch_links", &AttachedBody::touch_links),
     field("mass", &AttachedBody::mass));
+template <> inline constexpr auto kBinding<Margin> = record("Margin",
+    field("first", &Margin::first), field("second", &Margin::second), field("distance", &Margin::distance));
 template <> inline constexpr auto kBinding<Proximity> = record("Proximity",
     field("first", &Proximity::first), field("second", &Proximity::second), field("distance", &Proximity::distance));
 template <> inline constexpr auto kBinding<TimedProximity> = record("TimedProximity",
@@ -111,9 +113,11 @@ template <> inline constexpr auto kBinding<PlanOptions> = keywords(
 template <> inline constexpr auto kBinding<CheckOptions> = keywords(
     field("constraints", &CheckOptions::constraints), field("start_velocity", &CheckOptions::start_velocity),
     field("start_acceleration", &CheckOptions::start_acceleration), field("from_time", &CheckOptions::from_time),
-    field("mass_error", &CheckOptions::mass_error), field("seed", &CheckOptions::seed));
+    field("mass_error", &CheckOptions::mass_error), field("seed", &CheckOptions::seed),
+    field("timeout", &CheckOptions::timeout));
 template <> inline constexpr auto kBinding<RetimeOptions> = keywords(
-    field("tolerance", &RetimeOptions::tolerance), field("constraints", &RetimeOptions::constraints));
+    field("tolerance", &RetimeOptions::tolerance), field("constraints", &RetimeOptions::constraints),
+    field("timeout", &RetimeOptions::timeout));
 
 // Results. Python has one class of each kind, which is the scene's.
 template <> inline constexpr auto kBinding<Arrival> = record("Arrival",
@@ -121,7 +125,16 @@ template <> inline constexpr auto kBinding<Arrival> = record("Arrival",
 template <> inline constexpr auto kBinding<Motion> = record("Motion",
     field("trajectory", &Motion::trajectory), field("arrivals", &Motion::arrivals));
 template <> inline constexpr auto kBinding<Event> = record("Event",
-    field("step", &Event::step), field("action", &Event::action), field("pose", &Event::pose));
+    field("step", &Event::step), field("action", &Event::action), field("pose", &Event::pose),
+    field("reached", &Event::reached));
+template <> inline constexpr auto kBinding<Failure> = record("Failure",
+    field("kind", &Failure::kind), field("place", &Failure::place), field("step", &Failure::step),
+    field("time", &Failure::time), field("names", &Failure::names), field("amounts", &Failure::amounts),
+    field("configuration", &Failure::configuration), field("causes", &Failure::causes));
+template <> inline constexpr auto kBinding<RestingContact> = record("RestingContact",
+    field("first", &RestingContact::first), field("second", &RestingContact::second),
+    field("distance", &RestingContact::distance), field("from_time", &RestingContact::from),
+    field("to_time", &RestingContact::to));
 template <> inline constexpr auto kBinding<PlanStats> = record("PlanStats",
     field("load_us", &PlanStats::load_us), field("prepare_us", &PlanStats::prepare_us),
     field("path_us", &PlanStats::path_us), field("total_us", &PlanStats::total_us),
@@ -132,11 +145,12 @@ template <> inline constexpr auto kBinding<ScenePlanResult> = record("PlanResult
     field("path", &PlanResult::path), field("trajectory", &PlanResult::trajectory),
     field("goal_index", &PlanResult::goal_index), field("segments", &PlanResult::segments),
     field("failed_step", &PlanResult::failed_step), field("stats", &PlanResult::stats),
+    field("failure", &PlanResult::failure), field("resting_contacts", &PlanResult::resting_contacts),
     field("_has_goal_list", &ScenePlanResult::has_goal_list));
 template <> inline constexpr auto kBinding<SceneIkResult> = record("IkResult",
     field("status", &IkResult::status), field("message", &IkResult::message), field("name", &SceneIkResult::name),
     field("warnings", &SceneIkResult::warnings), field("joint_names", &SceneIkResult::joint_names),
-    field("solutions", &IkResult::solutions));
+    field("solutions", &IkResult::solutions), field("failure", &IkResult::failure));
 template <> inline constexpr auto kBinding<TorquePeak> = record("TorquePeak",
     field("joint", &TorquePeak::joint), field("torque", &TorquePeak::torque), field("time", &TorquePeak::time),
     field("limit", &TorquePeak::limit));
@@ -144,7 +158,9 @@ template <> inline constexpr auto kBinding<SceneCheckResult> = record("CheckResu
     field("status", &CheckResult::status), field("message", &CheckResult::message),
     field("name", &SceneCheckResult::name), field("warnings", &SceneCheckResult::warnings),
     field("time", &CheckResult::time), field("clearance", &CheckResult::clearance),
-    field("torques", &CheckResult::torques));
+    field("torques", &CheckResult::torques), field("failure", &CheckResult::failure),
+    field("obstacle_clearance", &CheckResult::obstacle_clearance),
+    field("self_clearance", &CheckResult::self_clearance), field("resting_contacts", &CheckResult::resting_contacts));
 template <> inline constexpr auto kBinding<SceneSetup> = record("SceneSetup",
     field("planner", &SceneSetup::planner), field("world", &SceneSetup::world), field("start", &SceneSetup::start),
     field("warnings", &SceneSetup::warnings));

@@ -61,7 +61,7 @@ def spoiled(value, junk):
 
 
 def good_calls():
-    world = cw.World([cw.Obstacle("part", cw.Sphere(0.01), cw.make_pose([2, 0, 0]))])
+    world = cw.World([cw.Obstacle("part", cw.Sphere(0.01), cw.link_pose(ARM, "tool", Q))])
     checker, dynamics, runner = cw.CollisionChecker(PLANNER.model, world), cw.Dynamics(ARM), cw.SceneRunner()
     near = cw.JointGoal(Q + 0.01)
     result = PLANNER.plan(world, Q, near)
@@ -90,10 +90,14 @@ def good_calls():
         (cw.World, [[cw.Obstacle("a", cw.Box([1, 1, 1])), cw.Obstacle("b", cw.Capsule(1, 1))]], {}),
         (lambda body: cw.World().attach(body), [cw.AttachedBody("a", cw.Cylinder(1, 1), "tool")], {}),
         (world.copy().move, ["part", pose], {}),
+        (world.copy().set_margin, ["part", 0.01], {}),
+        (world.copy().set_margin, ["part", "palm", 0.01], {}),
         (cw.CollisionChecker, [PLANNER.model, world], {}),
         (checker.is_free, [Q], {}),
         (checker.contacts, [Q], {}),
         (checker.clearance, [curve], {}),
+        (checker.obstacle_clearance, [curve], {}),
+        (checker.self_clearance, [Q], {}),
         (checker.first_contact, [Q, Q], {}),
         (checker.without_robot, [cloud, pose, Q, 0.1], {}),
         (cw.Trajectory, [["x"], [0], [[0]], [[0]], [[0]]], {}),
@@ -101,13 +105,14 @@ def good_calls():
         (PLANNER.plan, [world, Q, near], rates | {"planner": "rrt-connect", "timeout": 60, "cancel": None}),
         (PLANNER.plan, [world, "ready", cw.LinearGoal(reach)], {}),
         (PLANNER.plan_task, [world, Q, task], {}),
-        (PLANNER.retime, [world, [Q, Q + 0.01]], {"tolerance": 0}),
-        (PLANNER.check, [world, curve, Q, near], rates | {"from_time": 0, "mass_error": None}),
+        (PLANNER.retime, [world, [Q, Q + 0.01]], {"tolerance": 0, "timeout": 60, "cancel": None}),
+        (PLANNER.check, [world, curve, Q, near], rates | {"from_time": 0, "mass_error": None, "timeout": 60}),
         (PLANNER.check_task, [world, segments, Q, task], {}),
         (runner.retime, [SCENE, ARM.joint_names, [Q, Q]], {}),
         (cw.export_motion, [segments, "csv"], {"rate": 10, "motion": 0}),
         (cw.export_motion, [segments, "mcap"], {"rate": 10}),
         (cw.PlanResult.to_dict, [result], {}),
+        (cw.PlanResult.to_dict, [PLANNER.plan(world, Q, [{"elbow": 9}, {"elbow": -9}])], {}),
     ]
 
 

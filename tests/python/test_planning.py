@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +9,7 @@ import clearway as cw
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from python_support import EXAMPLES, PATIENCE, PROGRAM, ROOT, endless_scene, run, run_python, scene_dict, timeless, wren
+from python_support import EXAMPLES, PATIENCE, PROGRAM, endless_scene, run, run_python, scene_dict, timeless, wren
 
 PILLAR = EXAMPLES / "pillar.json"
 DOWN = [0, np.pi, 0]
@@ -69,11 +68,6 @@ def test_no_plan_is_a_value(planner):
     assert "crate" in result.to_dict()["message"]
     either = planner.plan(world, "ready", [cw.NamedGoal("upright"), cw.JointGoal(planner.group.config("folded"))])
     assert either.goal_index == either.to_dict()["goal_index"] == 1
-
-
-def test_every_status_of_the_library_has_a_member():
-    names = set(re.findall(r'return "(\w+)";', (ROOT / "planning/src/result.cpp").read_text()))
-    assert names - {"unknown"} == set(cw.Status) - {"invalid_input", "worker_failed"}
 
 
 def test_ik_solutions_reach_the_goal(planner):
