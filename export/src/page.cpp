@@ -80,7 +80,11 @@ class PageData {
     json.add("name", json_string(story_.name)).add("status", json_string(to_string(story_.status)));
     json.add("message", json_string(story_.message)).add("margin", json_number(story_.shots[0].world.margin()));
     if (story_.fault) json.add("fault", json_number(*story_.fault));
-    if (story_.least_clearance) json.add("leastClearance", json_number(story_.least_clearance->distance));
+    const auto add_least = [&json](const char* key, const std::optional<TimedProximity>& least) {
+      if (least) json.add(key, json_pair(*least).add("time", json_number(least->time)).text());
+    };
+    add_least("obstacleClearance", story_.obstacle_clearance);
+    add_least("selfClearance", story_.self_clearance);
     if (story_.planning_time) json.add("planningTime", json_number(*story_.planning_time));
     json.add("joints", json_list(joints_, [this](const std::string& name) { return joint(name); }));
     json.add("links", json_list(robot_.links(), [this](const Link& one) { return link(one); }));

@@ -7,6 +7,7 @@
 #include "clearway/collision/collision_model.hpp"
 #include "clearway/collision/world.hpp"
 #include "clearway/export/view.hpp"
+#include "clearway/scenes/internal/json_writer.hpp"
 
 // All that a page shows.
 namespace clearway::detail {
@@ -29,9 +30,13 @@ struct Story {
   Status status = Status::kSuccess;
   std::string message{};
   std::vector<std::string> warnings{};
-  std::vector<Shot> shots{};      ///< At least one.
-  std::optional<double> fault{};  ///< When it happens.
-  std::optional<TimedProximity> least_clearance{};
+  std::vector<Shot> shots{};        ///< At least one.
+  std::optional<double> fault{};    ///< When it happens.
+  std::vector<Proximity> blamed{};  ///< The contacts that the failure names.
+  bool blames_more = false;         ///< Whether it had too many to name.
+  std::vector<RestingContact> resting_contacts{};
+  std::optional<TimedProximity> obstacle_clearance{};
+  std::optional<TimedProximity> self_clearance{};
   std::optional<double> planning_time{};
   std::set<std::size_t> tools{};  ///< The links that goals name.
   std::vector<Pose> targets{};
@@ -40,6 +45,7 @@ struct Story {
 
 [[nodiscard]] ViewResult write_page(const Story& story);
 
+[[nodiscard]] JsonWriter json_pair(const Proximity& pair);
 /// The clearance and the contacts all through the story, as a JSON list.
 [[nodiscard]] std::string json_gaps(const Story& story);
 }  // namespace clearway::detail

@@ -102,7 +102,7 @@ Timeline make_timeline(const std::vector<Segment>& segments) {
     const auto& event = std::get<Event>(segment);
     stage.events.push_back(in_words(event));
     if (const auto* set = std::get_if<SetStep>(&event.action)) {
-      for (const auto& [joint, value] : set->values) stage.set[joint] = value;
+      for (const auto& [joint, value] : event.reached.empty() ? set->values : event.reached) stage.set[joint] = value;
     }
   }
   return timeline;

@@ -12,7 +12,7 @@ namespace clearway::detail {
 /// Some events, and then a motion.
 struct Stage {
   std::vector<std::string> events{};  ///< In words.
-  JointValues set{};                  ///< The values that those events give to joints.
+  JointValues set{};                  ///< Where those events leave joints: fingers stop on their part.
   std::optional<Trajectory> motion{};
 };
 /// Only the last stage may have no motion.

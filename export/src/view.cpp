@@ -1,4 +1,5 @@
 // From a scene and its verdict to the story that a page tells.
+#include <algorithm>
 #include <limits>
 #include <map>
 #include <utility>
@@ -98,10 +99,31 @@ void add_failure(const SceneSetup& setup, const PlanResult& result, Story& story
   story.fault = 0;
 }
 
+/// Notes the contacts that a failure has in the pose that is shown for it.
+void add_blame(const Failure& failure, Story& story) {
+  if (failure.kind == FailureKind::kNoGoal) {
+    const auto shown = std::ranges::find(failure.causes, failure.configuration, &Failure::configuration);
+    if (shown != failure.causes.end()) add_blame(*shown, story);
+  } else if (failure.kind == FailureKind::kContact || failure.kind == FailureKind::kNotMovingAway ||
+             failure.kind == FailureKind::kNoEscape) {
+    story.blamed.push_back({failure.names.at(0), failure.names.at(1), failure.amounts.at("distance")});
+    story.blames_more = story.blames_more || failure.amounts.contains("more");
+    for (const Failure& cause : failure.causes) add_blame(cause, story);
+  }
+}
+
 template <class Result>
 Story begin_story(const Scene& scene, const Result& result) {
   const std::string file = std::filesystem::path(scene.source).stem().string();
-  return {scene.name.empty() ? file : scene.name, result.status, result.message, result.warnings};
+  Story story{scene.name.empty() ? file : scene.name, result.status, result.message, result.warnings};
+  story.resting_contacts = result.resting_contacts;
+  if (result.failure) add_blame(*result.failure, story);
+  return story;
+}
+
+void add_clearances(const CheckResult& result, Story& story) {
+  story.obstacle_clearance = result.obstacle_clearance;
+  story.self_clearance = result.self_clearance;
 }
 }  // namespace
 
@@ -115,7 +137,7 @@ ViewResult view(const Scene& scene) {
   if (result) {
     const auto segments = result.trajectory ? std::vector<Segment>{Motion{*result.trajectory}} : result.segments;
     add_motion(scene, setup, segments, story);
-    story.least_clearance = runner.check(scene, segments).clearance;
+    add_clearances(runner.check(scene, segments), story);
     story.planning_time = result.stats.total_us / 1e6;
   } else {
     add_failure(setup, result, story);
@@ -129,8 +151,9 @@ ViewResult view(const Scene& scene, const std::vector<Segment>& segments) {
   const SceneCheckResult result = runner.check(scene, segments);
   const SceneSetup setup = runner.set_up(scene);
   Story story = begin_story(scene, result);
-  story.least_clearance = result.clearance;
-  if (!result) story.fault = result.time;
+  add_clearances(result, story);
+  // A check that is cut short has found no fault.
+  if (!result && result.status != Status::kTimeout && result.status != Status::kCancelled) story.fault = result.time;
   add_motion(scene, setup, segments, story);
   add_guides(scene, setup.planner.group().robot(), kNoStep, story);
   return detail::write_page(story);

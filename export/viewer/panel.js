@@ -21,8 +21,11 @@ const GAP_KINDS = [
 ];
 const MOST_CONTACTS_LISTED = 8;
 
-/** @param {PageData} data */
-function showVerdict(data) {
+/**
+ * @param {PageData} data
+ * @param {(time: number) => void} seek
+ */
+function showVerdict(data, seek) {
   const proved = data.status === "success";
   document.title = `${data.name} · clearway`;
   document.body.classList.toggle("failed", !proved);
@@ -31,6 +34,7 @@ function showVerdict(data) {
   byId("message").textContent = proved
     ? "Free and inside every limit, at every instant."
     : `${data.message.charAt(0).toUpperCase()}${data.message.slice(1)}`;
+  if (!proved && data.fault === undefined) byId("message").append(". The motion is neither proved nor refuted.");
 
   /** @type {(name: string, value: string) => void} */
   const figure = (name, value) => {
@@ -39,8 +43,18 @@ function showVerdict(data) {
     add(box, "dd", value);
   };
   if (data.duration > 0) figure("Duration", `${fixed(data.duration, 2)} s`);
-  if (data.leastClearance !== undefined) figure("Least clearance", millimetres(data.leastClearance));
   if (data.planningTime !== undefined) figure("Planned in", `${fixed(data.planningTime * 1000, 1)} ms`);
+
+  /** @type {(name: string, pair: PageData["selfClearance"]) => void} */
+  const least = (name, pair) => {
+    if (!pair) return;
+    const box = add(byId("least"), "div");
+    add(box, "dt", name);
+    const where = `${pair.first} to ${pair.second}, at ${fixed(pair.time, 2)} s`;
+    add(add(box, "dd", millimetres(pair.distance)), "button", where).addEventListener("click", () => seek(pair.time));
+  };
+  least("Least to obstacles", data.obstacleClearance);
+  least("Least within the robot", data.selfClearance);
 
   byId("warnings-section").hidden = data.warnings.length === 0;
   byId("warnings-count").textContent = `${data.warnings.length} warning${data.warnings.length === 1 ? "" : "s"}`;
@@ -56,12 +70,15 @@ function plotClearance(data, seek) {
   /** @type {(metres: number) => number} */
   const scale = (metres) => Math.sign(metres) * Math.sqrt(Math.abs(metres));
   const distances = data.gaps.flatMap((gap) => GAP_KINDS.flatMap(({ kind }) => gap[kind]?.distance ?? []));
-  const high = Math.max(0.001, 1.5 * data.margin, ...distances);
-  const marks = new Set([data.margin, high, 0, ...[0.01, 0.1, 1].filter((mark) => mark < high)]);
+  const margins = data.gaps.flatMap(({ time, obstacle }) => (obstacle ? [{ time, margin: obstacle.margin }] : []));
+  // Where the nearest pairs have margins of their own, a curve takes the place of the level.
+  const level = margins.every(({ margin }) => margin === data.margin) ? data.margin : 0;
+  const high = Math.max(0.001, 1.5 * level, ...margins.map(({ margin }) => 1.5 * margin), ...distances);
+  const marks = new Set([level, high, 0, ...[0.01, 0.1, 1].filter((mark) => mark < high)]);
   const levels = [...marks].map((mark) => ({
     value: scale(mark),
     label: `${fixed(mark * 1000, mark > 0 && mark < 0.01 ? 1 : 0)} mm`,
-    limit: mark === data.margin,
+    limit: mark === level,
   }));
   const plot = new Plot(
     byId("clearance"),
@@ -70,6 +87,11 @@ function plotClearance(data, seek) {
     levels,
     seek,
   );
+  if (margins.some(({ margin }) => margin !== level)) {
+    const times = margins.map(({ time }) => time);
+    const values = margins.map(({ margin }) => scale(margin));
+    plot.addCurve(times, values, "").classList.add("limit");
+  }
   for (const { kind, colour } of GAP_KINDS) {
     const points = data.gaps.flatMap(({ time, [kind]: pair }) => (pair ? [[time, scale(pair.distance)]] : []));
     if (points.length > 0)
@@ -97,7 +119,7 @@ export class Panel {
    */
   constructor(data, seek) {
     this.data = data;
-    showVerdict(data);
+    showVerdict(data, seek);
     this.rows = data.joints
       .flatMap(({ name, slides, limits }, joint) => (limits ? [{ name, slides, limits, joint }] : []))
       .map((planned, index) => {

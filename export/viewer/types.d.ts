@@ -84,9 +84,9 @@ interface Pair {
 
 interface Gap {
   time: number;
-  /** The nearest pair of which one is an obstacle. */
-  obstacle?: Pair;
-  /** The nearest pair of links or carried bodies. */
+  /** The nearest pair with an obstacle or another mechanism, and the margin that this pair must keep. */
+  obstacle?: Pair & { margin: number };
+  /** The nearest pair within the robot. */
   self?: Pair;
   contacts: Pair[];
 }
@@ -99,8 +99,11 @@ interface PageData {
   duration: number;
   /** When the first fault happens. */
   fault?: number;
+  /** Of the pairs that have none of their own. */
   margin: number;
-  leastClearance?: number;
+  /** Where each kind of gap is least, if the motion is proved. */
+  obstacleClearance?: Pair & { time: number };
+  selfClearance?: Pair & { time: number };
   planningTime?: number;
   meshes: MeshData[];
   links: LinkData[];

@@ -110,4 +110,14 @@ def errand(folder, last=0.0, obstacles=()):
         {"detach": {"object": "parcel"}},
         {"move": {"joints": {"x": last}}},
     ]
-    return slider(folder, task=task, obstacles=[ball("parcel", 0.5, 0.2), *obstacles])
+    return slider(folder, task=task, obstacles=[ball("parcel", 0.5, 0.2, radius=0.12), *obstacles])
+
+
+def clamp(folder):
+    """The finger is told to go to 0.3, and meets a parcel at 0.14. The slider then carries that to x = 1."""
+    task = [
+        {"set": {"grip": 0.3}},
+        {"attach": {"object": "parcel", "link": "cart", "touch_links": ["finger"]}},
+        {"move": {"joints": {"x": 1}}},
+    ]
+    return slider(folder, task=task, obstacles=[ball("parcel", 0, 0, 0.3, radius=0.05)])

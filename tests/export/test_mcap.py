@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
-from export_support import EXAMPLES, FIELDS, errand, link_poses, motions, plan, run, save, state_at, trajectory
+from export_support import EXAMPLES, FIELDS, clamp, errand, link_poses, motions, plan, run, save, state_at, trajectory
 from mcap.reader import NonSeekingReader, SeekingReader
 from mcap.records import MessageIndex
 from mcap.stream_reader import StreamReader
@@ -94,6 +94,13 @@ def test_transforms_put_every_link_where_the_joint_states_do(tmp_path):
         assert frames.keys() == {"world", *expected}
         for link, pose in expected.items():
             np.testing.assert_allclose(frames[link], matrix(*base) @ matrix(*pose), atol=1e-9)
+
+
+def test_a_bag_has_a_finger_where_it_stops_and_its_command_as_given(tmp_path):
+    scene = clamp(tmp_path)
+    topics = read(export(plan(scene, tmp_path)[0], "--scene", scene))
+    assert topics["/events"][0][1].data == "set grip = 0.3"
+    np.testing.assert_allclose([state.position[1] for _, state in topics["/joint_states"]], 0.14, atol=1e-4)
 
 
 def test_a_task_gives_each_motion_and_event_in_order(tmp_path):

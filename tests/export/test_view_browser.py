@@ -61,6 +61,14 @@ def positions(page, time, names):
     return page.evaluate("([time, names]) => (clearway.seek(time), names.map(clearway.position))", [time, list(names)])
 
 
+def test_each_least_clearance_has_its_pair_and_leads_to_its_time(show, tmp_path):
+    page = show(slider(tmp_path, obstacles=[ball("post", 0.5, -0.2)], margins=[{"for": "post", "margin": 0.02}]))
+    expect(page.locator("#least dd")).to_contain_text(["50.0 mm", "40.0 mm"])
+    expect(page.locator("#clearance .curve.limit")).to_have_count(1)
+    page.get_by_text("cart to post, at").click()
+    expect(page.locator("#nearest-obstacle")).to_contain_text("50.0 mm from cart to post")
+
+
 def test_the_robot_follows_the_curve_and_the_controls_work(show, tmp_path):
     file, result = plan(EXAMPLES / "shelf.json", tmp_path)
     duration = result["stats"]["duration"]

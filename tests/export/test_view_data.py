@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from export_support import EXAMPLES, ball, errand, plan, run, save, slider, state_at, trajectory
+from export_support import EXAMPLES, ball, clamp, errand, plan, run, save, slider, state_at, trajectory
 
 RED_MESH = '<geometry><mesh filename="{}"/></geometry><material name="red"><color rgba="1 0 0 1"/></material>'
 
@@ -42,12 +42,51 @@ def test_clearance_is_the_distance_in_closed_form(tmp_path):
     file, result = plan(scene, tmp_path)
     data = Page(scene, file).data
     assert data["status"] == "success"
-    assert data["leastClearance"] == pytest.approx(0.05, abs=1e-4)
+    least, own = data["obstacleClearance"], data["selfClearance"]
+    assert (least["first"], least["second"], least["distance"]) == ("cart", "post", pytest.approx(0.05, abs=1e-4))
+    assert state_at(result, least["time"])[0, 0] == pytest.approx(0.5, abs=0.06)
+    assert ({own["first"], own["second"]}, own["distance"]) == ({"cart", "finger"}, pytest.approx(0.04, abs=1e-4))
     assert len(data["gaps"]) >= 300
     for gap in data["gaps"][::7]:
         x = state_at(result, gap["time"])[0, 0]
         assert gap["obstacle"]["distance"] == pytest.approx(np.hypot(max(abs(x - 0.5) - 0.05, 0), 0.15) - 0.1, abs=1e-5)
         assert gap["contacts"] == []
+
+
+def test_each_sample_has_the_margin_of_its_nearest_pair(tmp_path):
+    obstacles = [ball("post", 0.2, -0.2), ball("lamp", 0.8, -0.2)]
+    margins = [{"for": ["cart", "lamp"], "margin": 0.03}]
+    gaps = Page(slider(tmp_path, obstacles=obstacles, margin=0.01, margins=margins)).data["gaps"]
+    assert {(gap["obstacle"]["second"], gap["obstacle"]["margin"]) for gap in gaps} == {("post", 0.01), ("lamp", 0.03)}
+
+
+def test_a_pair_is_red_where_it_reaches_its_own_margin(tmp_path):
+    obstacles = [ball("post", 0.5, -0.2), ball("nearer", 0.4, 0.17)]
+    scene = slider(tmp_path, obstacles=obstacles, margins=[{"for": "post", "margin": 0.06}])
+    page = Page(scene, save(tmp_path / "t.json", trajectory(["x"], (0, 0), (4, 1))))
+    assert page.pairs_at_fault() == [("cart", "post")]
+
+
+def test_a_start_inside_the_margin_is_left_out_and_never_red(tmp_path):
+    motion = save(tmp_path / "t.json", trajectory(["x"], (0, 0), (4, 1)))
+    behind, margins = ball("behind", -0.16), [{"for": ["cart", "behind"], "margin": 0.02}]
+    for x, status in ((3, "success"), (0.7, "collision")):
+        data = Page(slider(tmp_path, obstacles=[behind, ball("post", x, 0, -0.05)], margins=margins), motion).data
+        assert data["status"] == status
+        pairs = [pair for gap in data["gaps"] for pair in (gap["obstacle"], *gap["contacts"])]
+        assert ("cart", "behind") not in {(pair["first"], pair["second"]) for pair in pairs}
+
+
+def test_a_check_that_times_out_shows_the_motion_and_no_fault(tmp_path):
+    motion = save(tmp_path / "t.json", trajectory(["x"], (0, 0), (4, 1)))
+    data = Page(slider(tmp_path, obstacles=[ball("post", 0.5, -0.2)]), motion, "--timeout", 1e-9).data
+    assert (data["status"], data["duration"]) == ("timeout", 4)
+    assert not {"fault", "obstacleClearance", "selfClearance"} & data.keys()
+    assert min(gap["obstacle"]["distance"] for gap in data["gaps"]) == pytest.approx(0.05, abs=1e-4)
+
+
+def test_a_finger_is_shown_where_it_stops(tmp_path):
+    assert Page(clamp(tmp_path)).data["stages"][0]["values"] == pytest.approx([0, 0.14], abs=1e-4)
 
 
 def test_a_missing_or_damaged_visual_mesh_gives_way_to_collision_shapes(tmp_path):
@@ -199,14 +238,14 @@ def test_a_timeout_shows_the_start_and_the_goal(tmp_path):
 
 
 def test_a_part_that_rests_on_a_table_is_not_red(tmp_path):
-    table = {"name": "table", "box": {"size": [0.2, 0.2, 0.1]}, "pose": {"xyz": [0, 0.3, -0.15]}}
+    table = {"name": "table", "box": {"size": [0.2, 0.2, 0.1]}, "pose": {"xyz": [0, 0.2, -0.05]}}
     task = [{"attach": {"object": "parcel", "link": "finger"}}, {"move": {"joints": {"grip": 0.3}}}]
-    scene = slider(
-        tmp_path, task=task, group=["grip"], start={"grip": 0, "x": 0}, obstacles=[ball("parcel", 0, 0.3), table]
-    )
+    obstacles = [ball("parcel", 0, 0.14, 0.1), table]
+    scene = slider(tmp_path, task=task, group=["grip"], start={"grip": 0, "x": 0}, obstacles=obstacles)
     data = Page(scene).data
     assert data["status"] == "success"
     assert not any(gap["contacts"] for gap in data["gaps"])
+    assert all(gap["obstacle"]["distance"] > 0.01 for gap in data["gaps"])
 
 
 @pytest.mark.parametrize("scene", sorted(EXAMPLES.glob("*.json")), ids=lambda scene: scene.stem)
