@@ -162,7 +162,7 @@ void proof_line(State& state) {
   Spline line;
   cycle(state, "a free straight motion of 1 rad", shelf().motions, [&](const Shelf::Motion& motion) {
     line.set_line(motion.from.data(), motion.to.data(), static_cast<int>(motion.from.size()));
-    return !continuous_check(query, line, ContactSearch::kAny, {});
+    return !continuous_check(query, line, ContactSearch::kAny);
   });
 }
 
@@ -175,7 +175,7 @@ void proof_curve(State& state) {
         GridMotion(path, shelf().group.limits()).trajectory(shelf().group.joint_names()));
   }
   cycle(state, "a free timed curve along 3 such motions", inputs,
-        [&](const Spline& curve) { return !continuous_check(query, curve, ContactSearch::kAny, {}); });
+        [&](const Spline& curve) { return !continuous_check(query, curve, ContactSearch::kAny); });
 }
 
 void timing_grid(State& state) {

@@ -26,7 +26,7 @@ std::optional<TimedProximity> first_contact_on(const Query& query, const Spline&
   Config q(curve.joints());
   curve.evaluate(curve.begin(), q.data());
   if (const auto found = contacts_at(query, q.data()); !found.empty()) return TimedProximity{found[0], curve.begin()};
-  const auto contact = continuous_check(query, curve, detail::ContactSearch::kFirst, {});
+  const auto contact = continuous_check(query, curve, detail::ContactSearch::kFirst);
   if (!contact) return std::nullopt;
   curve.evaluate(contact->time, q.data());
   return TimedProximity{signed_distance(query, q.data(), contact->pair), contact->time};
@@ -111,12 +111,12 @@ std::optional<TimedProximity> CollisionChecker::first_contact(const Trajectory& 
 
 std::optional<TimedProximity> CollisionChecker::obstacle_clearance(const Trajectory& trajectory,
                                                                    CollisionWorkspace& workspace) const {
-  return detail::clearance(query(workspace), PairKind::kObstacle, curve_of(query(workspace), trajectory), {});
+  return detail::clearance(query(workspace), PairKind::kObstacle, curve_of(query(workspace), trajectory));
 }
 
 std::optional<TimedProximity> CollisionChecker::self_clearance(const Trajectory& trajectory,
                                                                CollisionWorkspace& workspace) const {
-  return detail::clearance(query(workspace), PairKind::kSelf, curve_of(query(workspace), trajectory), {});
+  return detail::clearance(query(workspace), PairKind::kSelf, curve_of(query(workspace), trajectory));
 }
 
 std::optional<TimedProximity> CollisionChecker::clearance(const Trajectory& trajectory,

@@ -1,6 +1,7 @@
 // What stands in for the SRDF of a robot that has none.
 #include <algorithm>
 #include <map>
+#include <numbers>
 
 #include "clearway/core/internal/random.hpp"
 #include "clearway/core/internal/text.hpp"
@@ -10,7 +11,7 @@
 
 namespace clearway::detail {
 namespace {
-/// Links that one joint joins are checked if they are this far apart in most of a few configurations. Less would also
+/// Links that one joint joins are checked if they are this far apart over most of its range. Less would also
 /// check links that all but rub at their bearing, where makers' meshes are often a little wrong.
 constexpr double kWellApart = 0.005;
 constexpr int kNeighbourSamples = 41;
@@ -90,19 +91,21 @@ std::set<BodyPair> find_neighbours(const PreparedRobot& robot) {
 std::set<BodyPair> find_disabled_pairs(const PreparedRobot& whole, std::vector<std::string>& warnings) {
   Posed posed{*whole.geometry};
   Random random(0);
+  static constexpr double kFar = 100;
+  const Config lower = whole.group.limits().lower.unaryExpr(
+      [](double q) { return std::isfinite(q) ? std::max(q, -kFar) : -std::numbers::pi; });
+  const Config range = whole.group.limits().upper.unaryExpr([](double q) {
+    return std::isfinite(q) ? std::min(q, kFar) : std::numbers::pi;
+  }) - lower;
   const auto move_at_random = [&] {
-    static constexpr double kFar = 100;
-    const JointLimits& limits = whole.group.limits();
-    posed.move_to(limits.lower.binaryExpr(limits.upper, [&random](double lower, double upper) {
-      return random.uniform(std::max(lower, -kFar), std::min(upper, kFar));
-    }));
+    posed.move_to(lower + range.unaryExpr([&random](double size) { return random.uniform() * size; }));
   };
   const std::set<BodyPair> neighbours = find_neighbours(whole);
   const TestsByPair joined =
       posed.tests_where([&](BodyPair pair, const PairTest&) { return neighbours.contains(pair); });
   std::map<BodyPair, int> close;
   for (int sample = 0; sample < kNeighbourSamples; ++sample) {
-    move_at_random();
+    posed.move_to(lower + (sample + 0.5) / kNeighbourSamples * range);
     for (const auto& [pair, tests] : joined) {
       if (2 * close[pair] < kNeighbourSamples && posed.within(tests, kWellApart)) ++close[pair];
     }
@@ -111,6 +114,7 @@ std::set<BodyPair> find_disabled_pairs(const PreparedRobot& whole, std::vector<s
   for (const auto& [pair, count] : close) {
     if (2 * count >= kNeighbourSamples) disabled.insert(pair);
   }
+  move_at_random();
   // The first sample rules out nearly every pair, so only the rest are stored.
   TestsByPair always = posed.tests_where(
       [&](BodyPair pair, const PairTest& test) { return !disabled.contains(pair) && posed.within(test, 0); });

@@ -31,10 +31,11 @@ bool write_rules(const PreparedRobot& robot, const BodyIndex& bodies, const Worl
       }
     }
   };
-  std::set<BodyPair> allowed;
+  std::set<BodyPair> listed;
   for (const BodyPair& fingers : robot.meeting_fingers) table.set(fingers, {-kFingerOverlap, fingers.first});
   for (const auto& [first, second] : world.allowed_collisions())
-    for_each_pair(first, second, "an allowed collision", [&](BodyPair pair) { allowed.insert(pair); });
+    for_each_pair(first, second, "an allowed collision", [&](BodyPair pair) { listed.insert(pair); });
+  std::set<BodyPair> allowed = listed;
   for (std::size_t i = 0; i < world.attached().size(); ++i) {
     const AttachedBody& body = world.attached()[i];
     for (const std::string& name : body.touch_links)
@@ -48,11 +49,14 @@ bool write_rules(const PreparedRobot& robot, const BodyIndex& bodies, const Worl
     }
     for_each_pair(margin.first, margin.second, "a margin", [&](BodyPair pair) {
       const auto cluster = [&](BodyId body) { return bodies.is_obstacle(body) ? 0 : robot.cluster[bodies.link(body)]; };
-      if (allowed.contains(pair) || cluster(pair.first) == cluster(pair.second)) {
+      const bool is_moot = allowed.contains(pair) || cluster(pair.first) == cluster(pair.second);
+      // A margin for a body that a task picks up or puts down is moot for a while, and holds for the rest.
+      const bool has_body = bodies.is_obstacle(pair.second) || bodies.is_attached(pair.second);
+      if (listed.contains(pair) || (is_moot && !has_body)) {
         throw InputError("a margin is given between " + quote(margin.first) + " and " + quote(margin.second) +
                          ", which are fixed to each other or allowed to touch; remove it");
       }
-      table.set(pair, {margin.distance});
+      if (!is_moot) table.set(pair, {margin.distance});
     });
   }
   return between_links;

@@ -27,6 +27,13 @@ std::vector<std::string> names_of(const std::vector<Body>& bodies, std::vector<s
   for (const Body& body : bodies) names.push_back(body.name);
   return names;
 }
+
+void put(std::vector<Margin>& margins, Margin margin) {
+  std::erase_if(margins, [&margin](const Margin& old) {
+    return std::minmax(old.first, old.second) == std::minmax(margin.first, margin.second);
+  });
+  margins.push_back(std::move(margin));
+}
 }  // namespace
 
 World::World(std::vector<Obstacle> obstacles) : obstacles_(std::move(obstacles)) {
@@ -81,12 +88,12 @@ void World::set_margin(double margin) { margin_ = valid_margin(margin); }
 
 void World::set_margin(std::string name, double margin) {
   if (name.empty()) throw InputError("a margin for one link or body needs its name");
-  margins_.push_back({std::move(name), "", valid_margin(margin)});
+  put(margins_, {std::move(name), "", valid_margin(margin)});
 }
 
 void World::set_margin(std::string first, std::string second, double margin) {
   if (first.empty() || second.empty()) throw InputError("a margin for a pair needs two names");
-  margins_.push_back({std::move(first), std::move(second), valid_margin(margin)});
+  put(margins_, {std::move(first), std::move(second), valid_margin(margin)});
 }
 
 void World::set_self_margin(double margin) { self_margin_ = valid_margin(margin); }

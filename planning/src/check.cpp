@@ -15,18 +15,18 @@ namespace {
 struct SeenMotion {
   MoveProblem problem;
   Trajectory trajectory;
-  std::vector<BodyPair> resting_pairs;
+  std::vector<CollisionProof::Premise> resting;
   double begins;
 };
 
 void lower_clearances(const SeenMotion& motion, const Deadline& deadline, CheckResult& result) {
   ContactTable table = table_of(*motion.problem.world);
-  for (const BodyPair& pair : motion.resting_pairs) table.set(pair, {PairRule::kAllowed});
+  for (const CollisionProof::Premise& premise : motion.resting) table.set(premise.pair, {PairRule::kAllowed});
   CollisionWorkspace workspace;
   Spline curve;
   curve.set_trajectory(motion.trajectory);
   for (const PairKind kind : {PairKind::kObstacle, PairKind::kSelf}) {
-    std::optional<TimedProximity> here = clearance({*motion.problem.world, table, workspace}, kind, curve, deadline);
+    std::optional<TimedProximity> here = clearance({*motion.problem.world, table, workspace, deadline}, kind, curve);
     if (here) here->time += motion.begins;
     auto& least = kind == PairKind::kSelf ? result.self_clearance : result.obstacle_clearance;
     least = nearer(least, here);
@@ -39,7 +39,7 @@ void lower_clearances(const SeenMotion& motion, const Deadline& deadline, CheckR
 void raise_peaks(const SeenMotion& motion, const CheckOptions& options, const Deadline& deadline,
                  std::vector<TorquePeak>& peaks) {
   constexpr int kDraws = 100;
-  const auto& [problem, trajectory, resting_pairs, begins] = motion;
+  const auto& [problem, trajectory, resting, begins] = motion;
   const JointGroup& group = problem.group();
   const Robot& robot = group.robot();
   std::vector<std::size_t> places;
@@ -78,10 +78,11 @@ CheckResult check(const Request& request, const std::vector<Segment>& segments, 
   std::vector<SeenMotion> motions;
   const auto see = [&](const MoveProblem& problem, const Trajectory& trajectory, const CollisionProof& proof,
                        double begins) {
-    motions.push_back({problem, trajectory, proof.resting_pairs, begins});
+    motions.push_back({problem, trajectory, proof.resting, begins});
   };
   std::optional<CheckResult> verdict;
   try {
+    require_valid_steps(request, deadline);
     CheckResult measured = verdict.emplace(prove(request, segments, deadline, see));
     for (const SeenMotion& motion : motions) {
       if (options.mass_error) raise_peaks(motion, options, deadline, measured.torques);

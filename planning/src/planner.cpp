@@ -114,6 +114,7 @@ PlanResult plan(const CollisionModel& model, const World& world, ConfigView star
   PlanResult result{.joint_names = group.joint_names()};
   std::optional<Failure> failure;
   try {
+    require_valid_steps(request, deadline);
     (void)request.cell.prepare(model, deadline);
     result.stats.prepare_us = microseconds_since(began);
     // A curve that is right by construction goes straight to the proof. Should that fail, each is tried beforehand.

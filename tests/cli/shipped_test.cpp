@@ -10,14 +10,14 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-/// Three balls on two hinges. The middle one is far from the others, and the last is `offset` from the first.
+/// Three balls on two hinges. The middle one is large and touches the others, and the last is `offset` from the first.
 constexpr const char* kBalls = R"xml(<robot name="R&amp;D" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:arg name="offset" default="0"/>
-  <xacro:macro name="ball" params="name xyz"><link name="${name}">
-    <collision><origin xyz="${xyz}"/><geometry><sphere radius="0.1"/></geometry></collision></link></xacro:macro>
+  <xacro:macro name="ball" params="name xyz radius:=0.1"><link name="${name}">
+    <collision><origin xyz="${xyz}"/><geometry><sphere radius="${radius}"/></geometry></collision></link></xacro:macro>
   <xacro:macro name="hinge" params="a b"><joint name="${b}_joint" type="continuous">
     <parent link="${a}"/><child link="${b}"/><axis xyz="0 0 1"/></joint></xacro:macro>
-  <xacro:ball name="first" xyz="0.3 0 0"/><xacro:ball name="middle" xyz="0 0 1"/>
+  <xacro:ball name="first" xyz="0.3 0 0"/><xacro:ball name="middle" xyz="0 0 1" radius="1"/>
   <xacro:ball name="last" xyz="$(arg offset) 0 0"/><xacro:hinge a="first" b="middle"/><xacro:hinge a="middle" b="last"/>
 </robot>)xml";
 

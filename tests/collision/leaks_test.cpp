@@ -56,7 +56,7 @@ MeshTree tree_of(const Soup& soup) {
       if (corners[k] == vertices.size()) vertices.push_back(triangle[k]);
     }
   }
-  return {vertices, triangles};
+  return {vertices, triangles, {}};
 }
 
 /// How far a point is outside a box, or minus how far inside.

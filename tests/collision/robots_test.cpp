@@ -188,7 +188,7 @@ TEST(NoSrdf, LeavesOutNeighboursAndPairsThatAlwaysCollideAndWarnsOfTheLatter) {
   RobotDescription robot = bare_robot();
   robot.disabled_pairs.reset();
   add_shape(robot, Box{{0.2, 0.2, 0.2}});
-  add_link(robot, "neighbour", "base", kPrismatic, Vector3d::UnitX());
+  add_link(robot, "neighbour", "base", kRevolute);
   add_shape(robot, Sphere{0.05});
   add_link(robot, "sometimes", "neighbour", kPrismatic, Vector3d::UnitY());
   add_shape(robot, Sphere{0.05});
@@ -205,9 +205,11 @@ TEST(NoSrdf, LeavesOutNeighboursAndPairsThatAlwaysCollideAndWarnsOfTheLatter) {
   const CollisionChecker checker(model, World());
   CollisionWorkspace workspace;
   EXPECT_THAT(checker.contacts(config_of({0, 1, 0, 0}), workspace), IsEmpty());
-  const std::vector<Proximity> contacts = checker.contacts(config_of({0, 0, 0, 0}), workspace);
-  ASSERT_EQ(contacts.size(), 1);
-  EXPECT_EQ(sorted_pair(contacts[0].first, contacts[0].second), NamePair("base", "sometimes"));
+  std::vector<NamePair> touching;
+  for (const Proximity& contact : checker.contacts(config_of({0, 0, 0, 0}), workspace))
+    touching.push_back(sorted_pair(contact.first, contact.second));
+  // The second are neighbours too, but are usually far apart.
+  EXPECT_THAT(touching, UnorderedElementsAre(NamePair("base", "sometimes"), NamePair("neighbour", "sometimes")));
 }
 
 TEST(Checker, KeepsASnapshotOfTheWorld) {

@@ -201,12 +201,12 @@ TEST_F(CarriedMass, CountsForAHeldJointThatBearsIt) {
 
 TEST_F(CarriedMass, CountsOnceATaskTakesIt) {
   const Planner planner(JointGroup(boom(), {"lift"}, quick));
-  const World world({{"part", Sphere{0.01}, make_pose({1, 0, 0}), 6}});
+  const World world({{"part", Sphere{0.48}, make_pose({1, 0, 0}), 6}});
   EXPECT_TRUE(planner.plan(world, level, JointGoal{raised}));
   EXPECT_EQ(planner.plan_task(world, level, {AttachStep{"part", "wrist_link"}, MoveStep{{JointGoal{raised}}}}).status,
             Status::kLoadTooHeavy);
   const ScenePlanResult from_scene = plan(R"("start": {"lift": 0, "wrist": 0},
-      "obstacles": [{"name": "part", "sphere": {"radius": 0.01}, "pose": {"xyz": [1, 0, 0]}, "mass": 6}],
+      "obstacles": [{"name": "part", "sphere": {"radius": 0.48}, "pose": {"xyz": [1, 0, 0]}, "mass": 6}],
       "task": [{"attach": {"object": "part", "link": "wrist_link"}}, {"move": {"joints": {"lift": -0.2}}}])");
   EXPECT_EQ(from_scene.status, Status::kLoadTooHeavy);
   EXPECT_THAT(from_scene.warnings, Contains(mentions("no link has a mass")));

@@ -317,7 +317,7 @@ TEST(Results, AFailureHasAMessageAndNoPoints) {
   EXPECT_THAT(text, HasSubstr("\"message\": \"caf\xEF\xBF\xBD\""));
   EXPECT_THAT(text, HasSubstr(R"("warnings": ["guessed"])"));
   EXPECT_THAT(text, Not(HasSubstr("\"path\"")));
-  EXPECT_THAT(error_of([&] { return parse_trajectory(text); }), HasSubstr("a plan that ended with 'timeout'"));
+  EXPECT_THAT(error_of([&] { return parse_trajectory(text); }), HasSubstr("a plan that ended with 'not_proved'"));
 }
 
 TEST(ReadTrajectory, TakesOtherProgramsFilesButNeedsEveryField) {

@@ -17,6 +17,35 @@ std::shared_ptr<const ReferenceShape> reference_for(const Shape& shape) {
   if (!reference) reference = std::make_shared<ReferenceShape>(shape);
   return reference;
 }
+
+/// The movable joints from the root to a link.
+std::vector<const Joint*> joints_to(const Robot& robot, std::size_t link) {
+  std::vector<const Joint*> joints;
+  for (; link > 0; link = robot.link_index(robot.joints()[link - 1].parent)) {
+    if (robot.joints()[link - 1].type != JointType::kFixed) joints.insert(joints.begin(), &robot.joints()[link - 1]);
+  }
+  return joints;
+}
+
+/// Whether a planned joint moves two links against each other, and they are of two mechanisms, as docs/proof.md has it.
+bool are_two_mechanisms(const JointGroup& group, std::size_t first, std::size_t second) {
+  const Robot& robot = group.robot();
+  const std::vector<const Joint*> a = joints_to(robot, first);
+  const std::vector<const Joint*> b = joints_to(robot, second);
+  const auto [fork_a, fork_b] = std::ranges::mismatch(a, b);
+  const auto driver = [](const Joint* joint) { return joint->mimic ? joint->mimic->joint : joint->name; };
+  const auto is_planned = [&](const Joint* joint) { return !group.held().contains(driver(joint)); };
+  const auto is_own = [](const Joint* joint) { return !joint->mimic; };
+  if (fork_a == a.end() || fork_b == b.end() || driver(*fork_a) == driver(*fork_b)) return false;
+  std::ptrdiff_t longest = 0;
+  for (std::size_t link = 0; link < robot.links().size(); ++link) {
+    const std::vector<const Joint*> chain = joints_to(robot, link);
+    for (const Joint* branch : {*fork_a, *fork_b})
+      longest = std::max(longest, std::count_if(std::ranges::find(chain, branch), chain.end(), is_own));
+  }
+  return std::count_if(a.begin(), fork_a, is_own) <= longest &&
+         (std::any_of(fork_a, a.end(), is_planned) || std::any_of(fork_b, b.end(), is_planned));
+}
 }  // namespace
 
 ReferenceScene::ReferenceScene(JointGroup group, const World& world)
@@ -50,7 +79,10 @@ ReferenceScene::ReferenceScene(JointGroup group, const World& world)
   for (std::size_t j = 0; j < parts_.size(); ++j) {
     for (std::size_t i = 0; i < j; ++i) {
       if (rigid_body[parts_[i].link] == rigid_body[parts_[j].link]) continue;
-      if (!allowed.contains(sorted_pair(parts_[i].name, parts_[j].name))) pairs_.push_back({i, j});
+      if (allowed.contains(sorted_pair(parts_[i].name, parts_[j].name))) continue;
+      const bool apart =
+          parts_[j].is_obstacle || (margin_ > 0 && are_two_mechanisms(group_, parts_[i].link, parts_[j].link));
+      pairs_.push_back({i, j, apart});
     }
   }
 }
@@ -111,10 +143,12 @@ double ReferenceScene::clearance(const Config& q) const { return least_distance(
 double ReferenceScene::obstacle_clearance(const Config& q) const { return least_distance(q, true); }
 
 double ReferenceScene::margin(const NamePair& pair) const {
-  const auto is_its_obstacle = [&pair](const Part& part) {
-    return part.is_obstacle && (part.name == pair.first || part.name == pair.second);
+  const auto has_margin = [&](const PartPair& one) {
+    const std::string& a = parts_[one.first].name;
+    const std::string& b = parts_[one.second].name;
+    return one.has_margin && ((a == pair.first && b == pair.second) || (a == pair.second && b == pair.first));
   };
-  return std::ranges::any_of(parts_, is_its_obstacle) ? margin_ : 0;
+  return std::ranges::any_of(pairs_, has_margin) ? margin_ : 0;
 }
 
 double ReferenceScene::relative_travel(const NamePair& pair, const Config& from, const Config& to) const {
@@ -140,7 +174,7 @@ std::vector<NamePair> ReferenceScene::touching(const Config& q) const {
 bool ReferenceScene::collides(const Config& q) const {
   const std::vector<Pose> X_WL = link_poses(q);
   return std::ranges::any_of(pairs_, [&](const PartPair& pair) {
-    const double limit = (parts_[pair.second].is_obstacle ? margin_ : 0) + kTouch;
+    const double limit = (pair.has_margin ? margin_ : 0) + kTouch;
     return distance(pair, X_WL, limit) < limit;
   });
 }

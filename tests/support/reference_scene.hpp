@@ -23,7 +23,7 @@ class ReferenceScene {
   [[nodiscard]] double clearance(const Config& q) const;
   /// The least distance from the robot to an obstacle.
   [[nodiscard]] double obstacle_clearance(const Config& q) const;
-  /// What a pair must keep clear: the world's margin from an obstacle, and otherwise nothing.
+  /// What a pair must keep clear: the world's margin from an obstacle or another mechanism, and otherwise nothing.
   [[nodiscard]] double margin(const NamePair& pair) const;
   /// Roughly how far, in metres, one of a pair is from where it was as the other sees it.
   [[nodiscard]] double relative_travel(const NamePair& pair, const Config& from, const Config& to) const;
@@ -44,6 +44,7 @@ class ReferenceScene {
   struct PartPair {
     std::size_t first;  ///< Never an obstacle.
     std::size_t second;
+    bool has_margin;
   };
 
   [[nodiscard]] double distance(const PartPair& pair, const std::vector<Pose>& X_WL, double cutoff) const;

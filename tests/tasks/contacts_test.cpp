@@ -47,12 +47,48 @@ TEST(Grasp, ExcusesOnlyFingersThatOpenAfterARelease) {
   EXPECT_THAT(release_then(0.03), fails_with(Status::kCollision, "step 3", "finger", "'cube'"));
 }
 
+/// The cube in the hand, with the fingers at `grip`. From 0.015 on they are in it.
+PlanResult holding(double grip, const std::vector<TaskStep>& task, World world = World()) {
+  world.attach({"cube", Box{{0.05, 0.05, 0.05}}, "tool", Pose::Identity(), {"left_finger", "right_finger"}});
+  return wren_with({.acceleration = 10.0, .jerk = 300.0, .held = {{"grip", grip}}})
+      .plan_task(world, wren_at(down_at(0.5, 0, 0.2)), task, seeded(0));
+}
+
+TEST(Grasp, LetsFingersThatAreFoundDeepInAPartOnlyOpen) {
+  const DetachStep release{"cube"};
+  const MoveStep away = move_to(LinearGoal{down_at(0.6, 0, 0.2)});
+  EXPECT_TRUE(holding(0.02, {release}));
+  EXPECT_TRUE(holding(0.02, {release, SetStep{{{"grip", 0}}}, move_to(LinearGoal{down_at(0.5, 0, 0.3)})}));
+  EXPECT_THAT(holding(0.02, {release, away}), fails_with(Status::kStartInCollision, "finger", "'cube'"));
+  EXPECT_THAT(holding(0.02, {release, SetStep{{{"grip", 0.025}}}}), fails_with(Status::kCollision, "'cube'"));
+}
+
+TEST(Grasp, SweepsFingersThatAreDeepInSomethingThatTheyMayTouch) {
+  const auto wire_at = [](double y) { return World({{"wire", Box{{0.001, 0.001, 0.001}}, make_pose({0.5, y, 0.2})}}); };
+  World opening = wire_at(0.038);
+  EXPECT_THAT(holding(0.02, {SetStep{{{"grip", 0}}}}, opening), fails_with(Status::kCollision, "'wire'"));
+  World closing = wire_at(0.01);
+  closing.allow_collision("wire", "cube");
+  EXPECT_THAT(holding(0.02, {SetStep{{{"grip", 0.04}}}}, closing), fails_with(Status::kCollision, "'wire'"));
+}
+
+TEST(Grasp, IsNotHinderedByMarginsThatAreForOtherMoments) {
+  World world = cube_on_table();
+  world.set_margin("cube", "table", 0.02);
+  world.set_margin("cube", "left_finger", 0.005);
+  world.set_self_margin(0.002);
+  const PlanResult result = attempt(world, pick_and_place());
+  EXPECT_TRUE(result) << result.message;
+  EXPECT_TRUE(attempt(world, {SetStep{{{"grip", 0.0395}}}}));
+}
+
 TEST(Grasp, NeedsThePartToBeAtTheGripper) {
   const PlanResult result = attempt(cube_on_table(), {move_to(down_at(0.5, 0.2, 0.3)), grasp_cube()});
   EXPECT_THAT(result, fails_with(Status::kNotAtGripper, "step 1", "'cube'"));
   const Failure failure = result.failure.value_or(Failure{});
   EXPECT_THAT(failure.names, ElementsAre("cube", "tool"));
   EXPECT_NEAR(failure.amounts.at("distance"), 0.24, 0.02);
+  EXPECT_EQ(at_the_cube(cube_on_table(), {AttachStep{"cube", "shoulder"}}).status, Status::kNotAtGripper);
 }
 
 TEST(Grasp, LetsAnAttachedToolTouchItsPart) {
@@ -95,6 +131,55 @@ TEST(RestingContacts, LetAPartOutOfAFlushRowAndBackIn) {
   std::vector<TaskStep> askew = task;
   askew[2] = move_to(LinearGoal{down_at(0.52, 0.2, 0.15)});
   EXPECT_THAT(at_the_cube(cube_between_neighbours(0), askew), fails_with(Status::kLineNotFollowed, "'neighbours'"));
+}
+
+TEST(RestingContacts, LetAPartUpTheSideOfAStack) {
+  World world = cube_on_table();
+  for (int i = 0; i < 4; ++i)
+    world.add({"carton " + std::to_string(i), Box{{0.05, 0.05, 0.05}}, make_pose({0.55, 0.2, 0.025 + 0.05 * i})});
+  for (const char* link : {"palm", "flange", "wrist_2", "wrist_1"}) {
+    for (int i = 0; i < 4; ++i) world.allow_collision(link, "carton " + std::to_string(i));
+  }
+  const PlanResult result = at_the_cube(world, {grasp_cube(), move_to(LinearGoal{down_at(0.5, 0.2, 0.3)})});
+  EXPECT_TRUE(result) << result.message;
+}
+
+TEST(RestingContacts, AreNotGrantedAtAWaypointThatTheApproachLeavesAgain) {
+  World world = cube_on_table(0, 0.01);
+  world.add({"glass", Box{{0.01, 0.1, 0.03}}, make_pose({0.42, 0.2, 0.075})});
+  const auto by_way_of = [&world](double x) {
+    return at_the_cube(world, {grasp_cube(), move_to(LinearGoal{cube_at(0.5, 0.2, 0.09)}),
+                               MoveStep{.goals = {LinearGoal{cube_at(x, 0.2, 0.09)}}, .stop = true},
+                               MoveStep{.goals = {LinearGoal{cube_at(0.5, 0.2, 0.09)}}, .stop = true},
+                               move_to(LinearGoal{cube_at(0.5, 0.2, 0.025)}), DetachStep{"cube"}});
+  };
+  EXPECT_TRUE(by_way_of(0.47));
+  for (const double x : {0.455, 0.4495}) EXPECT_THAT(by_way_of(x).message, mentions("'cube'", "'glass'"));
+}
+
+TEST(RestingContacts, DoNotLetAToolBeDraggedInATask) {
+  World world = table();
+  world.set_margin(0.02);
+  world.attach({"cup", Cylinder{.radius = 0.01, .length = 0.1}, "tool", make_pose({0, 0, 0.05})});
+  const auto slide = [&world](const std::vector<TaskStep>& task) {
+    return wren().plan_task(world, wren_at(down_at(0.5, 0.2, 0.1)), task, seeded(0));
+  };
+  const MoveStep lift = move_to(LinearGoal{down_at(0.5, -0.2, 0.2)});
+  EXPECT_TRUE(slide({lift}));
+  EXPECT_THAT(slide({move_to(LinearGoal{down_at(0.5, -0.2, 0.1)}), lift}).message,
+              mentions("step 0", "'cup'", "'table'"));
+}
+
+TEST(RestingContacts, LetAPartLieOnALinkOfTheRobot) {
+  RobotDescription robot = puck();
+  add_joint(robot, "bolts", JointType::kFixed, "base", "deck", make_pose({0.2, 0, 0}));
+  robot.links.back().collisions.push_back({.shape = Box{{0.1, 0.1, 0.1}}});
+  const World world({{"part", Box{{0.1, 0.1, 0.1}}, make_pose({0.1, 0, 0})}});
+  const std::vector<TaskStep> task{AttachStep{"part", "tool"}, move_to(JointValues{{"slide_x", -0.5}}),
+                                   move_to(JointValues{{"slide_x", 0}}), DetachStep{"part"},
+                                   move_to(JointValues{{"slide_x", -0.5}})};
+  const PlanResult result = planner_for(robot).plan_task(world, values({0, 0}), task, seeded(0));
+  EXPECT_TRUE(result) << result.message;
 }
 
 TEST(RestingContacts, AreListedWithTheirSpansFromTheBeginningOfTheTask) {

@@ -50,7 +50,7 @@ TEST(LevelLoad, IsCheckedRightToItsBound) {
     const double worst = worst_tilt(group, constraint, trajectory);
     constraint.max_angle = worst - 1e-5;
     EXPECT_THAT(planner.check(World(), trajectory, {.constraints = {constraint}}),
-                fails_with(Status::kConstraintBreach, "tilts link 'tool'"));
+                fails_with(Status::kConstraintBreach, "tilts 'tool'"));
     constraint.max_angle = worst + 1e-4;
     EXPECT_TRUE(planner.check(World(), trajectory, {.constraints = {constraint}})) << i;
   }

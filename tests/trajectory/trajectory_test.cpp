@@ -14,9 +14,12 @@ using detail::Random;
 /// One joint, "slide", with these magnitudes of position, velocity, acceleration and jerk as its limits.
 JointGroup slide(const std::array<double, 4>& limits) {
   RobotDescription robot = test::bare_base("slide");
-  test::add_joint(robot, "slide", JointType::kPrismatic, "base", "tool", Pose::Identity(), {1, 0, 0}, -limits[0],
-                  limits[0]);
-  return JointGroup(Robot(robot), {.velocity = limits[1], .acceleration = limits[2], .jerk = limits[3]});
+  Joint& joint = test::add_joint(robot, "slide", JointType::kPrismatic, "base", "tool", Pose::Identity(), {1, 0, 0},
+                                 -limits[0], limits[0]);
+  joint.velocity = limits[1];
+  joint.acceleration = limits[2];
+  joint.jerk = limits[3];
+  return JointGroup(Robot(robot));
 }
 
 TrajectoryPoint point(double time, double q, double v = 0, double a = 0) {

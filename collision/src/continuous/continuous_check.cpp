@@ -23,13 +23,8 @@ constexpr int kStepsPerDeadlineCheck = 8;
 
 class Prover {
  public:
-  Prover(const Query& query, const Spline& curve, ContactSearch search, const Deadline& deadline)
-      : query_(query),
-        geometry_(*query.world.geometry),
-        scratch_(query.scratch),
-        curve_(curve),
-        search_(search),
-        deadline_(deadline) {
+  Prover(const Query& query, const Spline& curve, ContactSearch search)
+      : query_(query), geometry_(*query.world.geometry), scratch_(query.scratch), curve_(curve), search_(search) {
     scratch_.fit(geometry_);
   }
 
@@ -40,7 +35,7 @@ class Prover {
     while (from < end && !contact_) {
       if (++batches_ > kMaxBatches) throw InputError("the motion is too long to be checked; look at its units");
       if (search_ != ContactSearch::kQuick) splits_ = 0;
-      if (batches_ % kStepsPerDeadlineCheck == 0) deadline_.check();
+      if (batches_ % kStepsPerDeadlineCheck == 0) query_.deadline.check();
       const double to = std::clamp(batch_end(from), std::nextafter(from, end), end);
       prove_batch(from, to);
       from = to;
@@ -186,7 +181,7 @@ class Prover {
     const Moment middle = pose_at(from.time + (to.time - from.time) / 2, depth + 2);
     const bool exhausted =
         depth >= kDeepest || ++splits_ > (search_ == ContactSearch::kQuick ? kQuickSplits : kSplitsInBatch);
-    if (splits_ % kStepsPerDeadlineCheck == 0) deadline_.check();
+    if (splits_ % kStepsPerDeadlineCheck == 0) query_.deadline.check();
     for (std::size_t i = first; i < last; ++i) {
       const bool look = search_ != ContactSearch::kFirst || open[i].motion.travel < 1e-6;
       if (exhausted || (look && !apart(open[i], middle, nullptr))) {
@@ -218,7 +213,6 @@ class Prover {
   Scratch& scratch_;
   const Spline& curve_;
   ContactSearch search_;
-  const Deadline& deadline_;
   const Kernels& simd_ = kernels();
   double table_time_ = 0;
   std::optional<Contact> contact_;
@@ -227,9 +221,8 @@ class Prover {
 };
 }  // namespace
 
-std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search,
-                                        const Deadline& deadline) {
-  Prover prover(query, curve, search, deadline);
+std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search) {
+  Prover prover(query, curve, search);
   const std::map<double, bool>& changes = query.table.changes();
   double from = curve.begin();
   bool may_overlap = false;
@@ -251,12 +244,11 @@ std::optional<Contact> continuous_check(const Query& query, const Spline& curve,
   return std::nullopt;
 }
 
-std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve,
-                                        const Deadline& deadline) {
+std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve) {
   std::optional<TimedProximity> least;
   std::vector<double> q(curve.joints());
   const auto measure = [&](double time) {
-    deadline.check();
+    query.deadline.check();
     curve.evaluate(time, q.data());
     if (const auto here = clearance(query, kind, q.data())) least = nearer(least, {TimedProximity{*here, time}});
   };
@@ -269,7 +261,7 @@ std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const
   for (double broken = least->distance; broken > 0 && (kept < 0 || broken - kept > kPrecision);) {
     const double gap = kept < 0 ? 0 : (kept + broken) / 2;
     const ContactTable table = query.table.requiring(kind, gap);
-    if (const auto contact = continuous_check({query, table}, curve, ContactSearch::kAny, deadline)) {
+    if (const auto contact = continuous_check({query, table}, curve, ContactSearch::kAny)) {
       measure(contact->time);
       broken = std::min(gap, least->distance);
     } else {

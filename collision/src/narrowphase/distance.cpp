@@ -56,8 +56,9 @@ std::vector<PosedPair> pose_pairs(const Query& query, const double* q, BodyPair 
 }
 
 /// The least shift of every A, among a few directions in the root's frame, that takes each more than `gap` from its B.
-Vec3 escape_shift(std::span<const PosedPair> pairs, double gap) {
+Vec3 escape_shift(std::span<const PosedPair> pairs, double gap, const Deadline& deadline) {
   const auto free_after = [&](const Vec3& shift) {
+    deadline.check();
     return std::ranges::all_of(pairs, [&](const PosedPair& pair) {
       Vec3 direction = pair.X_RB.unrotate(shift);
       const Rigid moved{pair.X_BA.x, pair.X_BA.y, pair.X_BA.z, pair.X_BA.p + direction};
@@ -99,7 +100,12 @@ Proximity signed_distance(const Query& query, const double* q, BodyPair pair) {
   double least = kInfinity;
   for (const PosedPair& posed : pose_pairs(query, q, pair)) {
     const double apart = posed.distance(std::max(least, 2 * kContact));
-    least = std::min(least, apart > 0 ? apart : -norm(escape_shift({&posed, 1}, kContact)));
+    least = std::min(least, apart);
+    try {
+      if (apart == 0) least = std::min(least, -norm(escape_shift({&posed, 1}, kContact, query.deadline)));
+    } catch (const Interrupted&) {
+      break;
+    }
   }
   return {query.world.bodies.name(pair.first), query.world.bodies.name(pair.second), least};
 }
@@ -108,6 +114,7 @@ std::optional<double> overlap_depth(const Query& query, const double* q, BodyPai
   constexpr double kPrecision = 1e-5;
   std::vector<PosedPair> pairs = pose_pairs(query, q, pair);
   const auto parts = [&](double depth) {
+    query.deadline.check();
     return std::ranges::all_of(pairs, [&](PosedPair& posed) {
       posed.test.rule = {-depth, eroded};
       return posed.test.apart(posed.X_BA, kContact) && !posed.test.nested(posed.X_BA);
@@ -131,7 +138,7 @@ Eigen::Vector3d way_out(const Query& query, const double* q, BodyPair pair, doub
   for (const PosedPair& posed : pose_pairs(query, q, pair)) {
     if (posed.distance(2 * gap) <= gap) near.push_back(posed);
   }
-  const Vec3 shift = near.empty() ? Vec3{0, 0, 0} : escape_shift(near, gap);
+  const Vec3 shift = near.empty() ? Vec3{0, 0, 0} : escape_shift(near, gap, query.deadline);
   return query.world.robot->group.robot().description().X_WR.linear() * Eigen::Vector3d(shift.x, shift.y, shift.z);
 }
 

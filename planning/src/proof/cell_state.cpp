@@ -92,7 +92,13 @@ CollisionModel CellState::model(const std::vector<std::string>& joint_names) con
 }
 
 std::shared_ptr<const PreparedWorld> CellState::prepare(const CollisionModel& model, const Deadline& deadline) const {
-  if (model.group().joint_names() != group().joint_names()) return prepare_world(model, *world_, deadline);
+  if (const std::vector<std::string>& names = model.group().joint_names(); names != group().joint_names()) {
+    if (world_->self_margin() == 0 || has(group().joint_names(), names.front()))
+      return prepare_world(model, *world_, deadline);
+    World world = *world_;
+    world.set_self_margin(0);  // It is for what planned joints move, and would keep a gripper from closing.
+    return prepare_world(model, world, deadline);
+  }
   if (!*prepared_) *prepared_ = prepare_world(model, *world_, deadline);
   return *prepared_;
 }

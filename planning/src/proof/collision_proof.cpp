@@ -34,8 +34,8 @@ double advance(const Spline& curve, const std::vector<double>& leverage, double 
 
 /// A resting contact on its way from one end of a curve.
 struct Window {
-  Resting resting;
-  PairRule rule;  ///< In force since `since`.
+  Resting resting;  ///< Its contact's time is when the window opens.
+  PairRule rule;    ///< In force since `since`.
   double since;
   double until;
   Eigen::Vector3d offset = Eigen::Vector3d::Zero();  ///< Of its bodies, at the last look.
@@ -45,8 +45,8 @@ struct Window {
 
 class WindowWriter {
  public:
-  WindowWriter(const Query& query, const Spline& curve, ContactTable& table, const Deadline& deadline)
-      : query_(query), curve_(curve), table_(table), deadline_(deadline), q_(curve.joints()) {}
+  WindowWriter(const Query& query, const Spline& curve, ContactTable& table)
+      : query_(query), curve_(curve), table_(table), q_(curve.joints()) {}
 
   /// Goes from `begin` towards `end`, and ends each contact's window at a time when it is seen clear.
   std::vector<Window> write(const std::vector<Resting>& contacts, double begin, double end) {
@@ -54,6 +54,7 @@ class WindowWriter {
     curve_.evaluate(begin, q_.data());
     for (const Resting& resting : contacts) {
       Window& window = windows.emplace_back(Window{resting, resting.rule, begin, end});
+      window.resting.contact.time = begin;
       if (!resting.must_leave) continue;
       window.offset = offset_of(resting.contact.pair);
       window.travel = -kFreeTravel - size_of_load(resting.contact.pair);
@@ -61,10 +62,11 @@ class WindowWriter {
     const auto is_open = [](const Window& window) { return !window.cleared && !window.resting.contact.still; };
     for (double time = begin, look = kFirstLook; time != end && std::ranges::any_of(windows, is_open);
          look = std::min(kLookGrowth * look, kLongestLook)) {
-      deadline_.check();
-      time = advance(curve_, leverage_of(query_.world), time, end, look);
+      query_.deadline.check();
+      const double before = std::exchange(time, advance(curve_, leverage_of(query_.world), time, end, look));
       curve_.evaluate(time, q_.data());
       const std::vector<Contact> near = detail::contacts(query_, q_.data(), kRestingPlay);
+      for (const Contact& contact : near) add_if_flush(windows, contact, before, end);
       for (Window& window : windows) {
         if (!is_open(window)) continue;
         const auto contact = std::ranges::find(near, window.resting.contact.pair, &Contact::pair);
@@ -78,6 +80,22 @@ class WindowWriter {
   }
 
  private:
+  /// A part that is still sliding along one neighbour may come flush with the next, as up the side of a stack.
+  void add_if_flush(std::vector<Window>& windows, const Contact& contact, double since, double until) const {
+    const BodyIndex& bodies = bodies_of(query_.world);
+    const BodyId part = contact.pair.first;
+    const auto slides = [part](const Window& window) {
+      return !window.cleared && !window.resting.must_leave && window.rule.erosion(part) > 0;
+    };
+    const auto is_known = [&contact](const Window& window) { return window.resting.contact.pair == contact.pair; };
+    if (contact.required != 0 || !bodies.is_attached(part) || !bodies.is_obstacle(contact.pair.second) ||
+        std::ranges::none_of(windows, slides) || std::ranges::any_of(windows, is_known))
+      return;
+    Resting flush{contact, {-kRestingPlay, part}, false};
+    flush.contact.time = since;
+    windows.push_back({flush, flush.rule, since, until});
+  }
+
   [[nodiscard]] Eigen::Vector3d offset_of(BodyPair pair) const {
     const auto centre = [this](BodyId body) -> Eigen::Vector3d {
       const auto sphere = bounding_sphere(query_, q_.data(), body);
@@ -112,19 +130,18 @@ class WindowWriter {
   const Query& query_;
   const Spline& curve_;
   ContactTable& table_;
-  const Deadline& deadline_;
   Config q_;
 };
 
 /// Most curves pass, and finding where a contact begins is slower than finding that there is one.
-std::optional<Contact> first_contact(const Query& query, const Spline& curve, const Deadline& deadline) {
-  const std::optional<Contact> any = continuous_check(query, curve, ContactSearch::kAny, deadline);
-  return any ? continuous_check(query, curve, ContactSearch::kFirst, deadline).value_or(*any) : any;
+std::optional<Contact> first_contact(const Query& query, const Spline& curve) {
+  const std::optional<Contact> any = continuous_check(query, curve, ContactSearch::kAny);
+  return any ? continuous_check(query, curve, ContactSearch::kFirst).value_or(*any) : any;
 }
 }  // namespace
 
 CollisionProof prove_collision_free(const Query& query, const Spline& curve, const RestingRules& leaving,
-                                    const RestingRules* arriving, const Deadline& deadline) {
+                                    const RestingRules* arriving) {
   CollisionProof proof;
   const auto config_at = [&curve](double time) {
     Config q(curve.joints());
@@ -135,7 +152,7 @@ CollisionProof prove_collision_free(const Query& query, const Spline& curve, con
     Failure failure = contact_failure(query, config_at(time), contacts);
     failure.time = time;
     if (stays) failure.kind = FailureKind::kNotMovingAway;
-    return CollisionProof{std::move(failure), {}, {}};
+    return CollisionProof{std::move(failure), {}};
   };
   const Config start = config_at(curve.begin());
   const RestingContacts first = resting_contacts(query, start, leaving);
@@ -144,12 +161,12 @@ CollisionProof prove_collision_free(const Query& query, const Spline& curve, con
   if (arriving != nullptr && !(arriving->parts.empty() && arriving->grasps.empty()))
     last = resting_contacts(query, config_at(curve.end()), *arriving).permitted;
   if (first.permitted.empty() && last.empty()) {
-    const std::optional<Contact> contact = first_contact(query, curve, deadline);
+    const std::optional<Contact> contact = first_contact(query, curve);
     return contact ? fail(contact->time, {*contact}, false) : proof;
   }
 
   ContactTable table = query.table;
-  WindowWriter writer(query, curve, table, deadline);
+  WindowWriter writer(query, curve, table);
   const std::vector<Window> leaves = writer.write(first.permitted, curve.begin(), curve.end());
   const std::vector<Window> arrives = writer.write(last, curve.end(), curve.begin());
   const auto is_leaving = [&leaves](const Contact& contact) {
@@ -160,10 +177,10 @@ CollisionProof prove_collision_free(const Query& query, const Spline& curve, con
   };
   if (const auto found = contacts({query, table}, start.data(), 0, curve.begin()); !found.empty())
     return fail(curve.begin(), found, false);
-  if (const auto contact = first_contact({query, table}, curve, deadline))
+  if (const auto contact = first_contact({query, table}, curve))
     return fail(contact->time, {*contact}, is_leaving(*contact));
   for (const Window& window : leaves) {
-    if (window.cleared || !window.resting.must_leave || arriving == nullptr || leaving.is_event) continue;
+    if (window.cleared || !window.resting.must_leave || arriving == nullptr || leaving.event_end) continue;
     const BodyPair pair = window.resting.contact.pair;
     if (std::ranges::any_of(last, [&pair](const Resting& other) { return other.contact.pair == pair; })) continue;
     const std::vector<Contact> at_end = contacts(query, config_at(curve.end()).data());
@@ -174,10 +191,12 @@ CollisionProof prove_collision_free(const Query& query, const Spline& curve, con
   for (const std::vector<Window>* windows : {&leaves, &arrives}) {
     for (const Window& window : *windows) {
       const BodyPair pair = window.resting.contact.pair;
-      const auto [from, to] = std::minmax({windows == &leaves ? curve.begin() : curve.end(), window.until});
+      const auto [from, to] = std::minmax({window.resting.contact.time, window.until});
       proof.resting.push_back(
-          {bodies.name(pair.first), bodies.name(pair.second), window.resting.rule.distance, from, to});
-      proof.resting_pairs.push_back(pair);
+          {pair,
+           {bodies.name(pair.first), bodies.name(pair.second), window.resting.rule.distance, from, to},
+           windows == &arrives,
+           window.resting.is_free()});
     }
   }
   return proof;

@@ -10,12 +10,10 @@ namespace {
 /// model leaves out, and pass a larger slip in a grasp's pose.
 constexpr double kMaxGraspDistance = 0.05;
 
-std::optional<Failure> not_at_gripper(const MoveProblem& problem, const AttachStep& step,
-                                      CollisionWorkspace& workspace) {
-  const Query query = problem.query(workspace);
+std::optional<Failure> not_at_gripper(const MoveProblem& problem, const AttachStep& step, const Query& query) {
   const BodyIndex& bodies = bodies_of(query.world);
   const Robot& robot = problem.group().robot();
-  const Grasp grasp(robot, bodies, step);
+  const Grasp grasp(problem.cell.group(), bodies, step);
   double least = origin_distance(query, problem.start.data(), robot.link_index(step.link), grasp.part);
   for (int body = static_cast<int>(bodies.first_obstacle()) - 1; body >= 0 && least > kMaxGraspDistance; --body) {
     if (grasp.is_gripper(bodies, BodyId{body}))
@@ -32,9 +30,8 @@ std::optional<Failure> prove_set(const Request& request, std::size_t step, Colli
   const JointGroup& group = problem.group();
   const Config end = group.config(std::get<SetStep>(request.steps[step]).values, problem.start);
   if (const auto failure = problem.out_of_limits(end)) return placed(FailurePlace::kGoal, *failure);
-  for (Grasp& grasp : problem.leaving.grasps)
-    grasp.opening = opening_fingers(problem.query(workspace), grasp, problem.start, end);
   const Path corners = closing_path(request, step, problem, end, workspace, deadline);
+  problem.leaving.event_end = corners.back();
   const Trajectory sweep = through_corners(group.joint_names(), corners);
   const Leg leg{&problem, sweep.duration()};
   CollisionProof proof = prove_motion(sweep, {&leg, 1}, MotionKind::kPath, MotionEnd::kFinal, workspace, deadline);
@@ -46,13 +43,14 @@ std::optional<Failure> prove_set(const Request& request, std::size_t step, Colli
   }
   proved.after.move_to(group.joint_names(), corners.back());
   if (corners.back() != end) proved.event.reached = values_of(group, corners.back());
-  proved.resting.insert(proved.resting.end(), proof.resting.begin(), proof.resting.end());
+  for (const CollisionProof::Premise& premise : proof.resting) proved.resting.push_back(premise.contact);
   return std::nullopt;
 }
 
 /// A move proves where it begins and ends, but an event proves nothing of the kind.
-std::optional<Failure> prove_standing(const MoveProblem& problem, CollisionWorkspace& workspace, ProvedEvent& proved) {
-  const Outcome<std::vector<Resting>> outcome = problem.check_start(workspace);
+std::optional<Failure> prove_standing(const MoveProblem& problem, CollisionWorkspace& workspace,
+                                      const Deadline& deadline, ProvedEvent& proved) {
+  const Outcome<std::vector<Resting>> outcome = problem.check_start(workspace, deadline);
   if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
   const BodyIndex& bodies = bodies_of(*problem.world);
   for (const auto& [contact, rule, must_leave] : std::get<0>(outcome))
@@ -67,8 +65,11 @@ Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, 
   const auto* attach = std::get_if<AttachStep>(&proved.event.action);
   if (step == 0 || attach != nullptr) {
     const MoveProblem standing(request, cell, step, deadline, /*standing=*/true);
-    if (auto failure = step == 0 ? prove_standing(standing, workspace, proved) : std::nullopt) return *failure;
-    if (auto failure = attach != nullptr ? not_at_gripper(standing, *attach, workspace) : std::nullopt) return *failure;
+    if (auto failure = step == 0 ? prove_standing(standing, workspace, deadline, proved) : std::nullopt)
+      return *failure;
+    if (auto failure =
+            attach != nullptr ? not_at_gripper(standing, *attach, standing.query(workspace, deadline)) : std::nullopt)
+      return *failure;
   }
   if (!std::holds_alternative<SetStep>(proved.event.action)) {
     proved.event.pose = proved.after.apply(proved.event.action);
@@ -77,7 +78,7 @@ Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, 
   }
   if (step + 1 < request.steps.size()) return proved;
   const auto failure =
-      prove_standing({request, proved.after, step + 1, deadline, /*standing=*/true}, workspace, proved);
+      prove_standing({request, proved.after, step + 1, deadline, /*standing=*/true}, workspace, deadline, proved);
   return failure ? Outcome<ProvedEvent>(placed(FailurePlace::kAfterwards, *failure)) : std::move(proved);
 }
 }  // namespace clearway::detail

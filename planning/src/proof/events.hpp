@@ -13,9 +13,6 @@ struct ProvedEvent {
 [[nodiscard]] Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, std::size_t step,
                                                CollisionWorkspace& workspace, const Deadline& deadline);
 
-/// The fingers of a grasp that a straight motion takes away from the middle of them all.
-[[nodiscard]] std::vector<BodyId> opening_fingers(const Query& query, const Grasp& grasp, const Config& from,
-                                                  const Config& to);
 /// The corners of the way that a step's joints really go towards `end`: a finger stops on the part that it closes on.
 [[nodiscard]] Path closing_path(const Request& request, std::size_t step, const MoveProblem& problem, Config end,
                                 CollisionWorkspace& workspace, const Deadline& deadline);

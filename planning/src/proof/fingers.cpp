@@ -1,4 +1,4 @@
-// Which fingers a step opens, and where those that it closes on a part stop.
+// Where the fingers that a step closes on a part stop.
 #include <algorithm>
 
 #include "planning/src/proof/events.hpp"
@@ -55,23 +55,6 @@ World world_of_parts(const CellState& cell, const std::vector<AttachStep>& grasp
 }
 }  // namespace
 
-std::vector<BodyId> opening_fingers(const Query& query, const Grasp& grasp, const Config& from, const Config& to) {
-  std::vector<std::tuple<BodyId, Eigen::Vector3d, Eigen::Vector3d>> fingers;
-  Eigen::Vector3d sum = Eigen::Vector3d::Zero();
-  for (const BodyId finger : grasp.fingers) {
-    const auto before = bounding_sphere(query, from.data(), finger);
-    const auto after = bounding_sphere(query, to.data(), finger);
-    if (!before || !after) continue;
-    fingers.emplace_back(finger, before->centre, after->centre - before->centre);
-    sum += before->centre;
-  }
-  std::vector<BodyId> opening;
-  for (const auto& [finger, centre, shift] : fingers) {
-    if (shift.dot(centre - sum / static_cast<double>(fingers.size())) > 1e-12) opening.push_back(finger);
-  }
-  return opening;
-}
-
 Path closing_path(const Request& request, std::size_t step, const MoveProblem& problem, Config end,
                   CollisionWorkspace& workspace, const Deadline& deadline) {
   const std::vector<AttachStep> grasps = grasps_in_hand(request, step, problem);
@@ -79,29 +62,28 @@ Path closing_path(const Request& request, std::size_t step, const MoveProblem& p
   const auto world = prepare_world(problem.model, world_of_parts(problem.cell, grasps), deadline);
   const BodyIndex& bodies = bodies_of(*world);
   ContactTable table = table_of(*world).requiring(PairKind::kObstacle, PairRule::kAllowed);
-  const Query query(*world, table, workspace);
+  const Query query(*world, table, workspace, deadline);
   const double* start = problem.start.data();
   for (const AttachStep& named : grasps) {
-    const Grasp grasp(problem.group().robot(), bodies, named);
-    const bool is_held = std::ranges::count(problem.cell.world().attached(), named.object, &AttachedBody::name) > 0;
-    const std::vector<BodyId> opening = opening_fingers(query, grasp, problem.start, end);
+    const Grasp grasp(request.cell.group(), bodies, named);
+    // A body that no step takes or leaves, and that a finger is deep in, is a cover or the like, and stops nothing.
+    const double deepest = request.parts.contains(named.object) ? kMaxFingerDepth : kMaxRestingDepth;
     for (const BodyId finger : grasp.fingers) {
-      if (bodies.is_obstacle(finger) || (is_held && std::ranges::count(opening, finger) > 0)) continue;
+      if (bodies.is_obstacle(finger)) continue;
       const BodyPair pair(finger, grasp.part);
       if (distance(query, start, pair, kSqueeze) >= kSqueeze) {
         table.set(pair, {});
-      } else if (const auto depth = overlap_depth(query, start, pair, grasp.part, kMaxRestingDepth)) {
+      } else if (const auto depth = overlap_depth(query, start, pair, grasp.part, deepest)) {
         table.set(pair, {-(*depth + kSqueeze), grasp.part});
-      } else if (std::ranges::count(opening, finger) == 0) {
-        for (const Eigen::Index j : joints_moving(problem.group(), bodies.link(finger))) end[j] = start[j];
       }
     }
   }
   Path corners{problem.start};
   for (Spline line; corners.back() != end;) {
     line.set_line(corners.back().data(), end.data(), static_cast<int>(end.size()));
-    const std::optional<Contact> contact = continuous_check(query, line, ContactSearch::kFirst, deadline);
-    const Config stop = contact ? Config(corners.back() + contact->time * (end - corners.back())) : end;
+    const std::optional<Contact> contact = continuous_check(query, line, ContactSearch::kFirst);
+    Config stop = contact ? Config(corners.back() + contact->time * (end - corners.back())) : end;
+    if ((stop - end).cwiseAbs().maxCoeff() <= kSamePosition) stop = end;
     corners.push_back(stop);
     if (!contact) break;
     for (const Eigen::Index j : joints_moving(problem.group(), bodies.link(contact->pair.first))) end[j] = stop[j];

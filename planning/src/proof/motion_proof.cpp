@@ -13,7 +13,7 @@ std::optional<Failure> at_time(double time, std::optional<Failure> failure) {
 }
 
 std::optional<Failure> limit_failure(const MoveProblem& problem, const Trajectory& trajectory, MotionKind kind) {
-  if (!problem.leaving.is_event) {
+  if (!problem.leaving.event_end) {
     if (auto failure = problem.start_out_of_limits()) return at_time(trajectory.points().front().time, failure);
   }
   if (kind == MotionKind::kPath) {
@@ -64,14 +64,14 @@ CollisionProof prove_motion(const Trajectory& trajectory, std::span<const Leg> l
     // Past a breach the curve may be wild, and a contact there would not be the first fault.
     if (const double time = breach->time.value_or(begin); time > begin) {
       curve.set_trajectory(slice(trajectory, begin, time));
-      proof = prove_collision_free(problem.query(workspace), curve, problem.leaving, nullptr, deadline);
+      proof = prove_collision_free(problem.query(workspace, deadline), curve, problem.leaving, nullptr);
     }
     note(breach);
   } else {
     deadline.check();
     curve.set_trajectory(trajectory);
     const RestingRules* arriving = end == MotionEnd::kOpen ? nullptr : &legs.back().problem->arriving;
-    proof = prove_collision_free(problem.query(workspace), curve, problem.leaving, arriving, deadline);
+    proof = prove_collision_free(problem.query(workspace, deadline), curve, problem.leaving, arriving);
     double from = begin;
     for (const Leg& leg : legs) {
       const auto miss = leg.goal == nullptr

@@ -46,23 +46,20 @@ void find_resting_rules(const Request& request, std::size_t step, MoveProblem& p
   const BodyIndex& bodies = bodies_of(*problem.world);
   const std::vector<TaskStep>& steps = request.steps;
   const bool moves = step < steps.size() && std::holds_alternative<MoveStep>(steps[step]);
-  leaving.is_event = !moves;
+  if (!moves) leaving.event_end = problem.start;
   for (std::size_t next = moves ? step + 1 : step; next < steps.size(); ++next) {
     const auto* move = std::get_if<MoveStep>(&steps[next]);
     if (move != nullptr && !(moves && has_line(move->goals))) break;
     if (const auto* attach = std::get_if<AttachStep>(&steps[next]))
-      arriving.grasps.emplace_back(problem.group().robot(), bodies, *attach);
+      arriving.grasps.emplace_back(request.cell.group(), bodies, *attach);
     if (const auto* detach = std::get_if<DetachStep>(&steps[next]))
       arriving.parts.push_back(bodies.find(detach->object, "a detach").back());
   }
   leaving.grasps = arriving.grasps;  // A gripper that is about to take a part may already rest on it.
   for (Grasp& grasp : leaving.grasps) grasp.any_depth = !moves;
   for (const AttachStep& grasp : problem.cell.released())
-    leaving.grasps.emplace_back(problem.group().robot(), bodies, grasp).any_depth = true;
-  const std::vector<AttachedBody>& attached = problem.cell.world().attached();
-  for (std::size_t i = 0; i < attached.size(); ++i) {
-    if (request.parts.contains(attached[i].name)) leaving.parts.push_back(bodies.of_part(i));
-  }
+    leaving.grasps.emplace_back(request.cell.group(), bodies, grasp).any_depth = true;
+  for (const std::string& part : request.parts) leaving.parts.push_back(bodies.find(part, "a step").back());
 }
 }  // namespace
 
@@ -111,13 +108,13 @@ std::optional<Failure> MoveProblem::broken_constraint(const Config& q) const {
   return torque ? broken(torque->with(TorqueConstraint::Mode::kHolding, torque->limits())) : std::nullopt;
 }
 
-Outcome<std::vector<Resting>> MoveProblem::check_start(CollisionWorkspace& workspace) const {
+Outcome<std::vector<Resting>> MoveProblem::check_start(CollisionWorkspace& workspace, const Deadline& deadline) const {
   std::optional<Failure> failure = start_out_of_limits();
   if (!failure) failure = broken_constraint(start);
   if (failure) return placed(FailurePlace::kStart, *failure);
-  RestingContacts found = resting_contacts(query(workspace), start, leaving);
+  RestingContacts found = resting_contacts(query(workspace, deadline), start, leaving);
   if (found.refused.empty()) return std::move(found.permitted);
-  return placed(FailurePlace::kStart, contact_failure(query(workspace), start, found.refused));
+  return placed(FailurePlace::kStart, contact_failure(query(workspace, deadline), start, found.refused));
 }
 
 double MoveProblem::least_time(const Config& from, const Config& to) const {

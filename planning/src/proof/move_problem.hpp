@@ -17,7 +17,9 @@ struct MoveProblem {
               bool standing = false);
 
   [[nodiscard]] const JointGroup& group() const { return model.group(); }
-  [[nodiscard]] Query query(CollisionWorkspace& workspace) const { return {*world, table_of(*world), workspace}; }
+  [[nodiscard]] Query query(CollisionWorkspace& workspace, const Deadline& deadline) const {
+    return {*world, table_of(*world), workspace, deadline};
+  }
 
   /// The joint that is past a limit at the start, whether it is held or not, if any is.
   [[nodiscard]] std::optional<Failure> start_out_of_limits() const;
@@ -26,7 +28,8 @@ struct MoveProblem {
   /// The constraint that the robot breaks by standing in a configuration, if any.
   [[nodiscard]] std::optional<Failure> broken_constraint(const Config& q) const;
   /// The resting contacts at the start, or why nothing can begin there.
-  [[nodiscard]] Outcome<std::vector<Resting>> check_start(CollisionWorkspace& workspace) const;
+  [[nodiscard]] Outcome<std::vector<Resting>> check_start(CollisionWorkspace& workspace,
+                                                          const Deadline& deadline) const;
   /// The time that the slowest joint needs from rest at one configuration to rest at another, leaving jerk aside.
   [[nodiscard]] double least_time(const Config& from, const Config& to) const;
 

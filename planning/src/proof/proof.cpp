@@ -69,8 +69,8 @@ struct Walk {
     Outcome<ProvedEvent> outcome = prove_event(request, cell, step, workspace, deadline);
     if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
     auto& proved = std::get<ProvedEvent>(outcome);
-    for (RestingContact& contact : proved.resting) contact.from = contact.to = 0;
-    rely_on(proved.resting);
+    for (const RestingContact& contact : proved.resting) rely_on({contact.first, contact.second, contact.distance});
+    approaching.clear();
     cell = std::move(proved.after);
     ++step;
     return std::nullopt;
@@ -108,7 +108,12 @@ struct Walk {
         failure->amounts["goals"] = goals;
       return placed(FailurePlace::kTrajectory, *failure);
     }
-    rely_on(proof.resting);
+    if (auto failure = broken_approach(problem, proof)) return placed(FailurePlace::kTrajectory, *failure);
+    approaching.clear();
+    for (const CollisionProof::Premise& premise : proof.resting) {
+      rely_on(premise.contact);
+      if (premise.at_end && !premise.is_free && premise.contact.to == duration) approaching.push_back(premise);
+    }
     step += arrivals.size();
     elapsed = whole_nanoseconds(elapsed + duration);
     return std::nullopt;
@@ -140,22 +145,37 @@ struct Walk {
     return {FailureKind::kWrongSegment, {}, {{"segment", static_cast<double>(segment)}}};
   }
 
-  void rely_on(const std::vector<RestingContact>& contacts) {
-    for (RestingContact contact : contacts) {
-      contact.from += elapsed;
-      contact.to += elapsed;
-      // The spans of one pair that meet or overlap are one.
-      const auto known = std::find_if(resting.rbegin(), resting.rend(), [&contact](const RestingContact& other) {
-        return other.first == contact.first && other.second == contact.second;
-      });
-      if (known == resting.rend() || known->to + 1e-9 < contact.from) {
-        resting.push_back(std::move(contact));
-        continue;
-      }
-      known->distance = std::min(known->distance, contact.distance);
-      known->from = std::min(known->from, contact.from);
-      known->to = std::max(known->to, contact.to);
+  /// A motion that ends in a resting contact for the sake of a later event must be followed by one that carries on into
+  /// that contact, as if the two were one.
+  [[nodiscard]] std::optional<Failure> broken_approach(const MoveProblem& problem, const CollisionProof& next) {
+    for (const CollisionProof::Premise& begun : approaching) {
+      const auto carries_on = [&begun](const CollisionProof::Premise& premise) {
+        return premise.at_end && premise.pair == begun.pair && premise.contact.from == 0 &&
+               premise.contact.distance <= begun.contact.distance + 2 * kRestingPlay;
+      };
+      if (std::ranges::any_of(next.resting, carries_on)) continue;
+      const Query query = problem.query(workspace, deadline);
+      const std::vector<Contact> near = contacts(query, problem.start.data(), kRestingPlay);
+      const auto contact = std::ranges::find(near, begun.pair, &Contact::pair);
+      if (contact != near.end()) return contact_failure(query, problem.start, {*contact});
     }
+    return std::nullopt;
+  }
+
+  void rely_on(RestingContact contact) {
+    contact.from = whole_nanoseconds(elapsed + contact.from);
+    contact.to = whole_nanoseconds(elapsed + contact.to);
+    // The spans of one pair that meet or overlap are one.
+    const auto known = std::find_if(resting.rbegin(), resting.rend(), [&contact](const RestingContact& other) {
+      return other.first == contact.first && other.second == contact.second;
+    });
+    if (known == resting.rend() || known->to + 1e-9 < contact.from) {
+      resting.push_back(std::move(contact));
+      return;
+    }
+    known->distance = std::min(known->distance, contact.distance);
+    known->from = std::min(known->from, contact.from);
+    known->to = std::max(known->to, contact.to);
   }
 
   const Request& request;
@@ -167,6 +187,7 @@ struct Walk {
   std::size_t step = 0;
   double elapsed = 0;
   std::vector<RestingContact> resting{};
+  std::vector<CollisionProof::Premise> approaching{};  ///< What the last motion ended in, with no event since.
 };
 }  // namespace
 

@@ -14,15 +14,13 @@ namespace clearway::detail {
 namespace {
 constexpr std::size_t kMaxSteps = 1000;
 
-/// Goes through a task's names, so that a slip in a late step shows before any planning.
-void require_valid_steps(const Request& request) {
+}  // namespace
+
+void require_valid_steps(const Request& request, const Deadline& deadline) {
   const std::vector<TaskStep>& task = request.steps;
-  if (task.empty() || task.size() > kMaxSteps) {
-    throw InputError("the task has " + std::to_string(task.size()) + " steps, but must have from 1 to " +
-                     std::to_string(kMaxSteps));
-  }
   CellState cell = request.cell;
-  for (std::size_t step = 0; step < task.size(); ++step) {
+  for (std::size_t step = 0; request.is_task && step < task.size(); ++step) {
+    deadline.check();
     try {
       const auto* move = std::get_if<MoveStep>(&task[step]);
       if (move == nullptr) {
@@ -39,7 +37,6 @@ void require_valid_steps(const Request& request) {
     }
   }
 }
-}  // namespace
 
 Request::Request(const CollisionModel& model, const World& world, TrajectoryPoint state, std::vector<TaskStep> task,
                  std::vector<TiltConstraint> common, bool given_as_task, Claim claimed)
@@ -50,7 +47,10 @@ Request::Request(const CollisionModel& model, const World& world, TrajectoryPoin
       is_task(given_as_task),
       claim(claimed),
       torque_limits(detail::torque_limits(model.group(), loaded_links(world, steps))) {
-  if (is_task) require_valid_steps(*this);
+  if (steps.empty() || steps.size() > kMaxSteps) {
+    throw InputError("the task has " + std::to_string(steps.size()) + " steps, but must have from 1 to " +
+                     std::to_string(kMaxSteps));
+  }
   for (const TaskStep& step : steps) {
     if (const auto* attach = std::get_if<AttachStep>(&step)) parts.insert(attach->object);
     if (const auto* detach = std::get_if<DetachStep>(&step)) parts.insert(detach->object);

@@ -14,7 +14,7 @@ enum class Claim : std::uint8_t {
 
 /// All that is asked, for planning and for the proof alike. A single goal is a task of one step.
 struct Request {
-  /// `world` must outlive it. @throws InputError, which names the step of a task, if anything is malformed.
+  /// `world` must outlive it. @throws InputError if it is malformed as a whole.
   Request(const CollisionModel& model, const World& world, TrajectoryPoint state, std::vector<TaskStep> task,
           std::vector<TiltConstraint> common, bool given_as_task, Claim claimed = Claim::kTrajectory);
 
@@ -30,6 +30,10 @@ struct Request {
   JointValues torque_limits;    ///< They hold throughout. Empty if there are none.
   std::set<std::string> parts;  ///< The bodies that a step attaches or detaches.
 };
+
+/// Goes through a task's names, so that a slip in a late step shows before any planning.
+/// @throws InputError, which names the step, or Interrupted.
+void require_valid_steps(const Request& request, const Deadline& deadline);
 
 [[nodiscard]] bool has_line(const std::vector<Goal>& goals);
 /// What a step that is not a move does.

@@ -5,9 +5,6 @@
 
 namespace clearway::detail {
 namespace {
-/// Fingers that are deeper than this in their part have no depth to keep to.
-constexpr double kMaxFingerDepth = 0.05;
-
 bool has(const std::vector<BodyId>& bodies, BodyId body) { return std::ranges::count(bodies, body) > 0; }
 
 /// No deeper than it is, if that is at most `most`.
@@ -17,17 +14,34 @@ std::optional<PairRule> no_deeper(const Query& query, const Config& q, const Con
   return depth ? std::optional(PairRule{-(*depth + kRestingPlay), part}) : std::nullopt;
 }
 
+/// Whether an event leaves a finger that is deep in its part where it is, or sets off straight out of it.
+bool stays_or_opens(const Query& query, const Config& q, const Config& end, BodyPair finger_and_part, double depth) {
+  constexpr double kStep = 1e-3;
+  const auto [finger, part] = finger_and_part;
+  const auto centre = [&query, body = finger](const Config& at) {
+    return bounding_sphere(query, at.data(), body).value_or(BoundingSphere{Eigen::Vector3d::Zero(), 0}).centre;
+  };
+  const double travel = (centre(end) - centre(q)).norm();
+  if (travel < kRestingPlay) return true;
+  const Config next = q + std::min(kStep / travel, 1.0) * (end - q);
+  const double gain = 0.2 * std::min(kStep, travel);
+  return overlap_depth(query, next.data(), finger_and_part, part, depth - gain).has_value();
+}
+
 /// The rule between a body of a gripper and its part, which have no margin.
 std::optional<PairRule> grasp_rule(const Query& query, const Config& q, const Contact& contact, const Grasp& grasp,
-                                   BodyId gripper, bool is_event) {
+                                   BodyId gripper, const std::optional<Config>& event_end) {
   if (contact.distance > kRestingPlay) return PairRule{};
+  if (!grasp.is_finger(gripper) && !grasp.fixed[bodies_of(query.world).link(gripper)])
+    return contact.distance > 0 ? std::optional(PairRule{}) : std::nullopt;
   if (const auto rule = no_deeper(query, q, contact, grasp.part, kMaxRestingDepth)) return rule;
   if (!grasp.any_depth || !grasp.is_finger(gripper)) return std::nullopt;
   if (contact.still) return PairRule{PairRule::kAllowed};
-  const bool opens = has(grasp.opening, gripper);
-  if (is_event && !opens) return std::nullopt;
+  if (!event_end) return std::nullopt;
   const auto rule = no_deeper(query, q, contact, grasp.part, kMaxFingerDepth);
-  return rule || !opens ? rule : PairRule{PairRule::kAllowed};
+  if (!rule) return PairRule{PairRule::kAllowed};
+  return stays_or_opens(query, q, *event_end, {gripper, grasp.part}, -rule->distance - kRestingPlay) ? rule
+                                                                                                     : std::nullopt;
 }
 
 std::optional<Resting> as_resting(const Query& query, const Config& q, const Contact& contact,
@@ -37,30 +51,40 @@ std::optional<Resting> as_resting(const Query& query, const Config& q, const Con
   for (const Grasp& grasp : rules.grasps) {
     const BodyId other = grasp.part == a ? b : a;
     if ((grasp.part != a && grasp.part != b) || !grasp.is_gripper(bodies, other)) continue;
-    if (const auto rule = grasp_rule(query, q, contact, grasp, other, rules.is_event))
+    if (const auto rule = grasp_rule(query, q, contact, grasp, other, rules.event_end))
       return Resting{contact, *rule, false};
   }
-  const BodyId carried = has(rules.parts, b) || !bodies.is_attached(a) ? b : a;
-  const bool on_obstacle = contact.kind == PairKind::kObstacle && bodies.is_attached(carried);
-  const bool is_part = on_obstacle && has(rules.parts, carried);
+  // A part may ride on the robot and rest on anything that it moves against, or lie on a link that stands still.
+  const auto is_resting_part = [&](BodyId body) {
+    return has(rules.parts, body) && (bodies.is_attached(body) ? contact.kind != PairKind::kHeld : contact.still);
+  };
+  const bool is_part = is_resting_part(a) || is_resting_part(b);
+  const BodyId body = is_resting_part(a) || (!is_resting_part(b) && bodies.is_attached(a)) ? a : b;
   if (!is_part && (!rules.at_start || (contact.still && !rules.in_task))) return std::nullopt;
-  if (on_obstacle && contact.distance <= kRestingPlay) {
-    const auto rule = no_deeper(query, q, contact, carried, kMaxRestingDepth);
-    return rule ? std::optional(Resting{contact, *rule, !is_part && !rules.in_task}) : std::nullopt;
+  const bool must_leave = !is_part && !contact.still;
+  if (contact.distance <= kRestingPlay &&
+      (is_part || (contact.kind == PairKind::kObstacle && bodies.is_attached(body)))) {
+    const auto rule = no_deeper(query, q, contact, body, kMaxRestingDepth);
+    return rule ? std::optional(Resting{contact, *rule, must_leave}) : std::nullopt;
   }
   if (contact.distance <= 0) return std::nullopt;
-  return Resting{
-      contact, {std::max(contact.distance - kRestingPlay, contact.distance / 2)}, !is_part && !contact.still};
+  return Resting{contact, {std::max(contact.distance - kRestingPlay, contact.distance / 2)}, must_leave};
 }
 }  // namespace
 
-Grasp::Grasp(const Robot& robot, const BodyIndex& bodies, const AttachStep& step)
-    : part(bodies.find(step.object, "an attach").back()), first_link(robot.link_index(step.link)) {
+Grasp::Grasp(const JointGroup& group, const BodyIndex& bodies, const AttachStep& step)
+    : part(bodies.find(step.object, "an attach").back()), fixed(group.robot().links().size()), gripper(fixed) {
+  const Robot& robot = group.robot();
   const auto parent = [&robot](std::size_t link) { return robot.link_index(robot.joints()[link - 1].parent); };
-  while (first_link > 0 && robot.joints()[first_link - 1].type == JointType::kFixed) first_link = parent(first_link);
-  // Links are in depth-first order, so those that hang from one follow it.
-  for (last_link = first_link; last_link + 1 < robot.links().size() && parent(last_link + 1) >= first_link;)
-    ++last_link;
+  std::size_t first = robot.link_index(step.link);
+  while (first > 0 && robot.joints()[first - 1].type == JointType::kFixed) first = parent(first);
+  gripper[first] = fixed[first] = true;
+  for (std::size_t link = first + 1; link < gripper.size(); ++link) {
+    const Joint& joint = robot.joints()[link - 1];
+    fixed[link] = fixed[parent(link)] && joint.type == JointType::kFixed;
+    gripper[link] = gripper[parent(link)] &&
+                    std::ranges::count(group.joint_names(), joint.mimic ? joint.mimic->joint : joint.name) == 0;
+  }
   for (const std::string& name : step.touch_links) fingers.push_back(bodies.find(name, "touch_links").front());
 }
 
@@ -68,13 +92,13 @@ bool Grasp::is_finger(BodyId body) const { return has(fingers, body); }
 
 bool Grasp::is_gripper(const BodyIndex& bodies, BodyId body) const {
   if (body == part || bodies.is_obstacle(body)) return false;
-  return is_finger(body) || (bodies.link(body) >= first_link && bodies.link(body) <= last_link);
+  return is_finger(body) || gripper[bodies.link(body)];
 }
 
 RestingContacts resting_contacts(const Query& query, const Config& q, const RestingRules& rules) {
   RestingContacts found;
   for (const Contact& contact : contacts(query, q.data(), kRestingPlay)) {
-    const bool is_free = contact.distance > std::max(contact.required, 0.0) + 2e-8;
+    const bool is_free = Resting{contact, {}, false}.is_free();
     const std::optional<Resting> resting = as_resting(query, q, contact, rules);
     // A free pair counts only if it may touch: a part that is flush with its neighbours is as often a hair from them.
     if (resting && (!is_free || resting->rule.distance < 0)) found.permitted.push_back(*resting);

@@ -11,20 +11,21 @@ namespace clearway::detail {
 inline constexpr double kRestingPlay = 1e-4;
 /// A part that is deeper in its support than this is not resting on it.
 inline constexpr double kMaxRestingDepth = 1e-3;
+/// Fingers that are deeper than this in their part have no depth to keep to.
+inline constexpr double kMaxFingerDepth = 0.05;
 
 /// A gripper and the part that it is about to take, or has let go.
 struct Grasp {
-  Grasp(const Robot& robot, const BodyIndex& bodies, const AttachStep& step);
+  /// @param group  The task's.
+  Grasp(const JointGroup& group, const BodyIndex& bodies, const AttachStep& step);
 
   [[nodiscard]] bool is_finger(BodyId body) const;
-  /// Whether a body is a finger, or is fixed to the grasp's link, or hangs from what is.
   [[nodiscard]] bool is_gripper(const BodyIndex& bodies, BodyId body) const;
 
   BodyId part;
-  std::size_t first_link;  ///< The gripper's links are consecutive.
-  std::size_t last_link;
-  std::vector<BodyId> fingers;  ///< The touch links.
-  std::vector<BodyId> opening;  ///< Those that a step is moving away from the others.
+  std::vector<bool> fixed;      ///< By link: whether it is fixed to the grasp's link.
+  std::vector<bool> gripper;    ///< The same, or whether it hangs from what is by joints that are not planned.
+  std::vector<BodyId> fingers;  ///< The touch links, which are of the gripper too.
   bool any_depth = false;       ///< Whether fingers may be found deep in the part, as a given start may have them.
 };
 
@@ -32,8 +33,8 @@ struct Grasp {
 struct RestingRules {
   bool at_start = false;  ///< Then any pair may be inside its margin, and any attached body may touch an obstacle.
   bool in_task = false;
-  bool is_event = false;
-  std::vector<BodyId> parts{};  ///< Attached bodies that may rest on obstacles for as long as they like.
+  std::optional<Config> event_end{};  ///< For a step that is not a move: where its joints end.
+  std::vector<BodyId> parts{};        ///< Bodies that may rest on their supports for as long as they like.
   std::vector<Grasp> grasps{};
 };
 
@@ -41,6 +42,9 @@ struct Resting {
   Contact contact;
   PairRule rule;    ///< At that end.
   bool must_leave;  ///< Whether the rule grows with the way that the body travels, until it is the usual one.
+
+  /// Whether it keeps the usual rule, if only by a hair.
+  [[nodiscard]] bool is_free() const { return contact.distance > std::max(contact.required, 0.0) + 2e-8; }
 };
 
 struct RestingContacts {
@@ -54,13 +58,18 @@ struct RestingContacts {
 [[nodiscard]] Failure contact_failure(const Query& query, const Config& q, const std::vector<Contact>& contacts);
 
 struct CollisionProof {
+  /// A resting contact that it relied on.
+  struct Premise {
+    BodyPair pair;
+    RestingContact contact;
+    bool at_end;   ///< Whether it is there for the sake of the curve's end.
+    bool is_free;  ///< At that end, by the usual rule.
+  };
   std::optional<Failure> failure;
-  std::vector<RestingContact> resting;  ///< What it relied on.
-  std::vector<BodyPair> resting_pairs;
+  std::vector<Premise> resting;
 };
 /// Proves that a curve is free, but for the resting contacts that the rules permit at its ends.
 /// @param arriving  Null if the curve is only the beginning of a motion.
-/// @throws Interrupted
 [[nodiscard]] CollisionProof prove_collision_free(const Query& query, const Spline& curve, const RestingRules& leaving,
-                                                  const RestingRules* arriving, const Deadline& deadline);
+                                                  const RestingRules* arriving);
 }  // namespace clearway::detail

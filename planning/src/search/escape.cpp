@@ -57,7 +57,7 @@ Outcome<Config> find_escape(MotionValidator& validator, const Config& q, const R
     if (!contacts(query, clear.data(), kRestingPlay).empty() || !validator.keeps_constraints(q.data(), clear.data()))
       continue;
     curve.set_line(q.data(), clear.data(), static_cast<int>(q.size()));
-    if (!prove_collision_free(query, curve, rules, &free_end, validator.deadline).failure) return clear;
+    if (!prove_collision_free(query, curve, rules, &free_end).failure) return clear;
   }
   if (validator.is_free(q)) return q;
   Failure failure = contact_failure(query, q, near);

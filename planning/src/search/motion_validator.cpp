@@ -53,7 +53,7 @@ bool MotionValidator::keeps_constraints(const double* from, const double* to) {
 
 bool MotionValidator::continuous_check(const Spline& curve) {
   deadline.check();
-  const std::optional<Contact> contact = detail::continuous_check(query(), curve, ContactSearch::kQuick, deadline);
+  const std::optional<Contact> contact = detail::continuous_check(query(), curve, ContactSearch::kQuick);
   if (contact && contact->kind == PairKind::kSelf && std::ranges::count(hints.watched, contact->pair) == 0)
     hints.watched.push_back(contact->pair);
   return !contact;

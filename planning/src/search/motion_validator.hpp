@@ -18,7 +18,7 @@ class MotionValidator {
   /// Takes in the start's resting contacts that the move cannot change.
   void admit(const std::vector<Resting>& resting);
 
-  [[nodiscard]] Query query() { return {*problem.world, table_, workspace}; }
+  [[nodiscard]] Query query() { return {*problem.world, table_, workspace, deadline}; }
   [[nodiscard]] bool is_free(const Config& q) { return detail::is_free(query(), q.data()); }
   [[nodiscard]] bool has_constraints() const { return !problem.constraints.empty() || holding_; }
   /// Tilts are proved, and holding torques are sampled.

@@ -5,7 +5,7 @@
 namespace clearway::detail {
 namespace {
 Failure no_path(MotionValidator& validator, const Config& from, const Config& end) {
-  constexpr double kSecondsToExplain = 0.02;  // It takes microseconds, unless the direct motion grazes for long.
+  constexpr double kSecondsToExplain = 1e-3;  // It takes microseconds, unless the direct motion grazes for long.
   const MoveProblem& problem = validator.problem;
   Failure failure{FailureKind::kNoPath, {}, {{"timeout", validator.deadline.seconds()}}};
   if (!problem.constraints.empty()) failure.amounts["constraints"] = static_cast<double>(problem.constraints.size());
@@ -15,8 +15,9 @@ Failure no_path(MotionValidator& validator, const Config& from, const Config& en
   Spline line;
   line.set_line(from.data(), end.data(), static_cast<int>(from.size()));
   try {
+    const Deadline deadline(kSecondsToExplain, {});
     if (const auto contact =
-            continuous_check(validator.query(), line, ContactSearch::kFirst, {kSecondsToExplain, {}})) {
+            continuous_check(problem.query(validator.workspace, deadline), line, ContactSearch::kFirst)) {
       const BodyIndex& bodies = bodies_of(*problem.world);
       const double margin = std::max(contact->required, 0.0);
       failure.names = {bodies.name(contact->pair.first), bodies.name(contact->pair.second)};

@@ -113,7 +113,7 @@ class TaskSearch {
     Move move{step, std::make_shared<MotionValidator>(MoveProblem(request_, cell, step, deadline_), random_.next(),
                                                       deadline_)};
     MotionValidator& validator = *move.validator;
-    const Outcome<std::vector<Resting>> resting = validator.problem.check_start(validator.workspace);
+    const Outcome<std::vector<Resting>> resting = validator.problem.check_start(validator.workspace, deadline_);
     if (const auto* failure = std::get_if<Failure>(&resting)) return *failure;
     validator.admit(std::get<0>(resting));
     move.is_plain = !vet_ && !request_.is_task && std::get<0>(resting).empty() && !validator.has_constraints();

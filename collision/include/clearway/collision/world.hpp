@@ -72,7 +72,7 @@ class World {
   std::vector<AttachedBody> attached_;
   std::vector<NamePair> allowed_;
   double margin_ = 0;
-  std::vector<Margin> margins_;  ///< Of two for the same names, the later holds.
+  std::vector<Margin> margins_;
   double self_margin_ = 0;
 };
 }  // namespace clearway

@@ -23,13 +23,18 @@ void require_checkable(ConfigView q, const JointGroup& group, const char* what);
 [[nodiscard]] const std::vector<double>& leverage_of(const PreparedWorld& world);
 
 struct Query {
-  Query(const PreparedWorld& in, const ContactTable& rules, CollisionWorkspace& workspace)
-      : world(in), table(rules), scratch(*workspace.scratch_) {}
-  Query(const Query& other, const ContactTable& rules) : world(other.world), table(rules), scratch(other.scratch) {}
+  Query(const PreparedWorld& in, const ContactTable& rules, CollisionWorkspace& workspace,
+        const Deadline& until = kNever)
+      : world(in), table(rules), scratch(*workspace.scratch_), deadline(until) {}
+  Query(const Query& other, const ContactTable& rules)
+      : world(other.world), table(rules), scratch(other.scratch), deadline(other.deadline) {}
+
+  static inline const Deadline kNever{};
 
   const PreparedWorld& world;
   const ContactTable& table;  ///< The world's own, or a copy with other rules.
   Scratch& scratch;
+  const Deadline& deadline;  ///< A query about a curve or a depth throws Interrupted once it has passed.
 };
 
 struct Contact {
@@ -51,15 +56,13 @@ enum class ContactSearch : std::uint8_t {
   kQuick,  ///< As `kAny`, but give up on a motion that grazes so closely that its proof would be slow.
 };
 /// Proves that a curve whose start is free keeps every rule at every instant, and then returns nothing. Under a table
-/// that never changes, either end will do. The contact's `distance` is not measured. @throws Interrupted
-[[nodiscard]] std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search,
-                                                      const Deadline& deadline);
+/// that never changes, either end will do. The contact's `distance` is not measured.
+[[nodiscard]] std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search);
 
 /// The nearest pair of a kind among those that must not touch, with its signed distance. `kSelf` takes in `kHeld`.
 [[nodiscard]] std::optional<Proximity> clearance(const Query& query, PairKind kind, const double* q);
-/// The same along a curve, to 1e-4 m. @throws Interrupted
-[[nodiscard]] std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve,
-                                                      const Deadline& deadline);
+/// The same along a curve, to 1e-4 m.
+[[nodiscard]] std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve);
 
 template <class Nearest>
 [[nodiscard]] std::optional<Nearest> nearer(const std::optional<Nearest>& a, const std::optional<Nearest>& b) {
@@ -70,7 +73,7 @@ template <class Nearest>
 
 /// Their distance, or `most` if it is more. 0 if they overlap.
 [[nodiscard]] double distance(const Query& query, const double* q, BodyPair pair, double most);
-/// Their distance or, if they overlap, minus an estimate of how far one must move to come free.
+/// Their distance or, if they overlap, minus an estimate of how far one must move to come free: 0 if time is up.
 [[nodiscard]] Proximity signed_distance(const Query& query, const double* q, BodyPair pair);
 /// About the least erosion of one of them that parts them, unless that is over `most`.
 [[nodiscard]] std::optional<double> overlap_depth(const Query& query, const double* q, BodyPair pair, BodyId eroded,
