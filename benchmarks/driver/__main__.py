@@ -75,6 +75,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--every", type=int, default=1, metavar="N", help="have the judge look only at every Nth answer")
     add("--no-ompl", action="store_true", help="leave out the baseline and ompl:RRTConnect, which are slow")
     add("--no-build", action="store_true", help="run the programs as they are")
+    add("--program", type=Path, metavar="FILE", help="measure this program, not BUILD/clearway; implies --no-build")
     add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="the build folder (default: build)")
     add(
         "--out",
@@ -90,16 +91,24 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
+def targets(session: Session, sections: list[Section]) -> list[str]:
+    return sorted({name for section in sections for name in section.targets if session.with_ompl or name != "baseline"})
+
+
 def build(session: Session, sections: list[Section]) -> None:
-    targets = {
-        target for section in sections for target in section.targets if session.with_ompl or target != "baseline"
-    }
     for command in (
         ["-S", str(ROOT), "-B", str(session.build), "--log-level=WARNING", "-DCLEARWAY_BENCHMARKS=ON"],
-        ["--build", str(session.build), "--target", *sorted(targets)],
+        ["--build", str(session.build), "--target", *targets(session, sections)],
     ):
         if subprocess.run(["cmake", *command], stdout=sys.stderr, check=False).returncode != 0:
             raise BenchmarkError("the build failed")
+
+
+def require_programs(session: Session, sections: list[Section]) -> None:
+    for target in targets(session, sections):
+        file = session.clearway if target == "clearway_cli" else session.program(target)
+        if not shutil.which(file):
+            raise BenchmarkError(f"there is no program {file}; build the target {target}, or see --build and --program")
 
 
 def blocks(session: Session, sections: list[Section]) -> Iterator[str]:
@@ -117,6 +126,7 @@ def main() -> int:
     session = Session(
         data=Path(os.environ.get("CLEARWAY_DATA") or ROOT.parent / "shared").resolve(),
         build=arguments.build.resolve(),
+        clearway=(arguments.program or arguments.build / "clearway").resolve(),
         out=(arguments.out or arguments.build / "benchmark-results").resolve(),
         peers=dict(arguments.peer),
         quick=arguments.quick,
@@ -130,8 +140,9 @@ def main() -> int:
     if not sections:
         return 2
     try:
-        if not arguments.no_build:
+        if not (arguments.no_build or arguments.program):
             build(session, sections)
+        require_programs(session, sections)
         session.out.mkdir(parents=True, exist_ok=True)
         with (session.out / "report.md").open("w", encoding="utf-8") as report:
             for block in blocks(session, sections):

@@ -62,15 +62,22 @@ def first_match(pattern: str, file: str | Path, otherwise: str) -> str:
     return found[1] if found else otherwise
 
 
+def toolchain(program: Path) -> str:
+    """As the build folder that holds the program records it."""
+    cache = program.parent / "CMakeCache.txt"
+    if not cache.exists():
+        return "compiler and build type unknown"
+    compiler = run([first_match(r"^CMAKE_CXX_COMPILER:\w+=(.*)", cache, "c++"), "--version"]).splitlines()[0]
+    build_type = first_match(r"^CMAKE_BUILD_TYPE:\w+=(.+)", cache, "unknown")
+    return f"{compiler}, {build_type} build"
+
+
 def hardware(session: Session) -> str:
     processor = first_match(r"^model name\s*: (.*)", "/proc/cpuinfo", platform.machine())
     simd = first_match(r"^flags.* (avx2)\b", "/proc/cpuinfo", "no AVX2").replace("avx", "AVX")
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
     system = first_match(r'^PRETTY_NAME="(.*)"', "/etc/os-release", platform.system())
-    cache = session.build / "CMakeCache.txt"
-    compiler = run([first_match(r"^CMAKE_CXX_COMPILER:\w+=(.*)", cache, "c++"), "--version"]).splitlines()[0]
-    build_type = first_match(r"^CMAKE_BUILD_TYPE:\w+=(.+)", cache, "unknown")
     return paragraph(
-        f"""{processor} ({simd}), {len(os.sched_getaffinity(0))} logical cores, {memory:.0f} GB; {system}; {compiler},
-        {build_type} build. Everything runs on one thread unless it says otherwise."""
+        f"""{processor} ({simd}), {len(os.sched_getaffinity(0))} logical cores, {memory:.0f} GB; {system};
+        {toolchain(session.clearway)}. Everything runs on one thread unless it says otherwise."""
     )

@@ -104,6 +104,7 @@ def median_stats(repeats: list[dict[str, dict[str, float]]]) -> dict[str, dict[s
 class Session:
     data: Path
     build: Path
+    clearway: Path  # The program that is measured.
     out: Path
     peers: dict[str, list[str]]
     quick: bool
@@ -115,10 +116,6 @@ class Session:
     @property
     def repeats(self) -> int:
         return 1 if self.quick else 3
-
-    @property
-    def clearway(self) -> Path:
-        return self.build / "clearway"
 
     def program(self, name: str) -> Path:
         return self.build / "benchmarks" / name
