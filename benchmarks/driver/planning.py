@@ -20,6 +20,11 @@ REFINE = ("--refine", "0.04")
 JUDGES = 2
 
 
+def robot_of(name: str) -> str:
+    """A set's robot, which is also the name of the set that has the same problems with joint goals."""
+    return name.removesuffix("-pose")
+
+
 @functools.cache
 def find_paths(session: Session, robot: str) -> dict[str, Results]:
     """By planner."""
@@ -38,11 +43,11 @@ def find_paths(session: Session, robot: str) -> dict[str, Results]:
 
 @functools.cache
 def find_trajectories(session: Session) -> tuple[dict[str, Results], dict[str, dict[str, Results]]]:
-    """Clearway's results by set, and for the Panda's sets the untimed paths that each peer found meanwhile."""
+    """Clearway's results by set, and the untimed paths to the joint goals that each peer found meanwhile."""
     ours, peers = {}, {}
     for name in SETS:
         problems = session.problems(name)
-        others = session.peer_jobs(session.problems("panda")) if name.startswith("panda") else {}
+        others = session.peer_jobs(session.problems(robot_of(name)))
         peers[name] = session.measure(f"trajectories-{name}", {CLEARWAY: session.bench(problems), **others})
         ours[name] = peers[name].pop(CLEARWAY)
         if name in REFINED_SETS:
