@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .report import median, number, paragraph, table
 from .robot import mesh_files
-from .session import ROBOTS, Session, run
+from .session import ROBOTS, Command, Session, run
 
 FRESH_PROCESSES = 9
 THREAD_COPIES = 20
@@ -23,22 +24,29 @@ def loading(session: Session) -> Iterator[str]:
         file, memory = session.scratch(f"{robot}.json"), session.scratch(f"{robot}.memory.txt")
         file.write_text(json.dumps(scene), "utf-8")
         meshes = mesh_files(Path(scene["robot"]["model"]))
-        ours, theirs, peaks = [], [], []
+        plan: Command = [session.clearway, "plan", file]
+        # A process inherits its parent's peak, so a small parent has to measure it.
+        run(["time", "-q", "-f", "%M", "-o", memory, *plan])
+        peak = int(memory.read_text("utf-8")) * 1024 / 1e6
+        loads, wholes, theirs = [], [], []
         for _ in range(processes):
-            # A process inherits its parent's peak, so a small parent has to measure it.
-            printed = run(["time", "-q", "-f", "%M", "-o", memory, session.clearway, "plan", file], statuses=(0, 1))
-            ours.append(json.loads(printed)["stats"]["load_us"] / 1000)
-            peaks.append(int(memory.read_text("utf-8")) * 1024 / 1e6)
+            began = time.perf_counter()
+            printed = run(plan)
+            wholes.append((time.perf_counter() - began) * 1000)
+            loads.append(json.loads(printed)["stats"]["load_us"] / 1000)
             reference = json.loads(run([session.program("load_meshes"), *meshes]))
             theirs.append(reference["load_us"] / 1000)
-        figures = (median(ours), median(theirs), median(ours) / median(theirs), max(peaks))
+        load, whole, usual = median(loads), median(wholes), median(theirs)
+        figures = (usual, load, load / usual, whole, whole / usual, peak)
         rows.append((robot, f"{reference['triangles']:,}", *map(number, figures)))
     yield paragraph(
-        f"""`load_us` of `clearway plan`, against assimp reading each of the robot's mesh files once and FCL building an
-        OBBRSS tree for it. Each is the median of {processes} fresh processes. Memory is the peak resident size of the
-        whole of `clearway plan` on the set's first problem."""
+        f"""`clearway plan` on the set's first problem, against assimp reading each of the robot's mesh files once and
+        FCL building an OBBRSS tree for it. Loading is `load_us`. The whole is the wall time from the start of the
+        process to its exit, on as many threads as it uses, while the time of assimp and FCL leaves out starting theirs.
+        Each is the median of {processes} fresh processes. Memory is the peak resident size of `clearway plan`."""
     )
-    yield table(("Robot", "Triangles", "Clearway, ms", "assimp + FCL, ms", "Ratio", "Peak memory, MB"), rows)
+    header = ("assimp + FCL, ms", "Loading, ms", "Ratio", "Whole plan, ms", "Ratio", "Peak memory, MB")
+    yield table(("Robot", "Triangles", *header), rows)
 
 
 def digest(results: Path) -> str:
