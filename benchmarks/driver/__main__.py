@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import clouds, growth, ik, kernels, manipulation, planning, resources, scaling
+from . import clouds, growth, ik, kernels, manipulation, motions, planning, resources, scaling
 from .report import hardware
 from .session import CLEARWAY, BenchmarkError, Session
 
@@ -33,6 +33,7 @@ class Section:
 SECTIONS = {
     "paths": Section("Paths", planning.paths, ("clearway_cli", "baseline")),
     "trajectories": Section("Trajectories", planning.trajectories),
+    "motions": Section("Motions", motions.motions),
     "collisions": Section("Collisions", planning.collisions, ("clearway_cli", "baseline")),
     "manipulation": Section("Manipulation", manipulation.manipulation),
     "meshes": Section("Mesh obstacles", scaling.meshes),
@@ -72,7 +73,7 @@ def parse_arguments() -> argparse.Namespace:
         help="another planner, run as COMMAND PROBLEMS.jsonl RESULTS.jsonl, that writes results like those of "
         "'clearway bench --path-only'; may be repeated",
     )
-    add("--every", type=int, default=1, metavar="N", help="have the judge look only at every Nth answer")
+    add("--every", type=int, default=1, metavar="N", help="judge, or measure the quality of, only every Nth answer")
     add("--no-ompl", action="store_true", help="leave out the baseline and ompl:RRTConnect, which are slow")
     add("--no-build", action="store_true", help="run the programs as they are")
     add("--program", type=Path, metavar="FILE", help="measure this program, not BUILD/clearway; implies --no-build")
