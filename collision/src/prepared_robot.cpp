@@ -1,6 +1,9 @@
 #include "collision/src/prepared_robot.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
 
 #include "clearway/collision/collision_model.hpp"
 #include "clearway/core/error.hpp"
@@ -26,9 +29,35 @@ void require_checkable_size(const Robot& robot) {
                    std::to_string(kMaxShapes) + "; fix some joints, or merge shapes into meshes");
 }
 
+/// Prepares the robot's large meshes side by side, which leaves the results in their caches.
+void prepare_in_parallel(const Robot& robot) {
+  constexpr std::size_t kMinTriangles = 1'000;  // A smaller mesh takes about as long as starting a thread.
+  std::vector<const Shape*> large;
+  std::set<const ShapeCache*> seen;
+  for (const Link& link : robot.links()) {
+    for (const Geometry& geometry : link.collisions) {
+      const Mesh* mesh = geometry.shape ? std::get_if<Mesh>(&*geometry.shape) : nullptr;
+      if (mesh != nullptr && mesh->triangles().size() >= kMinTriangles && seen.insert(&mesh->cache()).second)
+        large.push_back(&*geometry.shape);
+    }
+  }
+  std::ranges::sort(large, std::greater(),
+                    [](const Shape* shape) { return std::get<Mesh>(*shape).triangles().size(); });
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < large.size(); i = next++) std::ignore = prepare_moving(*large[i], {});
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min<std::size_t>(large.size(), std::thread::hardware_concurrency()))
+    helpers.push_back(std::async(work));  // Where no thread can be started, this defers the work.
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
 /// One for each collision shape of each link, in order.
 Shapes prepare_shapes(const Robot& robot) {
   require_checkable_size(robot);
+  prepare_in_parallel(robot);
   Shapes shapes;
   for (const Link& link : robot.links()) {
     if (!link.geometry_fault.empty()) {

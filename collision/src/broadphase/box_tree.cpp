@@ -1,9 +1,10 @@
 #include "collision/src/broadphase/box_tree.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 #include <numeric>
+
+#include "collision/src/geometry/select_least.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -31,30 +32,6 @@ Entry box_around(const Proxy& proxy, int index) {
   return entry;
 }
 
-/// Moves the `count` least keys to the front. Unlike `std::nth_element` it hardly branches on them, which makes it
-/// several times quicker on keys in random order. Keys must differ.
-void select_least(std::span<std::uint64_t> keys, std::size_t count) {
-  for (int round = 0; count > 0 && count < keys.size(); ++round) {
-    if (round == 40) {  // The pivots have been unlucky.
-      std::ranges::sort(keys);
-      return;
-    }
-    const std::uint64_t a = keys.front();
-    const std::uint64_t b = keys.back();
-    const std::uint64_t pivot = std::max(std::min(a, b), std::min(std::max(a, b), keys[keys.size() / 2]));
-    const std::uint64_t bar = pivot == std::min(a, b) ? pivot + 1 : pivot;  // So that neither side is empty.
-    std::size_t below = 0;
-    for (std::uint64_t& key : keys) {
-      const std::uint64_t value = key;
-      key = keys[below];
-      keys[below] = value;
-      below += value < bar ? 1 : 0;
-    }
-    keys = below >= count ? keys.first(below) : keys.subspan(below);
-    if (below < count) count -= below;
-  }
-}
-
 /// Orders the indices in the low halves of `keys` so that each run of 8, 64, 512... entries lies close together.
 void cluster(const std::vector<Entry>& entries, std::span<std::uint64_t> keys) {
   if (keys.size() <= 8) return;
@@ -71,11 +48,7 @@ void cluster(const std::vector<Entry>& entries, std::span<std::uint64_t> keys) {
     }
   }
   const int axis = std::max({0, 1, 2}, [&](int a, int b) { return high[a] - low[a] < high[b] - low[b]; });
-  for (std::uint64_t& key : keys) {
-    // The bits of a float that is not negative are in the order of its value.
-    const auto order = std::bit_cast<std::uint32_t>(std::max(0.0F, place(key, axis) - low[axis]));
-    key = std::uint64_t{order} << 32U | static_cast<std::uint32_t>(key);
-  }
+  for (std::uint64_t& key : keys) key = with_order(key, place(key, axis) - low[axis]);
   std::size_t half = 8;
   while (2 * half < keys.size()) half *= 2;
   select_least(keys, half);

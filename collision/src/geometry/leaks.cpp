@@ -22,11 +22,12 @@ double width_beside(double length) { return std::min(kMaxCrackWidth, kMaxCrackAs
 /// A bounding volume hierarchy over edges, which it puts in the order of its leaves.
 class EdgeTree {
  public:
-  explicit EdgeTree(std::span<FreeEdge> edges) {
+  EdgeTree(std::span<FreeEdge> edges, Ticker& ticker) {
     nodes_.push_back({.count = static_cast<int>(edges.size())});
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       Node node = nodes_[i];
       const auto own = edges.subspan(node.first, node.count);
+      ticker.tick(own.size());
       Vec3 low = node.low = node.high = middle_of(own[0]);
       Vec3 high = low;
       double longest = 0;
@@ -81,7 +82,8 @@ class EdgeTree {
 };
 
 /// The nearest edge that runs alongside the middle of this one, within a crack's width, or -1.
-int find_across(int own, const std::vector<FreeEdge>& edges, const std::vector<double>& lengths, const EdgeTree& tree) {
+int find_across(int own, const std::vector<FreeEdge>& edges, const std::vector<double>& lengths, const EdgeTree& tree,
+                Ticker& ticker) {
   const Vec3 middle = middle_of(edges[own]);
   const Vec3 along = edges[own].to - edges[own].from;
   const Vec3 to_apex = edges[own].apex - middle;
@@ -89,6 +91,7 @@ int find_across(int own, const std::vector<FreeEdge>& edges, const std::vector<d
   double nearest = kMaxCrackWidth;
   int across = -1;
   tree.near(middle, width_beside(lengths[own]), nearest, [&](int other) {
+    ticker.tick();
     const Vec3 side = edges[other].to - edges[other].from;
     if (other == own || std::abs(dot(along, side)) <= kMinCrackAlignment * lengths[own] * lengths[other]) return;
     const double foot = dot(middle - edges[other].from, side) / lengths[other];
@@ -105,13 +108,15 @@ int find_across(int own, const std::vector<FreeEdge>& edges, const std::vector<d
 }
 
 /// Joins the edges that are not beside a crack into rims, where their ends all but meet.
-DisjointSets find_rims(const std::vector<FreeEdge>& edges, const std::vector<double>& lengths, const EdgeTree& tree) {
+DisjointSets find_rims(const std::vector<FreeEdge>& edges, const std::vector<double>& lengths, const EdgeTree& tree,
+                       Ticker& ticker) {
   DisjointSets rims(edges.size());
   for (std::uint32_t own = 0; own < edges.size(); ++own) {
     if (edges[own].across >= 0) continue;
     const double width = width_beside(lengths[own]);
     for (const Vec3& end : {edges[own].from, edges[own].to}) {
       tree.near(end, width, width, [&](int other) {
+        ticker.tick();
         const auto meets = [&](const Vec3& point) { return dot(point - end, point - end) <= width * width; };
         if (edges[other].across < 0 && (meets(edges[other].from) || meets(edges[other].to))) rims.join(own, other);
       });
@@ -121,16 +126,17 @@ DisjointSets find_rims(const std::vector<FreeEdge>& edges, const std::vector<dou
 }
 }  // namespace
 
-void measure_leaks(std::vector<FreeEdge>& edges) {
+void measure_leaks(std::vector<FreeEdge>& edges, Ticker& ticker) {
   if (edges.empty()) return;
-  const EdgeTree tree(edges);
+  const EdgeTree tree(edges, ticker);
   std::vector<double> lengths;
   lengths.reserve(edges.size());
   for (const FreeEdge& edge : edges) lengths.push_back(norm(edge.to - edge.from));
-  for (int i = 0; i < static_cast<int>(edges.size()); ++i) edges[i].across = find_across(i, edges, lengths, tree);
+  for (int i = 0; i < static_cast<int>(edges.size()); ++i)
+    edges[i].across = find_across(i, edges, lengths, tree, ticker);
 
   // A hole's area is that of the fan from the centroid of its rim, which needs no order among the edges.
-  DisjointSets sets = find_rims(edges, lengths, tree);
+  DisjointSets sets = find_rims(edges, lengths, tree, ticker);
   struct Rim {
     Vec3 sum{};
     double edges = 0;
@@ -138,6 +144,7 @@ void measure_leaks(std::vector<FreeEdge>& edges) {
   };
   std::vector<Rim> rims(edges.size());
   for (std::uint32_t i = 0; i < edges.size(); ++i) {
+    ticker.tick();
     Rim& rim = rims[sets.find(i)];
     rim.sum = rim.sum + middle_of(edges[i]);
     ++rim.edges;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clearway/kinematics/internal/rigid.hpp"
+#include "collision/src/geometry/ticker.hpp"
 
 // Tells the cracks in a mesh from its holes, by the edges that have only one triangle.
 namespace clearway::detail {
@@ -20,6 +21,6 @@ struct FreeEdge {
   double share = 0;  ///< and its own share of that area.
 };
 
-/// Sets `across`, `hole` and `share`. Reorders the edges.
-void measure_leaks(std::vector<FreeEdge>& edges);
+/// Sets `across`, `hole` and `share`. Reorders the edges. @throws Interrupted
+void measure_leaks(std::vector<FreeEdge>& edges, Ticker& ticker);
 }  // namespace clearway::detail

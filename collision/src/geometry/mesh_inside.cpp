@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "collision/src/geometry/mesh_tree.hpp"
 
@@ -142,7 +143,7 @@ bool MeshTree::contains(const Vec3& point) const {
   });
 }
 
-void MeshTree::find_cavities() {
+void MeshTree::find_cavities(Ticker& ticker) {
   std::vector<Shell>& shells = topology.shells;
   const auto faces = [&](double sign) {
     return std::ranges::any_of(shells,
@@ -151,21 +152,27 @@ void MeshTree::find_cavities() {
   if (!faces(1) || !faces(-1)) return;
   std::vector<std::vector<std::uint32_t>> members(shells.size());
   for (std::size_t i = 0; i < triangles.size(); ++i) {
+    ticker.tick();
     auto& own = members[topology.of_triangle[i]];
     own.insert(own.end(), triangles[i].begin(), triangles[i].end());
   }
+  constexpr std::size_t kStepsPerRay = 256;
+  std::vector<int> tested_for(vertices.size(), -1);
   const auto size = [&](int shell) { return std::abs(shells[shell].volume); };
   std::vector<int> order(shells.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater(), size);
   for (const int inner : order) {
     if (!shells[inner].oriented) continue;
+    ticker.tick(kStepsPerRay);
     const auto around = shells_around(vertices[members[inner][0]], inner);
     if (!around || around->empty()) continue;
     const int outer = *std::ranges::min_element(*around, {}, size);
     if (!shells[outer].oriented || shells[outer].cavity_of >= 0 || shells[outer].volume * shells[inner].volume >= 0)
       continue;
     const auto within = [&](std::uint32_t vertex) {
+      if (std::exchange(tested_for[vertex], inner) == inner) return true;
+      ticker.tick(kStepsPerRay);
       const auto found = shells_around(vertices[vertex], inner);
       return found && std::ranges::count(*found, outer) > 0;
     };

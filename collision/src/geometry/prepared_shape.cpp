@@ -51,9 +51,9 @@ void try_axes(Rigid X_SP, const std::vector<Vec3>& points, double pad, Piece& be
 }
 
 /// Tries the mesh's own axes, and those of a sample of its triangles, which finds a box or cylinder exactly.
-Piece fit_piece(const MeshTree& tree, int index, int samples) {
+Piece fit_piece(const MeshTree& tree, int index, int samples, const Deadline& deadline) {
   const MeshTree::Node& node = tree.nodes[index];
-  const std::vector<Vec3> points = tree.hull_points(node);
+  const std::vector<Vec3> points = tree.hull_points(node, deadline);
   const double pad = 1e-3 * node.radius + 1e-9;
   Piece best{.node = index, .around = {.v = {Vec3{1e9, 1e9, 1e9}}}};
   try_axes(Rigid::identity(), points, pad, best);
@@ -79,7 +79,7 @@ Piece fit_piece(const MeshTree& tree, int index, int samples) {
 void add_pieces(const MeshTree& tree, int index, const Deadline& deadline, std::vector<Piece>& pieces) {
   deadline.check();
   const MeshTree::Node& node = tree.nodes[index];
-  const Piece piece = fit_piece(tree, index, 6);
+  const Piece piece = fit_piece(tree, index, 6, deadline);
   const Vec3& half = piece.around.v[0];
   const bool flat = std::min({half.x, half.y, half.z}) < 2e-3;
   if (node.left == 0 || node.near_convex || flat || node.radius < 0.05) {
@@ -113,11 +113,11 @@ std::shared_ptr<const PreparedShape> prepare_moving(const Shape& shape, const De
     return mesh->cache().get<PreparedShape>(ShapeCache::kMoving, [&] {
       auto prepared = std::make_shared<PreparedShape>();
       const MeshTree& tree = *(prepared->tree = tree_of(*mesh, deadline));
-      const Piece& piece = prepared->pieces.emplace_back(fit_piece(tree, 0, 32));
+      const Piece& piece = prepared->pieces.emplace_back(fit_piece(tree, 0, 32, deadline));
       std::vector<Vec3> points = tree.vertices;
       for (Vec3& point : points) point = piece.X_SP.unapply(point);
       prepared->bound = enclosing_ball(points);
-      prepared->balls = cover(piece, &tree);
+      prepared->balls = cover(piece, &tree, deadline);
       return prepared;
     });
   }
@@ -126,7 +126,7 @@ std::shared_ptr<const PreparedShape> prepare_moving(const Shape& shape, const De
   const Vec3& half = around.v[0];
   const double reach = around.kind == Convex::Kind::kCylinder ? std::hypot(half.x, half.z) : norm(half);
   prepared->bound = {{}, static_cast<float>(reach + around.radius), kNoInner};
-  prepared->balls = cover(prepared->pieces[0], nullptr);
+  prepared->balls = cover(prepared->pieces[0], nullptr, deadline);
   return prepared;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clearway/kinematics/internal/rigid.hpp"
+#include "collision/src/geometry/ticker.hpp"
 
 namespace clearway::detail {
 using Corners = std::array<std::uint32_t, 3>;
@@ -26,6 +27,7 @@ struct Shells {
   std::vector<std::array<std::uint32_t, 2>> seeds;
 };
 
-/// Sorts triangles into shells. Leaves `cavity_of` unset.
-[[nodiscard]] Shells find_shells(const std::vector<Vec3>& vertices, const std::vector<Corners>& triangles);
+/// Sorts triangles into shells. Leaves `cavity_of` unset. @throws Interrupted
+[[nodiscard]] Shells find_shells(const std::vector<Vec3>& vertices, const std::vector<Corners>& triangles,
+                                 const Deadline& deadline);
 }  // namespace clearway::detail

@@ -51,10 +51,11 @@ std::pair<double, double> range_along(const std::vector<Polygon>& polygons, int 
 }
 
 /// Cuts polygons into `count` slices of equal width. Every point of them is in some slice.
-std::vector<std::vector<Polygon>> slice(std::vector<Polygon> polygons, int axis, int count) {
+std::vector<std::vector<Polygon>> slice(std::vector<Polygon> polygons, int axis, int count, Ticker& ticker) {
   const auto [low, high] = range_along(polygons, axis);
   std::vector<std::vector<Polygon>> result(count);
   for (Polygon& rest : polygons) {
+    ticker.tick();
     for (int i = 0; i < count && !rest.empty(); ++i) {
       const double wall = i + 1 == count ? kInfinity : low + (high - low) * (i + 1) / count;
       const auto below = [&](const Vec3& p) { return p[axis] <= wall; };
@@ -94,9 +95,11 @@ double depth_in(const MeshTree& tree, const Vec3& point) {
   return 0.97 * depth;
 }
 
-std::vector<Ball> cover_mesh(const Piece& piece, const MeshTree& tree) {
+std::vector<Ball> cover_mesh(const Piece& piece, const MeshTree& tree, const Deadline& deadline) {
+  Ticker ticker(deadline);
   std::vector<Polygon> polygons;
   for (int i = 0; i < tree.nodes[0].triangles; ++i) {
+    ticker.tick();
     const auto [a, b, c] = tree.corners(i);
     polygons.push_back({piece.X_SP.unapply(a), piece.X_SP.unapply(b), piece.X_SP.unapply(c)});
   }
@@ -104,14 +107,15 @@ std::vector<Ball> cover_mesh(const Piece& piece, const MeshTree& tree) {
   const int along = size.z >= std::max(size.x, size.y) ? 2 : (size.x >= size.y ? 0 : 1);
   const double width = slice_width(size);
   std::vector<Ball> balls;
-  for (auto& slab : slice(std::move(polygons), along, slices(size[along], width))) {
+  for (auto& slab : slice(std::move(polygons), along, slices(size[along], width), ticker)) {
     const auto extent = [&slab](int axis) {
       const auto [low, high] = range_along(slab, axis % 3);
       return std::pair(high - low, axis % 3);
     };
     const auto [narrow, wide] = std::minmax({extent(along + 1), extent(along + 2)});
     const int count = slices(wide.first, std::max(narrow.first, 2 * width));
-    for (const auto& cell : slice(std::move(slab), wide.second, count)) {
+    for (const auto& cell : slice(std::move(slab), wide.second, count, ticker)) {
+      deadline.check();
       std::vector<Vec3> points;
       for (const Polygon& polygon : cell) points.insert(points.end(), polygon.begin(), polygon.end());
       const Ball ball = enclosing_ball(points);
@@ -124,7 +128,15 @@ std::vector<Ball> cover_mesh(const Piece& piece, const MeshTree& tree) {
 
 Ball enclosing_ball(const std::vector<Vec3>& points) {
   const auto farthest = [](const std::vector<Vec3>& among, const Vec3& from) {
-    return *std::ranges::max_element(among, {}, [&from](const Vec3& p) { return dot(p - from, p - from); });
+    const Vec3* best = among.data();
+    double most = 0;
+    for (const Vec3& p : among) {
+      const double squared = dot(p - from, p - from);
+      if (squared <= most) continue;
+      most = squared;
+      best = &p;
+    }
+    return *best;
   };
   // Badoiu and Clarkson's steps towards the farthest point, taken on a small set that gains the worst outlier in turn.
   std::vector<Vec3> core{farthest(points, points[0])};
@@ -136,7 +148,7 @@ Ball enclosing_ball(const std::vector<Vec3>& points) {
   return make_ball(centre, norm(farthest(points, centre) - centre), 0);
 }
 
-std::vector<Ball> cover(const Piece& piece, const MeshTree* tree) {
-  return tree == nullptr ? cover_primitive(piece.around) : cover_mesh(piece, *tree);
+std::vector<Ball> cover(const Piece& piece, const MeshTree* tree, const Deadline& deadline) {
+  return tree == nullptr ? cover_primitive(piece.around) : cover_mesh(piece, *tree, deadline);
 }
 }  // namespace clearway::detail

@@ -119,7 +119,7 @@ Vec3 support(const Convex& shape, const Vec3& direction, SupportKernel kernel) {
 }
 
 Bounds core_distance(const Convex& a, const Sweep& sweep, const Convex& b, const Enough& enough, Vec3& direction,
-                     SupportKernel kernel) {
+                     SupportKernel kernel, Simplex* last) {
   constexpr int kMaxSteps = 128;
   constexpr double kShortest = 1e-30;  // Squared. A direction must survive conversion to single precision.
   Bounds bounds{-kInfinity, kInfinity};
@@ -154,6 +154,11 @@ Bounds core_distance(const Convex& a, const Sweep& sweep, const Convex& b, const
     // Near a curved surface the direction goes on improving after the distance has stopped, so a tie goes on.
     if (!(simplex.squared <= old.squared * (1 + 1e-6))) break;
     bounds.upper = std::min(bounds.upper, std::sqrt(simplex.squared));
+    if (last != nullptr) {
+      std::copy_n(simplex.corners.begin(), std::min(simplex.count, 3), last->corners.begin());
+      last->corners[3] = w;
+      last->count = simplex.count;
+    }
     if (simplex.count == 4 || !(dot(simplex.direction, simplex.direction) > kShortest)) break;
     const Vec3 change = simplex.direction - d;
     d = simplex.direction;
@@ -161,5 +166,15 @@ Bounds core_distance(const Convex& a, const Sweep& sweep, const Convex& b, const
   }
   direction = d;
   return bounds;
+}
+
+double simplex_distance(const Simplex& simplex, const Vec3& shift) {
+  const auto at = [&](std::size_t k) { return simplex.corners[k] + shift; };
+  Nearest nearest;  // NOLINT(*-member-init): only `squared` is read.
+  nearest.squared = simplex.count == 1 ? dot(at(0), at(0)) : kInfinity;
+  if (simplex.count == 2) keep_nearer_edge(at(0), at(1), nearest);
+  if (simplex.count == 3) keep_nearer_triangle(at(0), at(1), at(2), nearest);
+  if (simplex.count == 4) keep_nearer_tetrahedron(at(3), {at(0), at(1), at(2)}, nearest);
+  return std::sqrt(nearest.squared);
 }
 }  // namespace clearway::detail

@@ -43,11 +43,21 @@ struct Sweep {
   int count;
 };
 
+/// Up to four differences of a point of one core and a point of another.
+struct Simplex {
+  std::array<Vec3, 4> corners;
+  int count;
+};
+
 /// Bounds the distance between the cores of `a` and `b` by GJK. Neither bound relies on convergence: the lower is the
 /// gap along a direction, and the upper is the length of a convex combination of differences of their points.
 /// @param direction  In B, from `b` towards `a`: a guess on entry, and the last one tried on return.
+/// @param last  If given, receives the simplex that GJK ended with.
 Bounds core_distance(const Convex& a, const Sweep& sweep, const Convex& b, const Enough& enough, Vec3& direction,
-                     SupportKernel kernel);
+                     SupportKernel kernel, Simplex* last = nullptr);
+
+/// At least the distance from the origin to a simplex that is moved by `shift`. Infinite if it has no corners.
+double simplex_distance(const Simplex& simplex, const Vec3& shift);
 
 /// The point of the core that lies farthest along `direction`.
 Vec3 support(const Convex& shape, const Vec3& direction, SupportKernel kernel);
