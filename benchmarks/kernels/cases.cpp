@@ -156,6 +156,22 @@ void gjk(State& state, const char* label, const Enough& enough) {
 void gjk_apart(State& state) { gjk(state, "a hull of 64 points and a box 1 cm away, shown to be apart", {0, 0, 1e-9}); }
 void gjk_distance(State& state) { gjk(state, "their distance, to 0.1 mm", {1, 0, 1e-4}); }
 
+void query_is_free(State& state) {
+  const CollisionChecker checker(shelf().model, shelf().world);
+  CollisionWorkspace workspace;
+  cycle(state, "one free configuration, shown to be free", shelf().motions,
+        [&](const Shelf::Motion& motion) { return checker.is_free(motion.from, workspace); });
+}
+
+void query_clearance(State& state) {
+  const CollisionChecker checker(shelf().model, shelf().world);
+  CollisionWorkspace workspace;
+  cycle(state, "its nearest pair, and their distance", shelf().motions, [&](const Shelf::Motion& motion) {
+    const std::optional<Proximity> nearest = checker.clearance(motion.from, workspace);
+    return nearest && nearest->distance > 0;
+  });
+}
+
 void proof_line(State& state) {
   CollisionWorkspace workspace;
   const Query query(shelf().prepared, shelf().prepared.table, workspace);
@@ -202,6 +218,8 @@ BENCHMARK(filter_sampled);
 BENCHMARK(filter_swept);
 BENCHMARK(gjk_apart);
 BENCHMARK(gjk_distance);
+BENCHMARK(query_is_free);
+BENCHMARK(query_clearance);
 BENCHMARK(proof_line);
 BENCHMARK(proof_curve);
 BENCHMARK(timing_grid);

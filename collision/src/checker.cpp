@@ -5,6 +5,7 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
+#include "collision/src/narrowphase/clearance.hpp"
 #include "collision/src/prepared_robot.hpp"
 #include "collision/src/scratch.hpp"
 
@@ -93,7 +94,7 @@ std::optional<Proximity> CollisionChecker::self_clearance(ConfigView q, Collisio
 }
 
 std::optional<Proximity> CollisionChecker::clearance(ConfigView q, CollisionWorkspace& workspace) const {
-  return detail::nearer(obstacle_clearance(q, workspace), self_clearance(q, workspace));
+  return detail::clearance(query(workspace), checked(q, group()));
 }
 
 std::optional<TimedProximity> CollisionChecker::first_contact(ConfigView from, ConfigView to,

@@ -168,43 +168,4 @@ std::optional<BoundingSphere> bounding_sphere(const Query& query, const double* 
   const Vec3 centre = X_RF[frame].apply(to_vec3(around.center().eval()));
   return BoundingSphere{{centre.x, centre.y, centre.z}, around.sizes().maxCoeff() / 2};
 }
-
-std::optional<Proximity> clearance(const Query& query, PairKind kind, const double* q) {
-  const PreparedWorld& world = query.world;
-  const ContactTable table = query.table.requiring(kind, 0);
-  std::optional<Proximity> nearest;
-  for (const Contact& contact : contacts({query, table}, q)) {
-    Proximity touching = signed_distance(query, q, contact.pair);
-    if (!nearest || touching.distance < nearest->distance) nearest = std::move(touching);
-  }
-  if (nearest) return nearest;
-  // Taking pairs in the order of their bounding spheres lets the first few rule out the rest.
-  const Rigid* X_RF = forward(query, q);
-  std::vector<std::tuple<double, const Geom*, const Geom*>> pairs;
-  const auto add = [&](const Geom& a, const Geom& b, PairKind of) {
-    if (table.rule(a.body, b.body, of, 0).allowed()) return;
-    const auto [centre_a, radius_a] = sphere_around(a);
-    const auto [centre_b, radius_b] = sphere_around(b);
-    const Vec3 between = X_RF[a.frame].apply(a.X_FS.apply(centre_a)) - X_RF[b.frame].apply(b.X_FS.apply(centre_b));
-    pairs.emplace_back(norm(between) - radius_a - radius_b, &a, &b);
-  };
-  world.geometry->for_each_pair(add);
-  for (const RobotGeometry::Frame& frame : world.geometry->frames) {
-    for (const Geom* geom : frame.geoms) {
-      for (const Geom& obstacle : world.obstacles) {
-        if (obstacle.tree == nullptr) add(*geom, obstacle, PairKind::kObstacle);
-      }
-      for (const Geom& mesh : world.meshes) add(*geom, mesh, PairKind::kObstacle);
-    }
-  }
-  std::ranges::stable_sort(pairs, {}, [](const auto& pair) { return std::get<0>(pair); });
-  double least = kInfinity;
-  for (const auto& [bound, a, b] : pairs) {
-    if (bound >= least) break;
-    const PosedPair posed(*a, *b, X_RF);
-    const double apart = posed.test.distance(posed.X_BA, least);
-    if (apart < least) nearest = {world.bodies.name(a->body), world.bodies.name(b->body), least = apart};
-  }
-  return nearest;
-}
 }  // namespace clearway::detail

@@ -1,6 +1,7 @@
 #include "collision/src/narrowphase/pair_test.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "collision/src/geometry/cloud_tree.hpp"
 #include "collision/src/narrowphase/fcl_triangles.hpp"
@@ -173,26 +174,78 @@ struct ApartRule {
   }
 };
 
+/// How far an element's core reaches along a direction, in double precision and with no pad.
+double reach_along(const Element& element, const MeshTree* tree, const Vec3& direction, SupportKernel kernel) {
+  if (element.node == nullptr) return dot(support(*element.shape, direction, kernel), direction);
+  double reach = -std::numeric_limits<double>::infinity();
+  for (const Corners& corners :
+       std::span(tree->triangles).subspan(element.node->first_triangle, element.node->triangles)) {
+    const auto along = [&](std::size_t k) { return dot(tree->vertices[corners[k]], direction); };
+    reach = std::max(reach, std::max(std::max(along(0), along(1)), along(2)));
+  }
+  return reach;
+}
+
 struct DistanceRule {
+  const PairTest& pair;
   const Sweep& sweep;
   double least;
-  SupportKernel kernel;
   double spare = 0;
+  Vec3 witness{};  ///< The unit direction between the nearest two elements so far, or zero.
 
   [[nodiscard]] static bool keeps_whole(const Element& /*a*/) { return false; }
+
+  /// Whether two elements are all but `least` apart along the witness. Pads would keep every node open that shares the
+  /// nearest corner, or one of two parallel faces.
+  [[nodiscard]] bool ties(const Element& a, const Element& b) const {
+    constexpr double kPrecision = 1e-7;  // Metres. More ends the search sooner.
+    constexpr int kMaxTriangles = 512;   // It is quicker to open a larger node than to go through its triangles.
+    const auto large = [](const Element& one) { return one.node != nullptr && one.node->triangles > kMaxTriangles; };
+    if (dot(witness, witness) == 0 || b.cloud_node || large(a) || large(b)) return false;
+    const Vec3 in_a = sweep.X_BA[0].unrotate(-witness);
+    const double room = dot(sweep.X_BA[0].p, witness) - a.shape->radius - b.shape->radius -
+                        (least - std::min(kPrecision, 1e-3 * least));
+    // The points of the hulls say at once where it is hopeless.
+    const double by_hulls =
+        dot(support(*a.shape, in_a, pair.kernel), in_a) + dot(support(*b.shape, witness, pair.kernel), witness);
+    return by_hulls < room &&
+           reach_along(a, pair.a.tree, in_a, pair.kernel) + reach_along(b, pair.b.tree, witness, pair.kernel) < room;
+  }
 
   Step settle(const Element& a, const Element& b, Vec3& direction) {
     const double grown = a.shape->radius + b.shape->radius + a.pad() + b.pad();
     const double need = least + grown;
-    if (!a.exact() || !b.exact()) {
-      const Bounds bounds = core_distance(*a.shape, sweep, *b.shape, {need, need, 2e-5}, direction, kernel);
-      return bounds.lower > need ? Step::kPass : Step::kOpen;
-    }
+    // Until there is a witness, a good direction is worth its cost: it leads the walk to the nearest triangles first.
+    const Enough enough = dot(witness, witness) == 0 ? Enough{need, grown, 1e-4} : Enough{need, need, 2e-5};
+    if (core_distance(*a.shape, sweep, *b.shape, enough, direction, pair.kernel).lower > need || ties(a, b))
+      return Step::kPass;
+    if (!a.exact() || !b.exact()) return Step::kOpen;
     // FCL can overstate the distance of parallel triangles, so its answer is checked too.
     direction = gap_by_fcl(*a.shape, sweep, *b.shape).value_or(direction);
-    const Bounds bounds = core_distance(*a.shape, sweep, *b.shape, {need, grown, 1e-10}, direction, kernel);
-    if (bounds.lower <= need) least = std::clamp(bounds.upper - grown, 0.0, least);
+    const Bounds bounds = core_distance(*a.shape, sweep, *b.shape, {need, grown, 1e-10}, direction, pair.kernel);
+    if (bounds.lower <= need && bounds.upper - grown < least) {
+      least = std::max(bounds.upper - grown, 0.0);
+      witness = (1 / norm(direction)) * direction;
+    }
     return least > 0 ? Step::kPass : Step::kStop;
+  }
+};
+
+/// Stops at the first two elements, with a lower bound on their distance.
+struct HullDistanceRule {
+  const Sweep& sweep;
+  double bound;
+  SupportKernel kernel;
+  double spare = 0;
+
+  [[nodiscard]] static bool keeps_whole(const Element& /*a*/) { return true; }
+
+  Step settle(const Element& a, const Element& b, Vec3& direction) {
+    constexpr double kPrecision = 1e-3;  // Metres. A finer bound orders pairs better, and takes longer.
+    const double grown = a.shape->radius + b.shape->radius + a.pad() + b.pad();
+    bound =
+        core_distance(*a.shape, sweep, *b.shape, {bound + grown, grown, kPrecision}, direction, kernel).lower - grown;
+    return Step::kStop;
   }
 };
 
@@ -245,10 +298,18 @@ bool PairTest::apart(const Sweep& sweep, double gap, Effort effort, Vec3& direct
 
 double PairTest::distance(const Rigid& X_BA, double most) const {
   const Sweep sweep{{X_BA}, 1};
-  DistanceRule nearest{sweep, most, kernel};
+  DistanceRule nearest{*this, sweep, most};
   Vec3 direction = guess_direction(X_BA);
   Walk(*this, sweep, {}, nearest).run(direction);
   return nearest.least;
+}
+
+double PairTest::hull_distance(const Rigid& X_BA, double most) const {
+  const Sweep sweep{{X_BA}, 1};
+  HullDistanceRule outermost{sweep, most, kernel};
+  Vec3 direction = guess_direction(X_BA);
+  Walk(*this, sweep, {}, outermost).run(direction);
+  return outermost.bound;
 }
 
 bool PairTest::nested(const Rigid& X_BA) const {

@@ -39,6 +39,8 @@ struct PairTest {
   }
   /// The distance, or `most` if it is more than that.
   [[nodiscard]] double distance(const Rigid& X_BA, double most) const;
+  /// At most the distance, from the outermost hulls alone. It stops rising once it is above `most`.
+  [[nodiscard]] double hull_distance(const Rigid& X_BA, double most) const;
   /// Whether either geom, their surfaces being apart, has a piece inside a closed mesh of the other.
   [[nodiscard]] bool nested(const Rigid& X_BA) const;
 };
