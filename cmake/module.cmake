@@ -4,8 +4,10 @@ function(clearway_own_code target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -fno-math-errno $<$<BOOL:${CLEARWAY_WERROR}>:-Werror>)
-  # AVX-512 is left out because nothing tests it; such processors run the AVX2 code.
-  target_compile_definitions(${target} PRIVATE "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  # Names the instruction sets to build, so that a newer Highway adds none. Its further variants of AVX-512 gain nothing
+  # in single precision, and such processors run the AVX3 code. Vectors of no fixed size, as in SVE, cannot be members.
+  target_compile_definitions(${target} PRIVATE
+    "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
   if(COMMAND clearway_sanitize)
     clearway_sanitize(${target})
   endif()

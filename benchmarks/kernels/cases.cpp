@@ -19,7 +19,7 @@ const Shelf& shelf() {
 
 /// Times `call` on each input in turn. It returns whether its answer is as it should be.
 template <class Inputs, class Call>
-void cycle(State& state, const char* label, Inputs& inputs, const Call& call) {
+void cycle(State& state, const std::string& label, Inputs& inputs, const Call& call) {
   state.SetLabel(label);
   std::size_t next = 0;
   bool right = true;
@@ -31,7 +31,7 @@ void cycle(State& state, const char* label, Inputs& inputs, const Call& call) {
   if (!right) state.SkipWithError("the kernel gave a wrong answer");
 }
 
-/// Eight configurations along a motion, with what the filter must know of the intervals between them.
+/// A batch of configurations along a motion, with what the filter must know of the intervals between them.
 struct Batch {
   std::vector<FrameLanes> lanes;
   std::vector<JointMotion> joints;
@@ -44,14 +44,15 @@ struct Batch {
 std::vector<Batch> batches() {
   const RobotGeometry& geometry = shelf().geometry();
   const std::size_t count = geometry.frames.size();
+  const int width = kernels().batch;
   std::vector<Batch> all;
   std::vector<Rigid> X_RF(count);
   for (const auto& [from, to] : shelf().motions) {
     geometry.tree.forward(from.data(), X_RF.data());
     Batch batch{std::vector<FrameLanes>(count), std::vector<JointMotion>(count), std::vector<PointMotion>(count),
                 X_RF.back().p};
-    const Config step = (to - from) / (kBatch - 1);
-    for (int lane = 0; lane < kBatch; ++lane) {
+    const Config step = (to - from) / (width - 1);
+    for (int lane = 0; lane < width; ++lane) {
       set_lane(geometry.tree, Config(from + lane * step).data(), lane, batch.lanes.data());
     }
     for (std::size_t f = 1; f < count; ++f) {
@@ -76,7 +77,7 @@ void fk_double(State& state) {
 void fk_lanes(State& state) {
   const FrameTree& tree = shelf().geometry().tree;
   std::vector<Batch> inputs = batches();
-  cycle(state, "every frame, in 8 configurations", inputs, [&](Batch& batch) {
+  cycle(state, "every frame, in " + std::to_string(kernels().batch) + " configurations", inputs, [&](Batch& batch) {
     forward_in_lanes(tree, batch.lanes.data());
     return batch.is_posed();
   });
@@ -98,7 +99,7 @@ void filter_sampled(State& state) {
     if (sampled(batch)) inputs.push_back(std::move(batch));
   }
   if (inputs.size() < Shelf::kMotions / 2) return state.SkipWithError("most free motions seem blocked");
-  cycle(state, "FK and the search's filter on 8 free configurations", inputs,
+  cycle(state, "FK and the search's filter on " + std::to_string(simd.batch) + " free configurations", inputs,
         [&](Batch& batch) { return sampled(batch) && batch.is_posed(); });
 }
 
@@ -109,17 +110,18 @@ void filter_swept(State& state) {
   const double error = query.world.geometry->error_rate * query.world.geometry->size;
   std::vector<CandidatePair> candidates;
   std::vector<Batch> inputs = batches();
-  cycle(state, "FK and the proof's filter on 7 intervals of 1/7 rad", inputs, [&](Batch& batch) {
-    candidates.clear();
-    simd.swept({.query = query,
-                .time = 0,
-                .batch = batch.lanes.data(),
-                .padding = {error, error},
-                .candidates = candidates,
-                .joints = batch.joints.data(),
-                .frames = batch.frames.data()});
-    return batch.is_posed();
-  });
+  cycle(state, "FK and the proof's filter on 1 rad, in " + std::to_string(simd.batch - 1) + " intervals", inputs,
+        [&](Batch& batch) {
+          candidates.clear();
+          simd.swept({.query = query,
+                      .time = 0,
+                      .batch = batch.lanes.data(),
+                      .padding = {error, error},
+                      .candidates = candidates,
+                      .joints = batch.joints.data(),
+                      .frames = batch.frames.data()});
+          return batch.is_posed();
+        });
 }
 
 /// A hull of 64 points on an ellipsoid the size of a link, turned at random 1 cm from a face of a box.

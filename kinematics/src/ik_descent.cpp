@@ -243,6 +243,11 @@ class Batch {
 
 void descend_in_lanes(const IkProblem& problem, DescendUntil until, IkGuesses& guesses) {
   guesses.excess.fill(std::numeric_limits<float>::infinity());
+  // Wider vectors repeat the guesses, so that a seed draws the same ones on every processor.
+  for (int lane = IkGuesses::kCount; lane < kLanes; ++lane) {
+    for (IkGuesses::Variable& variable : guesses.variables)
+      variable.value[lane] = variable.value[lane - IkGuesses::kCount];
+  }
   for (int first = 0; first < IkGuesses::kCount; first += kLanes) {
     if (Batch(problem, guesses, first).run(until)) return;
   }

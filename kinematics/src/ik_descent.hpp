@@ -2,6 +2,7 @@
 #include <array>
 #include <vector>
 
+#include "clearway/kinematics/internal/batch.hpp"
 #include "kinematics/src/ik_problem.hpp"
 
 namespace clearway::detail {
@@ -10,7 +11,7 @@ struct IkGuesses {
   static constexpr int kCount = 8;
   /// A guess whose `excess` is below this is ready to be polished.
   static constexpr float kConverged = 1e-6F;
-  using Row = std::array<float, kCount>;
+  using Row = std::array<float, kMaxBatch>;  ///< Those after `kCount` are scratch for `descend`.
 
   struct Variable {
     Row value{};

@@ -16,21 +16,22 @@ namespace clearway::detail::HWY_NAMESPACE {
 namespace {
 int support_index(const float* points, int blocks, float x, float y, float z) {
   // The index rides in the six lowest bits of the dot product, so that one maximum finds both.
-  const hn::RebindToSigned<Tag> ints;
-  const Floats high_bits = hn::BitCast(Tag(), hn::Set(ints, -kMaxPoints));
-  const LaneVec direction{splat(x), splat(y), splat(z)};
+  const hn::RebindToSigned<BlockTag> ints;
+  const BlockFloats high_bits = hn::BitCast(BlockTag(), hn::Set(ints, -kMaxPoints));
   auto index = hn::Iota(ints, 0);
-  Floats best = splat(-3e38F);
+  BlockFloats best = splat_block(-3e38F);
   for (int block = 0; block < blocks; ++block, points += 24) {
-    for (int lane = 0; lane < 8; lane += kLanes) {
-      const Floats along =
-          lane_dot(direction, {load(points + lane), load(points + 8 + lane), load(points + 16 + lane)});
+    for (int lane = 0; lane < 8; lane += kBlockLanes) {
+      const BlockFloats along = hn::MulAdd(splat_block(x), load_block(points + lane),
+                                           hn::MulAdd(splat_block(y), load_block(points + 8 + lane),
+                                                      hn::Mul(splat_block(z), load_block(points + 16 + lane))));
       // Adding a speck keeps a zero from becoming a subnormal number, which some programs flush to zero.
-      best = hn::Max(best, hn::Or(hn::And(hn::Add(along, splat(1e-33F)), high_bits), hn::BitCast(Tag(), index)));
-      index = hn::Add(index, hn::Set(ints, kLanes));
+      best = hn::Max(best,
+                     hn::Or(hn::And(hn::Add(along, splat_block(1e-33F)), high_bits), hn::BitCast(BlockTag(), index)));
+      index = hn::Add(index, hn::Set(ints, kBlockLanes));
     }
   }
-  return hn::GetLane(hn::BitCast(ints, hn::MaxOfLanes(Tag(), best))) & (kMaxPoints - 1);
+  return hn::GetLane(hn::BitCast(ints, hn::MaxOfLanes(BlockTag(), best))) & (kMaxPoints - 1);
 }
 
 HWY_INLINE LaneVec load3(const FrameLanes::Row* rows, int lane) {
@@ -160,8 +161,8 @@ class Filter {
   struct FrameQuery {
     int frame;
     LaneVec centre;
-    LaneVec low;
-    LaneVec high;
+    std::array<BlockFloats, 3> low;
+    std::array<BlockFloats, 3> high;
     Growth growth;
   };
 
@@ -175,9 +176,11 @@ class Filter {
   HWY_INLINE bool against_obstacles(int frame) {
     const LaneVec c = centre_of(frame);
     const Growth growth(widest_gap(PairKind::kObstacle), motion_of(frame), chord_of(frame));
-    const Floats radius = splat(geometry_.frames[frame].bound.outer + growth.reach);
-    const auto least = [radius](Floats v) HWY_ATTR { return hn::Sub(hn::MinOfLanes(Tag(), v), radius); };
-    const auto most = [radius](Floats v) HWY_ATTR { return hn::Add(hn::MaxOfLanes(Tag(), v), radius); };
+    const float radius = geometry_.frames[frame].bound.outer + growth.reach;
+    const auto least = [radius](Floats v)
+                           HWY_ATTR { return splat_block(hn::GetLane(hn::MinOfLanes(Tag(), v)) - radius); };
+    const auto most = [radius](Floats v)
+                          HWY_ATTR { return splat_block(hn::GetLane(hn::MaxOfLanes(Tag(), v)) + radius); };
     const FrameQuery query{frame, c, {least(c.x), least(c.y), least(c.z)}, {most(c.x), most(c.y), most(c.z)}, growth};
     const BoxTree& boxes = job_.query.world.boxes;
     for (int node = boxes.first_root; node < static_cast<int>(boxes.nodes.size()); ++node) {
@@ -190,11 +193,12 @@ class Filter {
     const BoxTree& boxes = job_.query.world.boxes;
     const BoxTree::Node& node = boxes.nodes[index];
     unsigned slots = 0;
-    for (int slot = 0; slot < 8; slot += kLanes) {
-      const LaneVec under = sub(query.low, load3(node.high.data(), slot));
-      const LaneVec over = sub(load3(node.low.data(), slot), query.high);
-      const Floats gap = hn::Max(hn::Max(hn::Max(under.x, over.x), hn::Max(under.y, over.y)), hn::Max(under.z, over.z));
-      slots |= bits_of(hn::Le(gap, splat(0))) << slot;
+    for (int slot = 0; slot < 8; slot += kBlockLanes) {
+      const auto gap = [&](std::size_t axis) HWY_ATTR {
+        return hn::Max(hn::Sub(query.low[axis], load_block(&node.high[axis][slot])),
+                       hn::Sub(load_block(&node.low[axis][slot]), query.high[axis]));
+      };
+      slots |= bits_of<BlockTag>(hn::Le(hn::Max(hn::Max(gap(0), gap(1)), gap(2)), splat_block(0))) << slot;
     }
     const RobotGeometry::Frame& frame = geometry_.frames[query.frame];
     for (; slots != 0; slots &= slots - 1) {
@@ -410,7 +414,7 @@ class Filter {
   int lane_;
 };
 
-/// The longest chord of any point in a frame's bounding ball, over the seven intervals.
+/// The longest chord of any point in a frame's bounding ball, over the intervals of its batch.
 float longest_chord(const FrameLanes& frame, float radius) {
   Floats longest = splat(0);
   for (int lane = 0; lane < kBatch; lane += kLanes) {
@@ -450,7 +454,7 @@ bool sampled(const FilterJob& job) {
 }
 
 const Kernels* collision_kernels() {
-  static constexpr Kernels kKernels{support_index, swept, sampled};
+  static constexpr Kernels kKernels{kBatch, support_index, swept, sampled};
   return &kKernels;
 }
 }  // namespace

@@ -2,18 +2,17 @@
 #include <array>
 #include <vector>
 
+#include "clearway/kinematics/internal/batch.hpp"
 #include "collision/src/prepared_world.hpp"
 
-// The SIMD code of the collision module: FK and the filter for a batch of eight configurations.
+// The SIMD code of the collision module: FK and the filter for a batch of configurations.
 namespace clearway::detail {
-constexpr int kBatch = 8;
-
 /// One frame in each configuration of a batch, in single precision.
-struct alignas(32) FrameLanes {
-  using Row = std::array<float, kBatch>;
-  Row value;                  ///< Its joint's value, with the multiplier applied.
-  std::array<Row, 12> X_RF;   ///< Axes x, y and z, then the origin.
-  std::array<Row, 3> centre;  ///< Of its bounding ball, in R.
+struct alignas(64) FrameLanes {
+  using Row = std::array<float, kMaxBatch>;  ///< Only the first `Kernels::batch` mean anything.
+  Row value;                                 ///< Its joint's value, with the multiplier applied.
+  std::array<Row, 12> X_RF;                  ///< Axes x, y and z, then the origin.
+  std::array<Row, 3> centre;                 ///< Of its bounding ball, in R.
   float chord;  ///< After `swept`: the farthest that any point of that ball is from where it was one lane before.
 
   [[nodiscard]] Rigid pose(int lane) const {
@@ -52,15 +51,16 @@ struct FilterJob {
   FrameLanes* batch;  ///< By frame, with `value` filled in.
   Padding padding;    ///< Including the filter's own rounding error.
   std::vector<CandidatePair>& candidates;
-  const JointMotion* joints = nullptr;  ///< For `swept`: by frame, what holds in each of the seven intervals.
+  const JointMotion* joints = nullptr;  ///< For `swept`: by frame, what holds in each interval.
   const PointMotion* frames = nullptr;  ///< For `swept`: by frame, the same as seen from the root.
   bool include_still = false;           ///< Also the pairs that no planned joint moves.
   bool simplified = true;               ///< For `sampled`: take an overlap of inner balls as a collision.
 };
 
 struct Kernels {
+  int batch;  ///< How many configurations they take at once.
   SupportKernel support;
-  /// Runs FK, and lists every pair whose surfaces may break its rule in any of the seven intervals.
+  /// Runs FK, and lists every pair whose surfaces may break its rule in any interval between two lanes.
   void (*swept)(const FilterJob& job);
   /// For the search. Runs FK, and returns false as soon as a collision is all but certain in any configuration.
   /// Otherwise lists the pairs that may collide.

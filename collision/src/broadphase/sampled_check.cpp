@@ -36,13 +36,13 @@ bool candidates_are_apart(const Query& query, const SampledCheckHints& hints) {
 template <class Load>
 bool check_samples(const Query& query, double travel, const SampledCheckHints& hints, const Load& load) {
   const RobotGeometry& geometry = *query.world.geometry;
-  const double per_batch = kBatch * kStep * std::max(geometry.size, 0.5);
+  const Kernels& simd = kernels();
+  const double per_batch = simd.batch * kStep * std::max(geometry.size, 0.5);
   const int batches = 1 + static_cast<int>(std::min(travel / per_batch, kMaxBatches - 1.0));
   Scratch& scratch = query.scratch;
   scratch.fit(geometry, batches);
   scratch.candidates.clear();
-  const Kernels& simd = kernels();
-  const double stride = 1.0 / kBatch;
+  const double stride = 1.0 / simd.batch;
   for (int i = 0; i < batches; ++i) {
     FrameLanes* batch = &scratch.lanes[i * geometry.frames.size()];
     // The first batch holds the end, and the second lies midway between its samples.
@@ -65,7 +65,7 @@ bool sampled_check(const Query& query, const double* from, const double* to, con
       const double change = frame.multiplier * (to[frame.variable] - from[frame.variable]);
       const auto value = static_cast<float>(lane_value(frame, from[frame.variable]) + first * change);
       const auto step = static_cast<float>(stride * change);
-      for (int lane = 0; lane < kBatch; ++lane) batch[f].value[lane] = value + static_cast<float>(lane) * step;
+      for (int lane = 0; lane < kMaxBatch; ++lane) batch[f].value[lane] = value + static_cast<float>(lane) * step;
     }
   });
 }
@@ -76,7 +76,7 @@ bool sampled_check(const Query& query, const Spline& curve, const SampledCheckHi
   for (int piece = 0; piece < curve.pieces(); ++piece)
     travel += curve.weighted_speed(piece, geometry.leverage) * (curve.time(piece + 1) - curve.time(piece));
   return check_samples(query, travel, hints, [&](double first, double stride, FrameLanes* batch) {
-    for (int lane = 0; lane < kBatch; ++lane) {
+    for (int lane = 0, lanes = kernels().batch; lane < lanes; ++lane) {
       curve.evaluate(curve.begin() + (first + lane * stride) * (curve.end() - curve.begin()), query.scratch.q.data());
       set_lane(geometry.tree, query.scratch.q.data(), lane, batch);
     }

@@ -7,7 +7,6 @@
 
 namespace clearway::detail {
 namespace {
-constexpr int kIntervals = kBatch - 1;
 constexpr int kDeepest = 60;
 /// A proof that needs more work than this fails. It takes a long graze within about a micrometre to need so much.
 constexpr int kQuickSplits = 4'000;
@@ -44,9 +43,11 @@ class Prover {
   }
 
  private:
+  [[nodiscard]] int intervals() const { return simd_.batch - 1; }
+
   /// Where a batch that starts at `from` should end. Any later time would be as sound.
   [[nodiscard]] double batch_end(double from) const {
-    const double budget = kIntervals * kStep * std::max(geometry_.size, 0.5);
+    const double budget = intervals() * kStep * std::max(geometry_.size, 0.5);
     double peak = 0;
     for (int piece = curve_.piece_at(from); piece < curve_.pieces(); ++piece) {
       double speed = 0;
@@ -66,10 +67,10 @@ class Prover {
 
   /// Fills the batch with the configurations at `times`, bounds the motion between them, and returns the filter's
   /// error.
-  double load_batch(const std::array<double, kBatch>& times) {
+  double load_batch(std::span<const double> times) {
     FrameLanes* batch = scratch_.lanes.data();
     double h = 0;
-    for (int lane = 0; lane < kBatch; ++lane) {
+    for (int lane = 0; lane < simd_.batch; ++lane) {
       curve_.evaluate(times[lane], scratch_.q.data());
       set_lane(geometry_.tree, scratch_.q.data(), lane, batch);
       if (lane > 0) h = std::max(h, times[lane] - times[lane - 1]);
@@ -91,7 +92,8 @@ class Prover {
       JointMotion& joint = scratch_.joints[f];
       joint = {gain * scratch_.speed[frame.variable] * h, gain * scratch_.acceleration[frame.variable] * h * h, 0};
       if (frame.slides) {
-        for (const float value : batch[f].value) joint.extent = std::max<double>(joint.extent, std::abs(value));
+        for (const float value : std::span(batch[f].value).first(times.size()))
+          joint.extent = std::max<double>(joint.extent, std::abs(value));
         joint.extent = joint.extent * (1 + 1e-6) + joint.travel;
         size += joint.extent;
       }
@@ -101,12 +103,12 @@ class Prover {
     return geometry_.error_rate * size + kContact;
   }
 
-  /// Filters and tests seven intervals in single precision, and hands what is left to `split`.
+  /// Filters and tests a batch's intervals in single precision, and hands what is left to `split`.
   void prove_batch(double from, double to) {
-    std::array<double, kBatch> times{};
-    for (int lane = 0; lane < kIntervals; ++lane) times[lane] = std::min(to, from + (to - from) * lane / kIntervals);
-    times.back() = to;
-    const double error = load_batch(times);
+    std::array<double, kMaxBatch> times{};
+    for (int lane = 0; lane < intervals(); ++lane) times[lane] = std::min(to, from + (to - from) * lane / intervals());
+    times[intervals()] = to;
+    const double error = load_batch(std::span(times).first(simd_.batch));
     const FrameLanes* batch = scratch_.lanes.data();
     scratch_.candidates.clear();
     simd_.swept({query_,
@@ -139,7 +141,7 @@ class Prover {
     }
     // Each interval's pairs in turn go on top of the stack.
     const std::size_t count = open.size();
-    for (int interval = 0; interval < kIntervals && count > 0 && !contact_; ++interval) {
+    for (int interval = 0; interval < intervals() && count > 0 && !contact_; ++interval) {
       open.resize(count);
       for (std::size_t i = 0; i < count; ++i) {
         if (open[i].interval == interval) open.push_back(open[i]);

@@ -24,13 +24,14 @@ void project_step(const float* planes, int blocks, std::ptrdiff_t joints, float*
   for (int projection = 0; projection < kProjections; ++projection) {
     float worst = kCloseEnough;
     const float* gradient = nullptr;
-    for (int i = 0; i < 8 * blocks; i += kLanes) {
+    for (int i = 0; i < 8 * blocks; i += kBlockLanes) {
       const float* slack = planes + i / 8 * 8 * (joints + 1) + i % 8;
-      Floats room = load(slack);
-      for (std::ptrdiff_t j = 0; j < joints; ++j) room = hn::MulAdd(load(slack + 8 * (j + 1)), splat(step[j]), room);
-      const Floats lowest = hn::MinOfLanes(Tag(), room);
+      BlockFloats room = load_block(slack);
+      for (std::ptrdiff_t j = 0; j < joints; ++j)
+        room = hn::MulAdd(load_block(slack + 8 * (j + 1)), splat_block(step[j]), room);
+      const BlockFloats lowest = hn::MinOfLanes(BlockTag(), room);
       const bool worse = hn::GetLane(lowest) < worst;
-      gradient = worse ? slack + 8 + std::countr_zero(bits_of(hn::Eq(room, lowest))) : gradient;
+      gradient = worse ? slack + 8 + std::countr_zero(bits_of<BlockTag>(hn::Eq(room, lowest))) : gradient;
       worst = std::min(worst, hn::GetLane(lowest));
     }
     if (gradient == nullptr) return;

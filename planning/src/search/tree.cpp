@@ -13,27 +13,27 @@ HWY_BEFORE_NAMESPACE();
 namespace clearway::detail::HWY_NAMESPACE {
 namespace {
 Tree::Nearest nearest_in_blocks(const float* lanes, int blocks, int joints, const float* query) {
-  const hn::RebindToSigned<Tag> ints;
-  Floats least = splat(3e38F);
+  const hn::RebindToSigned<BlockTag> ints;
+  BlockFloats least = splat_block(3e38F);
   auto best = hn::Zero(ints);
   auto index = hn::Iota(ints, 0);
   for (int block = 0; block < blocks; ++block) {
-    for (int lane = 0; lane < 8; lane += kLanes) {
-      Floats sum = splat(0);
+    for (int lane = 0; lane < 8; lane += kBlockLanes) {
+      BlockFloats sum = splat_block(0);
       const float* row = lanes + static_cast<std::ptrdiff_t>(block) * joints * 8 + lane;
       for (int j = 0; j < joints; ++j, row += 8) {
-        const Floats difference = hn::Sub(load(row), splat(query[j]));
+        const BlockFloats difference = hn::Sub(load_block(row), splat_block(query[j]));
         sum = hn::MulAdd(difference, difference, sum);
       }
       best = hn::IfThenElse(hn::RebindMask(ints, hn::Lt(sum, least)), index, best);
       least = hn::Min(least, sum);
-      index = hn::Add(index, hn::Set(ints, kLanes));
+      index = hn::Add(index, hn::Set(ints, kBlockLanes));
     }
   }
-  const Floats winner = hn::MinOfLanes(Tag(), least);
+  const BlockFloats winner = hn::MinOfLanes(BlockTag(), least);
   std::array<std::int32_t, 8> nodes{};
   hn::StoreU(best, ints, nodes.data());
-  return {nodes[std::countr_zero(bits_of(hn::Eq(least, winner))) & 7], std::sqrt(hn::GetLane(winner))};
+  return {nodes[std::countr_zero(bits_of<BlockTag>(hn::Eq(least, winner))) & 7], std::sqrt(hn::GetLane(winner))};
 }
 }  // namespace
 }  // namespace clearway::detail::HWY_NAMESPACE

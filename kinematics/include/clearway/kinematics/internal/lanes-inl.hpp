@@ -8,26 +8,36 @@
 
 #include <hwy/highway.h>
 
+#include "clearway/kinematics/internal/batch.hpp"
 #include "clearway/kinematics/internal/frame_tree.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace clearway::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Tag = hn::CappedTag<float, 8>;
+using Tag = hn::CappedTag<float, kMaxBatch>;
 using Floats = hn::Vec<Tag>;
 using Mask = hn::Mask<Tag>;
-constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));  // 1, 4 or 8.
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));  // 1, 4, 8 or 16.
+constexpr int kBatch = kLanes > kMinBatch ? kLanes : kMinBatch;
+
+/// For what is stored in blocks of eight on every processor, such as a hull's points or a node's boxes.
+using BlockTag = hn::CappedTag<float, 8>;
+using BlockFloats = hn::Vec<BlockTag>;
+constexpr int kBlockLanes = static_cast<int>(hn::MaxLanes(BlockTag()));
+HWY_INLINE BlockFloats splat_block(float value) { return hn::Set(BlockTag(), value); }
+HWY_INLINE BlockFloats load_block(const float* from) { return hn::LoadU(BlockTag(), from); }
 
 HWY_INLINE Floats splat(float value) { return hn::Set(Tag(), value); }
 HWY_INLINE Floats load(const float* from) { return hn::LoadU(Tag(), from); }
 HWY_INLINE void store(Floats value, float* to) { hn::StoreU(value, Tag(), to); }
 HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(Tag(), mask); }
 /// Bit i is set if lane i is.
-HWY_INLINE unsigned bits_of(Mask mask) {
+template <class D = Tag>
+HWY_INLINE unsigned bits_of(hn::Mask<D> mask) {
   std::array<std::uint8_t, 8> bytes{};
-  hn::StoreMaskBits(Tag(), mask, bytes.data());
-  return bytes[0];
+  hn::StoreMaskBits(D(), mask, bytes.data());
+  return hn::MaxLanes(D()) > 8 ? bytes[0] | unsigned{bytes[1]} << 8U : bytes[0];
 }
 
 struct LaneVec {
