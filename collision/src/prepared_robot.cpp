@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "clearway/collision/collision_model.hpp"
+#include "clearway/collision/internal/fit_hulls.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/model/internal/normal_form.hpp"
@@ -29,8 +30,8 @@ void require_checkable_size(const Robot& robot) {
                    std::to_string(kMaxShapes) + "; fix some joints, or merge shapes into meshes");
 }
 
-/// Prepares the robot's large meshes side by side, which leaves the results in their caches.
-void prepare_in_parallel(const Robot& robot) {
+/// Calls `prepare` once with each large mesh of a robot, on several threads. Returns how many there are.
+std::size_t for_each_large_mesh(const Robot& robot, void (*prepare)(const Shape&)) {
   constexpr std::size_t kMinTriangles = 1'000;  // A smaller mesh takes about as long as starting a thread.
   std::vector<const Shape*> large;
   std::set<const ShapeCache*> seen;
@@ -45,19 +46,20 @@ void prepare_in_parallel(const Robot& robot) {
                     [](const Shape* shape) { return std::get<Mesh>(*shape).triangles().size(); });
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    for (std::size_t i = next++; i < large.size(); i = next++) std::ignore = prepare_moving(*large[i], {});
+    for (std::size_t i = next++; i < large.size(); i = next++) prepare(*large[i]);
   };
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < std::min<std::size_t>(large.size(), std::thread::hardware_concurrency()))
     helpers.push_back(std::async(work));  // Where no thread can be started, this defers the work.
   work();
   for (std::future<void>& helper : helpers) helper.get();
+  return large.size();
 }
 
 /// One for each collision shape of each link, in order.
 Shapes prepare_shapes(const Robot& robot) {
   require_checkable_size(robot);
-  prepare_in_parallel(robot);
+  for_each_large_mesh(robot, [](const Shape& mesh) { std::ignore = prepare_moving(mesh, {}); });  // Fills its cache.
   Shapes shapes;
   for (const Link& link : robot.links()) {
     if (!link.geometry_fault.empty()) {
@@ -89,6 +91,14 @@ void assemble_links(PreparedRobot& robot, const Shapes& shapes, std::set<BodyPai
   robot.geometry = robot.assemble(std::move(parts), ContactTable(robot.disabled, {}, 0, 0));
 }
 }  // namespace
+
+bool fit_all_hulls(const Robot& robot) {
+  const auto fit = [](const Shape& mesh) {
+    const std::shared_ptr<const MeshTree> tree = prepare_moving(mesh, {})->tree;
+    for (const MeshTree::Node& node : tree->nodes) std::ignore = tree->hull(node);
+  };
+  return for_each_large_mesh(robot, fit) > 0;
+}
 
 PreparedRobot::PreparedRobot(JointGroup joint_group, const PreparedRobot* other)
     : group(std::move(joint_group)), tree(group), parent(group.robot().links().size()) {

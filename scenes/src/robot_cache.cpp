@@ -2,15 +2,19 @@
 
 #include <algorithm>
 
+#include "clearway/collision/internal/fit_hulls.hpp"
 #include "clearway/core/internal/deadline.hpp"
 
 namespace clearway::detail {
 namespace {
 constexpr std::size_t kKept = 16;
+/// A robot that is used this often has all its hulls fitted, so that later plans do not stop to fit them. A lower count
+/// makes short runs pay for hulls that they never need.
+constexpr std::size_t kUsesToFitHulls = 4;
 
 /// Finds a match and moves it to the front.
 template <class Item, class Match>
-const Item* recall(std::list<Item>& items, const Match& match) {
+Item* recall(std::list<Item>& items, const Match& match) {
   const auto found = std::ranges::find_if(items, match);
   if (found == items.end()) return nullptr;
   items.splice(items.begin(), items, found);
@@ -78,13 +82,16 @@ Robot RobotCache::robot(const std::filesystem::path& model, const LoadOptions& o
 
 Planner RobotCache::planner(const JointGroup& group, double& load_us) {
   const std::scoped_lock lock(mutex_);
-  if (const Planner* known = recall(planners_, [&](const Planner& one) { return same(one.group(), group); })) {
-    return *known;
-  }
   const auto start = std::chrono::steady_clock::now();
-  const Planner* sibling = recall(planners_, [&](const Planner& one) { return same_robot(one.group(), group); });
-  Planner made(sibling != nullptr ? CollisionModel(group, sibling->model()) : CollisionModel(group));
+  if (KeptPlanner* known =
+          recall(planners_, [&](const KeptPlanner& one) { return same(one.planner.group(), group); })) {
+    if (++known->uses == kUsesToFitHulls && fit_all_hulls(group.robot())) load_us += microseconds_since(start);
+    return known->planner;
+  }
+  const KeptPlanner* sibling =
+      recall(planners_, [&](const KeptPlanner& one) { return same_robot(one.planner.group(), group); });
+  Planner made(sibling != nullptr ? CollisionModel(group, sibling->planner.model()) : CollisionModel(group));
   load_us += microseconds_since(start);
-  return remember(planners_, std::move(made));
+  return remember(planners_, KeptPlanner{std::move(made)}).planner;
 }
 }  // namespace clearway::detail

@@ -20,8 +20,12 @@ class RobotCache {
     LoadOptions options;
     Robot robot;
   };
+  struct KeptPlanner {
+    Planner planner;
+    std::size_t uses = 1;
+  };
   std::mutex mutex_;
   std::list<Entry> robots_;  // Both lists have the latest first.
-  std::list<Planner> planners_;
+  std::list<KeptPlanner> planners_;
 };
 }  // namespace clearway::detail
