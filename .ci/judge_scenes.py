@@ -25,6 +25,8 @@ SCENE_KEYS = {
     "start",
     "goal",
     "margin",
+    "clearance",
+    "posture",
     "planner",
 }
 ROBOT_KEYS = {"model", "srdf", "packages"}

@@ -24,7 +24,7 @@ void ContactTable::set_margin(BodyId body, double margin) {
 void ContactTable::add(BodyPair pair, const Entry& entry) {
   entries_.emplace(ordered(pair), entry);
   for (const auto& [a, b] : {pair, BodyPair(pair.second, pair.first)})
-    entry_bits_[static_cast<unsigned>(a) % 64] |= std::uint64_t{1} << (static_cast<unsigned>(b) % 64);
+    entry_bits_[bit_of(a)] |= std::uint64_t{1} << bit_of(b);
   widest_[0] = std::max(widest_[0], entry.rule.reach());
   if (ordered(pair).second < first_obstacle_) widest_[1] = std::max(widest_[1], entry.rule.reach());
 }
@@ -38,6 +38,22 @@ void ContactTable::set(BodyPair pair, PairRule rule, double from, double to) {
   add(pair, {rule, true, from, to});
   changes_[from] |= false;
   changes_[to] |= rule.distance < 0;
+}
+
+void ContactTable::cap_clearance(BodyPair pair, double most) {
+  caps_.emplace_back(pair, most);
+  cap_bits_ |= std::uint64_t{1} << bit_of(pair.first);
+}
+
+double ContactTable::capped(BodyPair pair) const {
+  double least = clearance_;
+  for (const auto& [capped, most] : caps_) {
+    const BodyId other = capped.first == pair.first ? pair.second : pair.first;
+    if ((capped.first == pair.first || capped.first == pair.second) &&
+        (capped.second == other || (capped.second == kEveryObstacle && other >= first_obstacle_)))
+      least = std::min(least, most);
+  }
+  return least;
 }
 
 bool ContactTable::is_checked(BodyPair pair) const {

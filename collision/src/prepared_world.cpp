@@ -111,5 +111,12 @@ std::shared_ptr<const PreparedWorld> prepare_world(const CollisionModel& model, 
 }
 const BodyIndex& bodies_of(const PreparedWorld& world) { return world.bodies; }
 const ContactTable& table_of(const PreparedWorld& world) { return world.table; }
+std::vector<BodyId> bodies_fixed_to(const PreparedWorld& world, std::size_t link) {
+  std::vector<BodyId> bodies;
+  for (const Geom* geom : world.geometry->frames[world.geometry->tree.links[link].frame].geoms) {
+    if (bodies.empty() || bodies.back() != geom->body) bodies.push_back(geom->body);
+  }
+  return bodies;
+}
 const std::vector<double>& leverage_of(const PreparedWorld& world) { return world.geometry->leverage; }
 }  // namespace clearway::detail

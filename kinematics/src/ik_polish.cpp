@@ -100,6 +100,49 @@ IkPolisher::Errors IkPolisher::approach(Config& q) {
   return errors_at(q);
 }
 
+double IkPolisher::slide(Config& q, const Config& target, const Config& ease, double longest) {
+  constexpr double kShortest = 5e-3;
+  (void)errors_at(q);
+  if (problem_.orientation_tolerance >= kTurn / 2) jacobian_.bottomRows<3>().setZero();
+  const auto count = std::ssize(problem_.variables);
+  Config move(count);  // In each variable's units, as the Jacobian is.
+  Config weight(count);
+  for (Eigen::Index i = 0; i < count; ++i)
+    weight[i] = std::pow(ease[problem_.variables[i].index] / problem_.variables[i].unit, 2);
+  if (count > 0) weight /= weight.maxCoeff();
+  // A variable that is on a limit and would pass it stays, and the others solve again.
+  for (bool locked_one = count > 0; locked_one;) {
+    Eigen::Matrix<double, 6, 6> normal = 1e-10 * Eigen::Matrix<double, 6, 6>::Identity();
+    Twist drift = Twist::Zero();
+    for (Eigen::Index i = 0; i < count; ++i) {
+      const IkVariable& variable = problem_.variables[i];
+      move[i] = weight[i] > 0 ? (target[variable.index] - q[variable.index]) / variable.unit : 0;
+      drift += move[i] * jacobian_.col(i);
+      normal.noalias() += weight[i] * jacobian_.col(i) * jacobian_.col(i).transpose();
+    }
+    const Twist y = normal.llt().solve(drift);
+    locked_one = false;
+    for (Eigen::Index i = 0; i < count && !locked_one; ++i) {
+      const IkVariable& variable = problem_.variables[i];
+      move[i] -= weight[i] * jacobian_.col(i).dot(y);
+      locked_one =
+          weight[i] > 0 && (move[i] > 0 ? q[variable.index] >= variable.upper : q[variable.index] <= variable.lower);
+      if (locked_one) weight[i] = 0;
+    }
+  }
+  const double length = count > 0 ? move.cwiseAbs().maxCoeff() : 0;
+  if (!(length > kShortest) || !std::isfinite(length)) return 0;
+  Config moved = q;
+  for (Eigen::Index i = 0; i < count; ++i) {
+    const IkVariable& variable = problem_.variables[i];
+    moved[variable.index] = std::clamp(q[variable.index] + std::min(1.0, longest / length) * variable.unit * move[i],
+                                       variable.lower, variable.upper);
+  }
+  const bool reached = polish(moved);
+  if (reached && (moved.array() >= problem_.lower.array() && moved.array() <= problem_.upper.array()).all()) q = moved;
+  return std::min(length, longest);
+}
+
 double IkPolisher::orientation_radius(double share) const {
   return problem_.orientation_tolerance >= kTurn / 2 ? kTurn : share * problem_.orientation_tolerance;
 }

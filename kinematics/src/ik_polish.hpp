@@ -26,6 +26,8 @@ class IkPolisher {
   [[nodiscard]] bool enter_tolerance(Config& q);
   /// Moves `q` as near as it will go to a pose that may be far out of reach. Slower than `polish`.
   Errors approach(Config& q);
+  /// As in `IkStream`.
+  double slide(Config& q, const Config& target, const Config& ease, double longest);
 
  private:
   using Twist = Eigen::Matrix<double, 6, 1>;  // Linear, then angular.

@@ -44,6 +44,26 @@ void require_valid(const PoseGoal& goal) {
   if (goal.free_axis) (void)unit_direction(*goal.free_axis, "the free axis of the goal for link " + quote(goal.link));
 }
 
+std::pair<Config, Config> bounds_of(const JointGroup& group, const PoseGoal& goal) {
+  const std::vector<std::string>& names = group.joint_names();
+  std::pair bounds(group.limits().lower, group.limits().upper);
+  for (const auto& [name, range] : goal.bounds) {
+    const std::string what = "the goal for link " + quote(goal.link) + " bounds joint " + quote(name);
+    const auto j = std::ranges::find(names, name) - names.begin();
+    if (j == std::ssize(names)) throw InputError(what + ", which is not planned" + did_you_mean(name, names));
+    double& lower = bounds.first[j];
+    double& upper = bounds.second[j];
+    if (!std::isfinite(range.first + range.second) || std::max(range.first, lower) > std::min(range.second, upper)) {
+      throw InputError(what + " from " + number(range.first) + " to " + number(range.second) +
+                       "; give two finite values, the lower first, that overlap its limits of " + number(lower) +
+                       " and " + number(upper));
+    }
+    lower = std::max(range.first, lower);
+    upper = std::min(range.second, upper);
+  }
+  return bounds;
+}
+
 double IkVariable::confine(double value) const {
   if (value >= lower && value <= upper) return value;
   if (periodic) value -= kTurn * std::round((value - (lower + upper) / 2) / kTurn);
@@ -74,11 +94,11 @@ IkProblem::IkProblem(const JointGroup& group, const PoseGoal& goal, const Rigid&
 
   frames = tree.chain_to(link.frame);
   variables.reserve(frames.size());
-  const JointLimits& limits = group.limits();
+  std::tie(lower, upper) = bounds_of(group, goal);
   for (MovingFrame& frame : frames) {
     const int index = frame.variable;
     frame.variable = static_cast<int>(std::ranges::find(variables, index, &IkVariable::index) - variables.begin());
-    if (frame.variable == std::ssize(variables)) variables.push_back({index, limits.lower[index], limits.upper[index]});
+    if (frame.variable == std::ssize(variables)) variables.push_back({index, lower[index], upper[index]});
     if (frame.slides || frame.multiplier != std::trunc(frame.multiplier)) variables[frame.variable].periodic = false;
   }
   length = lever_of(*this);

@@ -2,6 +2,7 @@
 #include <optional>
 #include <vector>
 
+#include "clearway/core/config.hpp"
 #include "clearway/kinematics/internal/frame_tree.hpp"
 
 namespace clearway {
@@ -38,6 +39,8 @@ struct IkProblem {
 
   std::vector<MovingFrame> frames;  ///< Each is the parent of the next, and `variable` is a place in `variables`.
   std::vector<IkVariable> variables;
+  Config lower;  ///< These two are for every joint of the group.
+  Config upper;
   Vec3 p_FL{};
   std::optional<Vec3> free_axis;  ///< In F, of unit length.
   Rigid target{};                 ///< At the goal: the axes of F and the origin of L, in R.

@@ -26,7 +26,7 @@ class IkSearch {
            const Pose& X_LT = Pose::Identity(), const std::vector<int>& locked = {})
       : problem_(group, goal, to_rigid(X_LT)), polisher_(problem_), random_(seed) {
     require_config(q_near, group.size(), "the configuration that IK starts from");
-    near_ = q_near.cwiseMax(group.limits().lower).cwiseMin(group.limits().upper);
+    near_ = q_near.cwiseMax(problem_.lower).cwiseMin(problem_.upper);
     closest_ = near_;
     for (IkVariable& variable : problem_.variables) {
       if (std::ranges::count(locked, variable.index) > 0) variable.lower = variable.upper = near_[variable.index];
@@ -82,6 +82,7 @@ class IkSearch {
     return polisher.reaches(q) ? polisher.errors_at(q) : polisher.approach(q);
   }
 
+  [[nodiscard]] IkPolisher& polisher() { return polisher_; }
   [[nodiscard]] const IkProblem& problem() const { return problem_; }
 
  private:
@@ -142,6 +143,10 @@ IkStream::~IkStream() = default;
 void IkStream::next(std::vector<Config>& solutions) {
   state_->draw_anywhere();
   state_->solve(DescendUntil::kAllSettle, solutions);
+}
+
+double IkStream::slide(Config& q, const Config& target, const Config& ease, double longest) {
+  return state_->polisher().slide(q, target, ease, longest);
 }
 
 std::vector<int> IkStream::joints() const {

@@ -27,7 +27,7 @@ template <class Result>
 [[nodiscard]] Result failed(Result result, Failure failure, const std::vector<TaskStep>& task = {}) {
   result.status = status_of(failure);
   result.message = describe(failure, task);
-  result.failure = std::move(failure);
+  result.failure = std::optional<Failure>(std::move(failure));
   return result;
 }
 }  // namespace clearway::detail

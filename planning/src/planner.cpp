@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "clearway/collision/internal/fit_hulls.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/planning/internal/given_state.hpp"
@@ -18,13 +19,21 @@ namespace {
 /// Joining moves is optional, and may take this share of the time that is left. The proof needs the rest.
 constexpr double kShareForJoining = 0.5;
 /// In each round of refining, a move gets so many tries at another path, and so many more shortcuts on its best.
-constexpr int kRefiningTries = 3000;
+constexpr int kRefiningTries = 500;
 constexpr int kRefiningShortcuts = 50;
 
 void require_valid_options(const JointGroup& group, const PlanOptions& options) {
   require_timeout(options.timeout);
   if (!(options.refine >= 0) || !std::isfinite(options.refine))
     throw InputError("the time to refine is " + number(options.refine) + ", but must be 0 or more seconds");
+  if (!(options.clearance >= 0) || !std::isfinite(options.clearance))
+    throw InputError("the clearance is " + number(options.clearance) + ", but must be 0 or more metres");
+  for (const auto& [joint, value] : options.posture) {
+    if (std::ranges::count(group.joint_names(), joint) == 0)
+      throw InputError("the posture has joint " + quote(joint) + ", which is not planned" +
+                       did_you_mean(joint, group.joint_names()));
+    if (!std::isfinite(value)) throw InputError("the posture of joint " + quote(joint) + " is not a finite number");
+  }
   static const std::vector<std::string> names = planner_names();
   if (std::ranges::count(names, options.planner) == 0) {
     throw InputError("there is no planner " + quote(options.planner) + did_you_mean(options.planner, names) +
@@ -74,9 +83,11 @@ bool improve(PlannedMove& move, const std::string& planner) {
     move.path = path;
   };
   move.ends->find_more();
-  const Outcome<MovePath> other = find_move_path(validator, *move.ends, move.path.braking, planner, kRefiningTries);
+  const Outcome<MovePath> other =
+      find_move_path(validator, *move.ends, move.path.braking, planner, {kRefiningTries, before});
   if (const auto* path = std::get_if<MovePath>(&other); path != nullptr && path->corners.size() > 1)
     offer(*path, round_corners(validator, GridMotion(path->corners, validator.problem.limits)));
+  validator.clear_table = move.path.clear_table.value_or(validator.clear_table);
   if (move.timed.grid) offer(move.path, shortcut(validator, *move.timed.grid, kRefiningShortcuts));
   return move.timed.trajectory.duration() < before;
 }
@@ -145,6 +156,8 @@ PlanResult plan(const CollisionModel& model, const World& world, ConfigView star
 }  // namespace
 }  // namespace detail
 
+Planner::Planner(JointGroup group) : model_(std::move(group)) { detail::fit_all_hulls(model_.group().robot()); }
+
 std::vector<std::string> planner_names() {
   std::vector<std::string> names = detail::ompl_planner_names();
   names.insert(names.begin(), PlanOptions().planner);
@@ -175,11 +188,11 @@ IkResult Planner::solve_ik(const World& world, ConfigView start, const std::vect
   try {
     detail::MoveProblem problem(request, request.cell, 0, deadline);
     problem.limits = group().limits();
-    detail::MotionValidator validator(std::move(problem), options.seed, deadline);
+    detail::MotionValidator validator(std::move(problem), options.seed, deadline, options.clearance);
     std::vector<std::size_t> all(goals.size());
     std::iota(all.begin(), all.end(), 0);
-    detail::GoalSampler ends(validator, all);
-    if (const auto failure = ends.find_first(kRounds, detail::GoalSampler::kMaxRounds))
+    detail::GoalSampler ends(validator, all, options.posture, options.seed);
+    if (const auto failure = ends.find_first(kRounds, std::numeric_limits<int>::max()))
       return detail::failed(IkResult{}, *failure);
     IkResult result{.status = Status::kSuccess};
     for (const detail::GoalSampler::End& end : ends.ends()) result.solutions.push_back(end.q);

@@ -50,8 +50,8 @@ class Planner(Native):
     ) -> PlanResult:
         """A trajectory to rest at the goal, proved free and inside every limit at every instant.
 
-        Options: `planner`, `seed`, `timeout`, `refine`, `path_only`, `constraints`, `start_velocity` and
-        `start_acceleration`. Setting `cancel` from another thread ends the work, and so does Ctrl-C.
+        Options: `planner`, `seed`, `timeout`, `refine`, `clearance`, `posture`, `path_only`, `constraints`,
+        `start_velocity` and `start_acceleration`. Setting `cancel` from another thread ends the work, as does Ctrl-C.
         """
         return _core.plan(self, world, start, goal, options, cancel)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
@@ -24,7 +24,10 @@ class NamedGoal:
 
 @dataclass(frozen=True, eq=False)
 class PoseGoal:
-    """Puts a link at a pose in the world. Any turn about `free_axis`, a direction in the link, will do."""
+    """Puts a link at a pose in the world. Any turn about `free_axis`, a direction in the link, will do.
+
+    `bounds` gives the least and greatest values that some joints may have there.
+    """
 
     link: str
     pose: ArrayLike
@@ -32,6 +35,7 @@ class PoseGoal:
     position_tolerance: float = 1e-5
     orientation_tolerance: float = 1e-4
     free_axis: ArrayLike | None = None
+    bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +110,8 @@ class PlanOptions(TypedDict, total=False):
     seed: int
     timeout: float
     refine: float
+    clearance: float
+    posture: Mapping[str, float]
     path_only: bool
     constraints: Sequence[TiltConstraint]
     start_velocity: ArrayLike

@@ -90,7 +90,8 @@ template <> inline constexpr auto kBinding<NamedGoal> = record("NamedGoal", fiel
 template <> inline constexpr auto kBinding<PoseGoal> = record("PoseGoal",
     field("link", &PoseGoal::link), field("pose", &PoseGoal::X_WL),
     field("position_tolerance", &PoseGoal::position_tolerance),
-    field("orientation_tolerance", &PoseGoal::orientation_tolerance), field("free_axis", &PoseGoal::free_axis));
+    field("orientation_tolerance", &PoseGoal::orientation_tolerance), field("free_axis", &PoseGoal::free_axis),
+    field("bounds", &PoseGoal::bounds));
 template <> inline constexpr auto kBinding<LinearGoal> = record("LinearGoal",
     field("pose", &LinearGoal::pose), field("speed", &LinearGoal::speed));
 template <> inline constexpr auto kBinding<AllPoses> = record("AllPoses", field("poses", &AllPoses::poses));
@@ -109,7 +110,8 @@ template <> inline constexpr auto kBinding<PlanOptions> = keywords(
     field("planner", &PlanOptions::planner), field("seed", &PlanOptions::seed), field("timeout", &PlanOptions::timeout),
     field("refine", &PlanOptions::refine), field("path_only", &PlanOptions::path_only),
     field("constraints", &PlanOptions::constraints), field("start_velocity", &PlanOptions::start_velocity),
-    field("start_acceleration", &PlanOptions::start_acceleration));
+    field("start_acceleration", &PlanOptions::start_acceleration), field("clearance", &PlanOptions::clearance),
+    field("posture", &PlanOptions::posture));
 template <> inline constexpr auto kBinding<CheckOptions> = keywords(
     field("constraints", &CheckOptions::constraints), field("start_velocity", &CheckOptions::start_velocity),
     field("start_acceleration", &CheckOptions::start_acceleration), field("from_time", &CheckOptions::from_time),

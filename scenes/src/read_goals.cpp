@@ -23,13 +23,14 @@ PoseGoal read_pose_goal(const JsonNode& node) {
     if (const auto radians = tolerance->find("orientation")) goal.orientation_tolerance = radians->positive();
   }
   if (const auto axis = node.find("free_axis")) goal.free_axis = read_direction(*axis);
+  goal.bounds = read_bounds(node);
   return goal;
 }
 
 AllPoses read_all_poses(const JsonNode& node) {
   AllPoses all;
   for (const JsonNode& pose : node.items()) {
-    pose.allow_keys({"link", "pose", "tolerance", "free_axis"});
+    pose.allow_keys({"link", "pose", "tolerance", "free_axis", "bounds"});
     all.poses.push_back(read_pose_goal(pose));
   }
   if (all.poses.empty()) node.fail("must hold at least one pose goal");
@@ -39,7 +40,7 @@ AllPoses read_all_poses(const JsonNode& node) {
 Goal read_goal(const JsonNode& node) {
   constexpr const char* kKinds = "a goal has 'joints', or 'named', or 'link' with 'pose', or 'all'";
   if (!node.is_object()) node.fail_expecting(std::string("an object (") + kKinds + ")");
-  node.allow_keys({"joints", "named", "all", "link", "pose", "tolerance", "free_axis", "linear"});
+  node.allow_keys({"joints", "named", "all", "link", "pose", "tolerance", "free_axis", "bounds", "linear"});
   const std::vector<JsonNode> members = node.members();
   if (members.empty()) node.fail(std::string("is empty; ") + kKinds);
   for (const char* kind : {"joints", "named", "all"}) {
@@ -81,6 +82,17 @@ TaskStep read_step(const JsonNode& node) {
   return move;
 }
 }  // namespace
+
+std::map<std::string, std::pair<double, double>> read_bounds(const JsonNode& owner) {
+  std::map<std::string, std::pair<double, double>> bounds;
+  const auto node = owner.find("bounds");
+  for (const JsonNode& joint : node ? node->members() : std::vector<JsonNode>()) {
+    const Config range = joint.numbers(2);
+    if (range[0] > range[1]) joint.fail("the lower bound must come first");
+    bounds[joint.key()] = {range[0], range[1]};
+  }
+  return bounds;
+}
 
 JointValues read_joint_values(const JsonNode& node) {
   if (!node.is_object()) node.fail_expecting(R"(an object of values by joint name, such as {"elbow": 1.2})");

@@ -15,4 +15,6 @@ namespace clearway::detail {
 [[nodiscard]] std::vector<TaskStep> read_task(const JsonNode& node);
 /// What is under the key "attach", "detach" or "set", if there is one.
 [[nodiscard]] std::optional<Event::Action> read_action(const JsonNode& owner);
+/// Lower and upper values by joint, from an object's optional key `bounds`.
+[[nodiscard]] std::map<std::string, std::pair<double, double>> read_bounds(const JsonNode& owner);
 }  // namespace clearway::detail

@@ -24,13 +24,7 @@ void read_robot(const JsonNode& node, const std::filesystem::path& folder, Scene
   if (const auto args = node.find("args")) {
     for (const JsonNode& arg : args->members()) scene.load_options.args[arg.key()] = arg.scalar_text();
   }
-  if (const auto bounds = node.find("bounds")) {
-    for (const JsonNode& joint : bounds->members()) {
-      const Config range = joint.numbers(2);
-      if (range[0] > range[1]) joint.fail("the lower bound must come first");
-      scene.load_options.bounds[joint.key()] = {range[0], range[1]};
-    }
-  }
+  scene.load_options.bounds = detail::read_bounds(node);
   if (const auto packages = node.find("packages")) {
     for (const JsonNode& root : packages->members()) scene.load_options.packages[root.key()] = folder / root.name();
   }
@@ -117,9 +111,27 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   const detail::JsonValue root = detail::parse_json(text, source, line);
   const JsonNode document(root, scene.source);
   detail::require_version_1(document);  // First, as a later version may have other keys.
-  document.allow_keys({"$schema", "version", "name", "robot", "group", "limits", "obstacles", "attached",
-                       "allowed_collisions", "margin", "margins", "self_margin", "start", "start_velocity",
-                       "start_acceleration", "goal", "task", "constraints", "planner"});
+  document.allow_keys({"$schema",
+                       "version",
+                       "name",
+                       "robot",
+                       "group",
+                       "limits",
+                       "obstacles",
+                       "attached",
+                       "allowed_collisions",
+                       "margin",
+                       "margins",
+                       "self_margin",
+                       "clearance",
+                       "posture",
+                       "start",
+                       "start_velocity",
+                       "start_acceleration",
+                       "goal",
+                       "task",
+                       "constraints",
+                       "planner"});
 
   if (const auto name = document.find("name")) scene.name = name->text();
   read_robot(document.at("robot"), folder, scene);
@@ -148,6 +160,8 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   }
   if (const auto planner = document.find("planner")) scene.plan_options = read_planner(*planner);
   scene.plan_options.constraints = detail::read_constraints(document);
+  if (const auto clearance = document.find("clearance")) scene.plan_options.clearance = clearance->not_negative();
+  if (const auto posture = document.find("posture")) scene.plan_options.posture = detail::read_joint_values(*posture);
   detail::read_bodies(document, folder, scene);
   return scene;
 }

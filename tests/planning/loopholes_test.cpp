@@ -133,7 +133,7 @@ TEST(OpenMesh, PassesAnObstacleThatIsInItsHull) {
   const Config start = values({-0.5, 0});
   ASSERT_FALSE(CollisionChecker(planner.model(), world).first_contact(start, values({0.5, 0}), workspace));
 
-  const PlanResult past = planner.plan(world, start, JointGoal{values({0.5, 0})}, seeded(0));
+  const PlanResult past = planner.plan(world, start, JointGoal{values({0.5, 0})}, {.clearance = 0});
   ASSERT_TRUE(is_sound(past, planner.group(), world, start));
   EXPECT_LT(past.stats.path_length, 1.001);
   const PlanResult into = planner.plan(world, start, JointGoal{values({0, 0})}, seeded(0));

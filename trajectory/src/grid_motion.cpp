@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "clearway/trajectory/internal/splice.hpp"
 
@@ -12,22 +13,34 @@ constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 }  // namespace
 
 double GridMotion::Span::fastest(int step, int count) const {
-  return std::min({before + (step + 1) * change, stride, after + (count - step) * change});
+  return std::min(std::min(before + (step + 1) * change, stride), after + (count - step) * change);
 }
 
-/// The sum of `fastest` over the steps: a rise, a plateau and a fall.
-double GridMotion::Span::most(int count) const {
+GridMotion::Span::Profile GridMotion::Span::profile(int count) const {
   const double n = count;
-  const double crossing = ((after - before) / change + n + 1) / 2;
-  const double rise = std::clamp(std::floor(std::min(crossing, (stride - before) / change)), 0.0, n);
-  const double fall = std::clamp(std::floor((stride - after) / change), 0.0, n - rise);
-  return rise * (before + change * (rise + 1) / 2) + fall * (after + change * (fall + 1) / 2) +
-         (n - rise - fall) * stride;
+  const double per_change = 1 / change;
+  const double crossing = ((after - before) * per_change + n + 1) / 2;
+  const auto whole = [](double steps, double most) { return static_cast<int>(std::max(std::min(steps, most), 0.0)); };
+  const int rise = whole(std::min(crossing, (stride - before) * per_change), n);
+  return {rise, whole((stride - after) * per_change, n - rise)};
+}
+
+double GridMotion::Span::most(int count, int steps, Profile shape) const {
+  const double rise = std::min(shape.rise, steps);
+  const double fall = std::max(shape.fall - (count - steps), 0);
+  return rise * (before + change * (rise + 1) / 2) + fall * (after + change * (count - steps + (fall + 1) / 2)) +
+         (steps - rise - fall) * stride;
 }
 
 bool GridMotion::Span::feasible(int count) const {
   return std::abs(after - before) <= (count + 1) * change && distance <= most(count) &&
          -distance <= mirrored().most(count);
+}
+
+double GridMotion::Span::share(int count) const {
+  const double least = -mirrored().most(count);
+  const double range = most(count) - least;
+  return range > 0 ? (distance - least) / range : 0;
 }
 
 GridMotion::GridMotion(Grid grid, const JointLimits& limits)
@@ -118,13 +131,41 @@ int GridMotion::fewest_steps(int from, int to) const {
   for (int count = 1; (first_ || last_) && count < to - from; ++count) {
     if (feasible(from, to, count)) return count;
   }
-  int enough = to - from - 1;
-  if (enough < 1 || !feasible(from, to, enough)) return to - from;
-  for (int too_few = 0; enough - too_few > 1;) {
-    const int middle = (too_few + enough) / 2;
-    (feasible(from, to, middle) ? enough : too_few) = middle;
+  const int most = to - from - 1;
+  if (most < 1 || from < fixed_at_start_ || to > steps() - fixed_at_end_) return to - from;
+  int count = 1;
+  for (int j = 0; j < joints_; ++j)
+    count = std::max(count, static_cast<int>(std::abs(position(to)[j] - position(from)[j]) / grid_.stride[j]));
+  for (int j = 0; j < joints_; ++j) {
+    const Span one = span(from, to, j);
+    if (count <= most && one.feasible(count)) continue;
+    if (count >= most || !one.feasible(most)) return to - from;
+    int too_few = std::exchange(count, most);
+    while (count - too_few > 1) {
+      const int middle = (too_few + count) / 2;
+      (one.feasible(middle) ? count : too_few) = middle;
+    }
   }
-  return enough;
+  return count;
+}
+
+bool GridMotion::preview(int from, int to, int count, int places, std::vector<double>& positions) const {
+  if (!feasible(from, to, count)) return false;
+  positions.resize(static_cast<std::size_t>(places) * joints_);
+  for (int j = 0; j < joints_; ++j) {
+    const Span forth = span(from, to, j);
+    const Span back = forth.mirrored();
+    const Span::Profile forth_shape = forth.profile(count);
+    const Span::Profile back_shape = back.profile(count);
+    const double share = forth.share(count);
+    for (int i = 0; i < places; ++i) {
+      const int gone = (2 * i + 1) * count / (2 * places);
+      positions[static_cast<std::size_t>(i) * joints_ + j] = position(from)[j] +
+                                                             share * forth.most(count, gone, forth_shape) -
+                                                             (1 - share) * back.most(count, gone, back_shape);
+    }
+  }
+  return true;
 }
 
 /// Copies what the changed part of the curve depends on, leaving room for the new positions.
@@ -137,12 +178,10 @@ void GridMotion::begin_edit(int from, int to, int count) {
 }
 
 /// Mixes the fastest way forwards with the fastest way backwards. Both keep the limits, so their mixture does.
-void GridMotion::smoothest_moves(const Span& span, int count) {
+void GridMotion::smoothest_moves(Span span, int count) {
   const Span back = span.mirrored();
-  const double least = -back.most(count);
-  const double range = span.most(count) - least;
   const bool still = span.before == 0 && span.after == 0 && span.distance == 0;
-  const double share = range > 0 ? (span.distance - least) / range : 0;
+  const double share = span.share(count);
   for (int k = 0; k < count; ++k)
     moves_[k] = still ? 0 : share * span.fastest(k, count) - (1 - share) * back.fastest(k, count);
 }

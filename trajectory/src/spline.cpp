@@ -80,17 +80,21 @@ void Spline::set_b_spline(const double* controls, int count, int joints, double 
   resize(count - 3, joints, 4);
   for (int knot = 0; knot <= pieces(); ++knot) times_[knot] = knot * step;
   const double rate = 1 / step;
-  for (int piece = 0; piece < pieces(); ++piece, controls += joints) {
-    for (int j = 0; j < joints; ++j) {
-      const auto control = [&](int k) { return controls[k * joints + j]; };
-      const std::array d{control(1) - control(0), control(2) - control(1), control(3) - control(2)};
-      const std::array dd{d[1] - d[0], d[2] - d[1]};
-      coefficient(piece, j, 0) = control(1) + dd[0] * (1.0 / 6);
-      coefficient(piece, j, 1) = (d[0] + d[1]) / 2;
-      coefficient(piece, j, 2) = dd[0] / 2;
-      coefficient(piece, j, 3) = (dd[1] - dd[0]) * (1.0 / 6);
-      set_rates(piece, j, std::max({std::abs(d[0] + d[1]) / 2, std::abs(d[1]), std::abs(d[1] + d[2]) / 2}) * rate,
-                std::max(std::abs(dd[0]), std::abs(dd[1])) * rate * rate);
+  double* c = coefficients_.data();
+  double* rates = rates_.data();
+  for (int piece = 0; piece < count - 3; ++piece, rates += joints) {
+    for (int j = 0; j < joints; ++j, ++controls, ++rates, c += 4) {
+      const auto control = [&](std::ptrdiff_t k) { return controls[k * joints]; };
+      const double here = control(1);
+      const double before = here - control(0);
+      const double during = control(2) - here;
+      const double after = (control(3) - control(2));
+      c[0] = here + (during - before) * (1.0 / 6);
+      c[1] = (before + during) / 2;
+      c[2] = (during - before) / 2;
+      c[3] = ((after - during) - (during - before)) * (1.0 / 6);
+      rates[0] = std::max(std::max(std::abs(before + during), std::abs(during + after)) / 2, std::abs(during)) * rate;
+      rates[joints] = std::max(std::abs(during - before), std::abs(after - during)) * (rate * rate);
     }
   }
 }

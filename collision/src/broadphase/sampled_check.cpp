@@ -70,6 +70,19 @@ bool sampled_check(const Query& query, const double* from, const double* to, con
   });
 }
 
+bool sampled_check(const Query& query, std::span<const double> configs, const SampledCheckHints& hints) {
+  const FrameTree& tree = query.world.geometry->tree;
+  const std::size_t joints = tree.variables;
+  bool is_free = true;
+  for (std::size_t next = 0; next < configs.size() && is_free;) {
+    is_free = check_samples(query, 0, hints, [&](double /*first*/, double stride, FrameLanes* batch) {
+      for (int lane = 0; lane * stride < 0.999; ++lane, next += joints)
+        set_lane(tree, &configs[std::min(next, configs.size() - joints)], lane, batch);
+    });
+  }
+  return is_free;
+}
+
 bool sampled_check(const Query& query, const Spline& curve, const SampledCheckHints& hints) {
   const RobotGeometry& geometry = *query.world.geometry;
   double travel = 0;

@@ -16,6 +16,8 @@ constexpr int kMaxBatches = 2'000'000;
 constexpr double kStep = 0.1;
 /// While the sag is more than this, splitting an interval gains more than opening a near-convex mesh.
 constexpr double kSagWorthSplitting = 2e-4;
+/// A quick check may refuse a motion that keeps a distance by less than about this share of it.
+constexpr double kQuickShareOfGap = 0.05;
 
 /// Batches or halvings between two looks at the clock.
 constexpr int kStepsPerDeadlineCheck = 8;
@@ -176,6 +178,13 @@ class Prover {
     return pair.apart({{pose(from), pose(*to)}, 2}, gap + open.motion.sag, effort, open.direction);
   }
 
+  /// Whether an interval in which a pair could not be shown apart is not worth halving.
+  [[nodiscard]] bool is_too_close_to_call(const OpenPair& pair) const {
+    if (search_ != ContactSearch::kQuick) return pair.motion.travel < 1e-10;
+    const double gap = pair.rule.distance;
+    return pair.motion.travel < 1e-7 || (pair.motion.sag < kQuickShareOfGap * gap && pair.motion.travel < 2 * gap);
+  }
+
   /// Proves the pairs on the stack from `first` on in each half of an interval, or sets `contact_`.
   void split(const Moment& from, const Moment& to, std::size_t first, int depth) {
     std::vector<OpenPair>& open = scratch_.open;
@@ -199,7 +208,7 @@ class Prover {
         OpenPair half = open[i];
         half.motion = {half.motion.travel * share, half.motion.sag * share * share};
         if (apart(half, start, &end)) continue;
-        if (half.motion.travel < (search_ == ContactSearch::kQuick ? 1e-7 : 1e-10)) {
+        if (is_too_close_to_call(half)) {
           contact_ = contact_of(half, start.time);
           return;
         }

@@ -26,6 +26,7 @@ std::optional<Proximity> nearest_apart(const Query& query, const double* q) {
   // Far beyond the robot's own size, all its links are about as near, and only the count of rounds matters.
   for (double reach = kFirstReach * size; reach < kMaxReach;
        reach *= std::max(kReachGrowth, std::min(reach / size, 16.0))) {
+    query.deadline.check();
     filter_instant(query, q, 0, {reach, reach}, true);
     order.clear();
     const auto test_for = [kernel](const CandidatePair& pair) { return PairTest{*pair.a, *pair.b, kernel}; };

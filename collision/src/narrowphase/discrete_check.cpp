@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <map>
 
+#include "collision/src/prepared_robot.hpp"
+
 namespace clearway::detail {
 namespace {
 /// Surfaces that are apart can still lie one inside the other. Only a closed mesh hides that from the other tests.
@@ -89,6 +91,34 @@ bool is_free(const Query& query, const double* q, double time) {
   bool nested = false;
   find_nested(query, X_RF, time, [&nested](const CandidatePair& /*pair*/) { nested = true; });
   return !nested;
+}
+
+bool is_pose_blocked(const Query& query, std::size_t link, const Pose& X_WL, const PoseTolerance& tolerance) {
+  constexpr double kMaxErosion = 3e-3;  // More might turn a mesh's thin parts inside out.
+  const PreparedWorld& world = query.world;
+  const FrameTree::Placement& placement = world.geometry->tree.links[link];
+  const Rigid X_RF = relative(to_rigid(world.robot->group.robot().description().X_WR), to_rigid(X_WL)) *
+                     relative(placement.X_FL, Rigid::identity());
+  const Vec3 pivot = placement.X_FL.apply(to_vec3(tolerance.p_L));
+  bool blocked = false;
+  for (const Geom* geom : world.geometry->frames[placement.frame].geoms) {
+    const double slack = tolerance.shift + tolerance.turn * (norm(centre_of(geom->bound) - pivot) + geom->bound.outer);
+    const double deepest = std::min<double>(std::ranges::min(geom->proxy.half) + geom->proxy.radius, kMaxErosion);
+    const auto test = [&](const Geom& obstacle) {
+      const PairRule rule{query.table.rule(geom->body, obstacle.body, PairKind::kObstacle, 0).distance - slack,
+                          geom->body};
+      if (blocked || rule.distance < -deepest) return;
+      const PairTest pair{*geom, obstacle, kernels().support, 0, rule};
+      const Rigid X_BA = pair.pose(X_RF, Rigid::identity());
+      blocked = !pair.apart(X_BA, rule.gap()) || pair.nested(X_BA);
+    };
+    std::ranges::for_each(world.meshes, test);
+    world.boxes.for_each_near(X_RF.apply(centre_of(geom->bound)), geom->bound.outer + widest_gap(query.table),
+                              [&](int index) {
+                                if (world.obstacles[index].tree == nullptr) test(world.obstacles[index]);
+                              });
+  }
+  return blocked;
 }
 
 std::vector<Contact> contacts(const Query& query, const double* q, double room, double time) {

@@ -8,19 +8,6 @@ namespace {
 /// How much deeper a finger that already touches its part goes before it counts as stopped.
 constexpr double kSqueeze = 2e-5;
 
-/// The places in the group of the joints that move a link.
-std::vector<Eigen::Index> joints_moving(const JointGroup& group, std::size_t link) {
-  const std::vector<std::string>& names = group.joint_names();
-  std::vector<Eigen::Index> places;
-  while (link > 0) {
-    const Joint& joint = group.robot().joints()[link - 1];
-    const auto at = std::ranges::find(names, joint.mimic ? joint.mimic->joint : joint.name);
-    if (at != names.end()) places.push_back(at - names.begin());
-    link = group.robot().link_index(joint.parent);
-  }
-  return places;
-}
-
 /// The grasps whose fingers a step may close: those that the next events make, and those held that they do not end.
 std::vector<AttachStep> grasps_in_hand(const Request& request, std::size_t step, const MoveProblem& problem) {
   std::vector<AttachStep> grasps;

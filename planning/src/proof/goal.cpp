@@ -13,6 +13,7 @@ namespace clearway::detail {
 namespace {
 ResolvedPose resolve_pose(const JointGroup& group, const World& world, const PoseGoal& goal) {
   require_valid(goal);
+  (void)bounds_of(group, goal);
   ResolvedPose resolved{ToolFrame(group, world, goal.link), goal};
   resolved.pose.link = resolved.tool.link;
   if (resolved.pose.free_axis) resolved.pose.free_axis->normalize();
@@ -41,6 +42,12 @@ ResolvedGoal resolve_goal(const JointGroup& group, const World& world, const Goa
 }
 
 std::optional<Failure> goal_missed(const JointGroup& group, const ResolvedPose& goal, const Config& q) {
+  const auto [lower, upper] = bounds_of(group, goal.pose);
+  for (Eigen::Index j = 0; j < q.size(); ++j) {
+    const double past = std::max(lower[j] - q[j], q[j] - upper[j]);
+    if (past > kSamePosition && goal.pose.bounds.contains(group.joint_names()[j]))
+      return Failure{FailureKind::kGoalMissed, {group.joint_names()[j]}, {{"error", past}}};
+  }
   const Rigid at = goal.tool.chain(group).pose(q.data());
   const Rigid wanted = to_rigid(goal.pose.X_WL);
   const double distance = norm(at.p - wanted.p);
@@ -86,6 +93,18 @@ std::optional<Failure> goal_missed(const JointGroup& group, const ResolvedGoal& 
       return Failure{FailureKind::kGoalMissed, {group.joint_names()[j]}, {{"error", std::abs(gap)}}};
   }
   return std::nullopt;
+}
+
+std::vector<Eigen::Index> joints_moving(const JointGroup& group, std::size_t link) {
+  const std::vector<std::string>& names = group.joint_names();
+  std::vector<Eigen::Index> places;
+  while (link > 0) {
+    const Joint& joint = group.robot().joints()[link - 1];
+    const auto at = std::ranges::find(names, joint.mimic ? joint.mimic->joint : joint.name);
+    if (at != names.end()) places.push_back(at - names.begin());
+    link = group.robot().link_index(joint.parent);
+  }
+  return places;
 }
 
 bool wraps(const JointGroup& group, Eigen::Index joint) {

@@ -42,6 +42,8 @@ constexpr double kSamePosition = 1e-6;
 /// What misses a goal and by how much, if a configuration does not reach it.
 [[nodiscard]] std::optional<Failure> goal_missed(const JointGroup& group, const ResolvedGoal& goal, const Config& q);
 
+/// The places in the group of the joints that move a link.
+[[nodiscard]] std::vector<Eigen::Index> joints_moving(const JointGroup& group, std::size_t link);
 /// Whether a joint has no limits, and a whole turn of it leaves the robot as it was.
 [[nodiscard]] bool wraps(const JointGroup& group, Eigen::Index joint);
 }  // namespace clearway::detail

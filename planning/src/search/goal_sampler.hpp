@@ -5,6 +5,7 @@
 
 #include "clearway/kinematics/internal/ik_stream.hpp"
 #include "planning/src/search/motion_validator.hpp"
+#include "planning/src/search/move_cost.hpp"
 
 namespace clearway::detail {
 /// Turns a move's goals into configurations at which a motion may end: free, inside the limits and within the
@@ -14,40 +15,52 @@ class GoalSampler {
   struct End {
     Config q;
     std::size_t goal;  ///< Which of the move's goals it reaches.
-    double cost;       ///< Lower is nearer the start.
+    double cost;       ///< As in `MoveCost`, and more if the arm is needlessly near an obstacle.
   };
-
-  /// After so many rounds of IK, a pose whose every solution collides is given up.
-  static constexpr int kMaxRounds = 20'000;
 
   /// The validator must outlive it. Goals that ask for a line count as poses.
   /// @param goals  Places among the problem's.
-  GoalSampler(MotionValidator& validator, const std::vector<std::size_t>& goals);
+  /// @param seed   Of the guesses for IK. With one seed, nearby goals have nearby ends.
+  GoalSampler(MotionValidator& validator, const std::vector<std::size_t>& goals, const JointValues& posture,
+              std::uint64_t seed);
   /// One end, which is known to be fit, and no other.
   GoalSampler(MotionValidator& validator, const End& end);
 
-  /// Looks for ends until it has some and has done `rounds` rounds of IK, or says why there are none.
+  /// Looks for ends until it has some and has done `rounds` rounds of IK, or says why there are none. It
+  /// gives up before `max_rounds` or the deadline only once looking on is hopeless.
   [[nodiscard]] std::optional<Failure> find_first(int rounds, int max_rounds);
   /// Does one more round of looking. New ends go last.
   void find_more();
+  /// Whether a pose has no free solution yet, but keeps having new ones.
+  [[nodiscard]] bool is_hopeful() const;
   [[nodiscard]] const std::vector<End>& ends() const { return ends_; }
+  [[nodiscard]] const MoveCost& cost() const { return cost_; }
 
  private:
   struct PoseSource {
     std::size_t goal;
     const std::vector<ResolvedPose>* poses;
-    IkStream stream;                ///< For the first pose.
-    std::size_t reached;            ///< The most poses that any configuration has reached at once.
-    std::optional<Config> blocked;  ///< Of the solutions that collide, the nearest to the start.
+    ToolChain tool;  ///< This and the stream are for the first pose.
+    IkStream stream;
+    std::vector<Eigen::Index> spare{};  ///< The joints that move none of the poses' links.
+    std::size_t reached = 0;            ///< The most poses that any configuration has reached at once.
+    Path blocked{};                     ///< Some distinct solutions that collide. The first is nearest the start.
     int collisions = 0;
+    int idle_rounds = 0;  ///< Since the last new solution.
+    bool is_hopeless = false;
   };
 
   void add_joint_goal(Config q, std::size_t goal);
   void add_solutions(PoseSource& source);
   void reach_other_poses(PoseSource& source);
-  bool add_if_free(const Config& q, std::size_t goal);
+  void note_blocked(PoseSource& source, const Config& q);
+  [[nodiscard]] bool is_plainly_blocked(const ResolvedPose& goal);
+  [[nodiscard]] bool is_free(const Config& q);
+  [[nodiscard]] bool is_clear(const Config& q);
+  bool add_if_free(const Config& q, std::size_t goal, const ToolChain* tool = nullptr);
+  [[nodiscard]] double cost_of(const Config& q, const ToolChain* tool);
+  void improve(End& end);
   [[nodiscard]] bool is_known(const Config& q) const;
-  [[nodiscard]] double cost_of(const Config& q) const;
   void add_other_winding();
   [[nodiscard]] Failure explain();
   [[nodiscard]] Failure collision_at(const Config& q);
@@ -55,6 +68,8 @@ class GoalSampler {
 
   MotionValidator& validator_;
   const MoveProblem& problem_;
+  MoveCost cost_;
+  ContactTable arm_table_;  ///< With the clearance for all but what is fixed to a goal's link.
   std::size_t count_;
   bool can_wind_ = false;
   std::vector<End> ends_;

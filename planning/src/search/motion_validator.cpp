@@ -10,8 +10,10 @@ constexpr double kUsableTorque = 0.95;
 constexpr int kProjectionSteps = 10;
 }  // namespace
 
-MotionValidator::MotionValidator(MoveProblem move, std::uint64_t seed, Deadline until)
+MotionValidator::MotionValidator(MoveProblem move, std::uint64_t seed, Deadline until, double wanted_clearance)
     : problem(std::move(move)),
+      clearance(wanted_clearance),
+      constraints(problem.constraints),
       random(seed),
       deadline(std::move(until)),
       low(problem.start),
@@ -20,6 +22,7 @@ MotionValidator::MotionValidator(MoveProblem move, std::uint64_t seed, Deadline 
   if (const auto& torque = problem.torque)
     holding_ = torque->with(TorqueConstraint::Mode::kHoldingSampled, kUsableTorque * torque->limits());
   admit(problem.start);
+  reset_clearance();
 }
 
 void MotionValidator::admit(const Config& q) {
@@ -40,9 +43,22 @@ void MotionValidator::admit(const std::vector<Resting>& resting) {
   }
 }
 
+void MotionValidator::make_room(const Config& q) {
+  if (clearance == 0) return;
+  for (const Contact& contact : contacts(query(), q.data(), clearance / kShareOfEndDistance)) {
+    if (contact.kind == PairKind::kObstacle && !contact.still)
+      clear_table.cap_clearance(contact.pair, kShareOfEndDistance * contact.distance);
+  }
+}
+
+void MotionValidator::reset_clearance() {
+  clear_table = table_;
+  clear_table.set_clearance(clearance);
+}
+
 bool MotionValidator::keeps_constraints(const Spline& curve) const {
   const auto holds = [&curve](const ConstraintPointer& constraint) { return holds_along(*constraint, curve); };
-  return std::ranges::all_of(problem.constraints, holds) && (!holding_ || holds_along(*holding_, curve));
+  return std::ranges::all_of(constraints, holds) && (!holding_ || holds_along(*holding_, curve));
 }
 
 bool MotionValidator::keeps_constraints(const double* from, const double* to) {
@@ -53,7 +69,7 @@ bool MotionValidator::keeps_constraints(const double* from, const double* to) {
 
 bool MotionValidator::continuous_check(const Spline& curve) {
   deadline.check();
-  const std::optional<Contact> contact = detail::continuous_check(query(), curve, ContactSearch::kQuick);
+  const std::optional<Contact> contact = detail::continuous_check(clear_query(), curve, ContactSearch::kQuick);
   if (contact && contact->kind == PairKind::kSelf && std::ranges::count(hints.watched, contact->pair) == 0)
     hints.watched.push_back(contact->pair);
   return !contact;
@@ -65,7 +81,7 @@ bool MotionValidator::continuous_check(const double* from, const double* to) {
 }
 
 bool MotionValidator::is_valid(const Spline& curve) {
-  return keeps_constraints(curve) && detail::sampled_check(query(), curve, hints) && continuous_check(curve);
+  return keeps_constraints(curve) && detail::sampled_check(clear_query(), curve, hints) && continuous_check(curve);
 }
 
 std::optional<Failure> MotionValidator::try_proof(const Trajectory& trajectory, MotionKind kind, MotionEnd end,
@@ -77,7 +93,7 @@ std::optional<Failure> MotionValidator::try_proof(const Trajectory& trajectory, 
 bool MotionValidator::project(Config& q) const {
   for (int step = 0; step < kProjectionSteps; ++step) {
     bool all = true;
-    for (const ConstraintPointer& constraint : problem.constraints) all = constraint->project(q, low, high) && all;
+    for (const ConstraintPointer& constraint : constraints) all = constraint->project(q, low, high) && all;
     if (all) return true;
   }
   return false;
@@ -85,7 +101,7 @@ bool MotionValidator::project(Config& q) const {
 
 double MotionValidator::max_step() const {
   double longest = std::numeric_limits<double>::infinity();
-  for (const ConstraintPointer& constraint : problem.constraints) longest = std::min(longest, constraint->max_step());
+  for (const ConstraintPointer& constraint : constraints) longest = std::min(longest, constraint->max_step());
   return longest;
 }
 }  // namespace clearway::detail

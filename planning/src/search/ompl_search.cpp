@@ -22,6 +22,10 @@ namespace {
 namespace ob = ompl::base;
 namespace og = ompl::geometric;
 
+/// The shares of the time left for a search that keeps all the clearance, and for one that optimizes its path.
+constexpr double kShareForClearance = 0.25;
+constexpr double kShareForOptimizing = 0.8;
+
 const double* data_of(const ob::State* state) { return state->as<ob::RealVectorStateSpace::StateType>()->values; }
 
 template <class Planner>
@@ -131,7 +135,8 @@ ob::SpaceInformationPtr make_space(detail::MotionValidator& validator) {
   return information;
 }
 
-ob::ProblemDefinitionPtr define(const ob::SpaceInformationPtr& space, const Config& start, const GoalSampler& ends) {
+ob::ProblemDefinitionPtr define(const ob::SpaceInformationPtr& space, const Config& start, const GoalSampler& ends,
+                                bool optimizes) {
   const auto state_of = [&space](const Config& q) {
     ob::ScopedState<> state(space);
     state = std::vector<double>(q.data(), q.data() + q.size());
@@ -142,9 +147,9 @@ ob::ProblemDefinitionPtr define(const ob::SpaceInformationPtr& space, const Conf
   auto goal = std::make_shared<ob::GoalStates>(space);
   for (const GoalSampler::End& end : ends.ends()) goal->addState(state_of(end.q));
   definition->setGoal(goal);
-  // Any path satisfies this, so an optimizing planner stops at its first.
   auto objective = std::make_shared<ob::PathLengthOptimizationObjective>(space);
-  objective->setCostThreshold(objective->infiniteCost());
+  // Any path satisfies an infinite cost, so an optimizing planner then stops at its first.
+  objective->setCostThreshold(optimizes ? objective->identityCost() : objective->infiniteCost());
   definition->setOptimizationObjective(objective);
   return definition;
 }
@@ -177,21 +182,26 @@ std::vector<std::string> ompl_planner_names() {
 }
 
 std::optional<FoundPath> ompl_search(const std::string& name, detail::MotionValidator& validator, const Config& from,
-                                     GoalSampler& ends) {
+                                     GoalSampler& ends, const SearchBudget& budget) {
   static std::once_flag silenced;  // OMPL writes to standard output unless it is told not to, for the whole process.
   std::call_once(silenced, [] { ompl::msg::setLogLevel(ompl::msg::LOG_NONE); });
   validator.hints.simplified = false;
   for (int round = 0; round < 8; ++round) ends.find_more();
   if (validator.low == validator.high) return std::nullopt;  // OMPL refuses a space with no extent.
   const Offered& offered = *std::ranges::find_if(kOffered, [&name](const Offered& one) { return name == one.name; });
-  while (!validator.deadline.expired()) {
+  for (const GoalSampler::End& end : ends.ends()) validator.make_room(end.q);
+  for (bool keeps_clear = validator.clearance > 0; !validator.deadline.expired(); keeps_clear = false) {
     const ob::SpaceInformationPtr space = make_space(validator);
-    const ob::ProblemDefinitionPtr definition = define(space, from, ends);
     const ob::PlannerPtr planner = offered.make(space);
+    const bool optimizes = budget.duration && planner->getSpecs().optimizingPaths;
+    const ob::ProblemDefinitionPtr definition = define(space, from, ends, optimizes);
     planner->setProblemDefinition(definition);
     planner->setup();
+    if (!keeps_clear && !budget.duration) validator.clear_table.set_clearance(0);
+    const double share = keeps_clear && !budget.duration ? kShareForClearance : 1;
+    const Deadline deadline = validator.deadline.share(optimizes ? kShareForOptimizing : share);
     const ob::PlannerStatus status =
-        planner->solve(ob::PlannerTerminationCondition([&validator] { return validator.deadline.expired(); }));
+        planner->solve(ob::PlannerTerminationCondition([&deadline] { return deadline.expired(); }));
     if (status != ob::PlannerStatus::EXACT_SOLUTION) continue;
     if (auto found = accept(*definition->getSolutionPath()->as<og::PathGeometric>(), validator, from, ends))
       return found;

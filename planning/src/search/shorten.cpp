@@ -1,4 +1,4 @@
-// Shortens a path by pulling in, dropping and cutting its corners.
+// Shortens a path by pulling in, dropping and cutting its corners, and straightening its joints.
 #include <algorithm>
 #include <utility>
 
@@ -11,26 +11,22 @@ constexpr int kMaxRounds = 6;
 /// The least gains, as shares of the path's length, that are worth checking a change for, and another round.
 constexpr double kWorthAChange = 0.015;
 constexpr double kWorthARound = 0.08;
-
-/// A joint that is slower than most counts for more, since its detours cost the most time.
-std::vector<double> length_weights(const Config& velocity) {
-  std::vector<double> weights(velocity.begin(), velocity.end());
-  std::ranges::sort(weights);
-  const double usual = weights[(weights.size() - 1) / 2];
-  std::ranges::transform(velocity, weights.begin(), [usual](double own) { return std::clamp(usual / own, 1.0, 20.0); });
-  return weights;
-}
+/// The same for one joint's detour, as a share of its whole change.
+constexpr double kWorthStraightening = 0.2;
 
 class Shortener {
  public:
   Shortener(MotionValidator& validator, Path& path)
       : validator_(validator),
-        weights_(length_weights(validator.problem.limits.velocity)),
+        weights_(slowness_of(validator.problem.limits.velocity)),
         projector_(validator, weights_),
-        path_(path) {}
+        path_(path),
+        usual_speed_(
+            validator.problem.limits.velocity.cwiseProduct(Eigen::Map<const Config>(weights_.data(), path[0].size()))
+                .minCoeff()) {}
 
   void run() {
-    if (!validator_.problem.constraints.empty()) take_projected_shortcuts();
+    if (!validator_.constraints.empty()) take_projected_shortcuts();
     // With many joints, each change gains a smaller share.
     const double share = std::pow(7.0 / std::max<double>(7, static_cast<double>(path_[0].size())), 2.5);
     double length = total_length();
@@ -42,11 +38,16 @@ class Shortener {
       const double before = std::exchange(length, total_length());
       if (before - length < kWorthARound * share * before) break;
     }
+    straighten_joints();
   }
 
  private:
+  /// The time that the slowest joint needs and the travel of all count alike.
   [[nodiscard]] double distance(const Config& a, const Config& b) const {
-    return weighted_distance(weights_, a.data(), b.data());
+    const Config& speeds = validator_.problem.limits.velocity;
+    double seconds = 0;
+    for (Eigen::Index j = 0; j < a.size(); ++j) seconds = std::max(seconds, std::abs(a[j] - b[j]) / speeds[j]);
+    return (seconds * usual_speed_ + weighted_distance(weights_, a.data(), b.data())) / 2;
   }
   [[nodiscard]] double detour(const Config& a, const Config& b, const Config& c) const {
     return distance(a, b) + distance(b, c) - distance(a, c);
@@ -68,7 +69,7 @@ class Shortener {
     const Config from = corners.back();
     if (validator_.keeps_constraints(from.data(), to.data())) {
       corners.push_back(to);
-      return detail::sampled_check(validator_.query(), from.data(), to.data(), validator_.hints);
+      return detail::sampled_check(validator_.clear_query(), from.data(), to.data(), validator_.hints);
     }
     Config middle = (from + to) / 2;
     return depth < kDeepest && validator_.project(middle) &&
@@ -91,6 +92,31 @@ class Shortener {
           std::ranges::adjacent_find(corners, fails) != corners.end())
         continue;
       path_.insert(path_.erase(path_.begin() + first, path_.begin() + last + 1), corners.begin(), corners.end());
+    }
+  }
+
+  /// Moves each joint evenly from one end to the other, where it goes out of its way and need not.
+  void straighten_joints() {
+    if (path_.size() < 3) return;
+    std::vector<double> gone{0};
+    for (std::size_t i = 1; i < path_.size(); ++i) gone.push_back(gone.back() + distance(path_[i - 1], path_[i]));
+    Path trial = path_;
+    for (Eigen::Index j = path_[0].size() - 1; j >= 0; --j) {
+      const double change = path_.back()[j] - path_.front()[j];
+      double detour = -std::abs(change);
+      for (std::size_t i = 1; i < path_.size(); ++i) detour += std::abs(path_[i][j] - path_[i - 1][j]);
+      if (detour <= kWorthStraightening * std::abs(change) + 1e-9) continue;
+      for (std::size_t i = 1; i + 1 < path_.size(); ++i)
+        trial[i][j] = path_.front()[j] + change * gone[i] / gone.back();
+      const auto holds = [&](bool continuous) {
+        for (std::size_t i = trial.size() - 1; i > 0; --i) {
+          if (!(continuous ? continuous_check(trial[i], trial[i - 1]) : sampled_check(trial[i], trial[i - 1])))
+            return false;
+        }
+        return true;
+      };
+      const bool is_valid = holds(false) && holds(true);
+      for (std::size_t i = 1; i + 1 < path_.size(); ++i) trial[i][j] = path_[i][j] = (is_valid ? trial : path_)[i][j];
     }
   }
 
@@ -136,14 +162,18 @@ class Shortener {
       return true;
     };
     step_ = aim_ - best_;
-    projector_.project(projector_.planes_at(best_.data()), best_.data(), step_.data());
+    projector_.project(projector_.planes_at(best_.data()), best_.data(), step_.data(), validator_.low, validator_.high);
     for (const double share : {0.8, 0.4, 0.2}) {
       trial_ = best_ + share * step_;
       if (take_trial()) break;
     }
     for (Eigen::Index j = best_.size() - 1; j >= 0; --j) {
+      // The joint moves in step with the others.
       trial_ = best_;
-      trial_[j] = aim_[j];
+      trial_[j] = before[j];
+      const double in = distance(before, trial_);
+      trial_[j] = after[j];
+      trial_[j] = std::lerp(before[j], after[j], in / std::max(in + distance(trial_, after), 1e-12));
       take_trial();
     }
     if (best_ != path_[i] && continuous_check(after, best_) && continuous_check(before, best_)) path_[i] = best_;
@@ -158,8 +188,17 @@ class Shortener {
   Config aim_;
   Config step_;
   double worth_ = 0;
+  double usual_speed_;
 };
 }  // namespace
+
+std::vector<double> slowness_of(const Config& velocity) {
+  std::vector<double> weights(velocity.begin(), velocity.end());
+  std::ranges::sort(weights);
+  const double usual = weights[(weights.size() - 1) / 2];
+  std::ranges::transform(velocity, weights.begin(), [usual](double own) { return std::clamp(usual / own, 1.0, 20.0); });
+  return weights;
+}
 
 Path shorten(MotionValidator& validator, Path path) {
   Shortener(validator, path).run();

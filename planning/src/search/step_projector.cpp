@@ -59,19 +59,20 @@ StepProjector::StepProjector(MotionValidator& validator, const std::vector<doubl
 
 StepProjector::Planes StepProjector::planes_at(const double* q) {
   const auto first = static_cast<int>(planes_.size());
-  return {first, contact_planes(validator_.query(), q, planes_)};
+  return {first, contact_planes(validator_.clear_query(), q, planes_)};
 }
 
-void StepProjector::project(const Planes& planes, const double* from, double* step) {
+void StepProjector::project(const Planes& planes, const double* from, double* step, const Config& low,
+                            const Config& high) {
   const auto joints = static_cast<std::ptrdiff_t>(work_.size() / 4);
   for (std::ptrdiff_t j = 0; j < joints; ++j) {
     work_[j] = static_cast<float>(step[j]);
-    work_[joints + j] = static_cast<float>(validator_.low[j] - from[j]);
-    work_[2 * joints + j] = static_cast<float>(validator_.high[j] - from[j]);
+    work_[joints + j] = static_cast<float>(low[j] - from[j]);
+    work_[2 * joints + j] = static_cast<float>(high[j] - from[j]);
   }
   HWY_DYNAMIC_DISPATCH(project_step)(planes_.data() + planes.first, planes.blocks, joints, work_.data());
   for (std::ptrdiff_t j = 0; j < joints; ++j)
-    step[j] = std::clamp<double>(work_[j], validator_.low[j] - from[j], validator_.high[j] - from[j]);
+    step[j] = std::clamp<double>(work_[j], low[j] - from[j], high[j] - from[j]);
 }
 }  // namespace clearway::detail
 #endif

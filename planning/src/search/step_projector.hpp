@@ -2,6 +2,8 @@
 #include <cmath>
 #include <vector>
 
+#include "clearway/core/config.hpp"
+
 namespace clearway::detail {
 class MotionValidator;
 
@@ -25,8 +27,8 @@ class StepProjector {
   StepProjector(MotionValidator& validator, const std::vector<double>& weights);
 
   [[nodiscard]] Planes planes_at(const double* q);
-  /// Changes `step`, within the validator's box, from the configuration `from` whose contact planes these are.
-  void project(const Planes& planes, const double* from, double* step);
+  /// Changes `step`, within the box from `low` to `high`, from the configuration `from` whose contact planes these are.
+  void project(const Planes& planes, const double* from, double* step, const Config& low, const Config& high);
   /// Makes all planes invalid.
   void clear() { planes_.clear(); }
 

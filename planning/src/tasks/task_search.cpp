@@ -57,8 +57,10 @@ class TaskSearch {
       for (int round = 0;; ++round) {
         round_ = std::min(round, kWidestRound);
         visits_ = (16 + 8 * goals) << (2 * round_);
+        is_hopeful_ = false;
         if (solve(0, request_.cell) == Branch::kSolved) break;
-        const bool hopeless = !had_choice_ || (!all_chosen_ && (is_alone() || round + 1 >= kRoundsToChoose));
+        const bool hopeless =
+            !had_choice_ || (!all_chosen_ && !is_hopeful_ && (is_alone() || round + 1 >= kRoundsToChoose));
         if (hopeless || deadline_.expired()) return {failure_, failed_in_, timing_us_};
       }
     } catch (const Interrupted&) {
@@ -111,7 +113,7 @@ class TaskSearch {
 
   Outcome<Move> begin(std::size_t step, const CellState& cell) {
     Move move{step, std::make_shared<MotionValidator>(MoveProblem(request_, cell, step, deadline_), random_.next(),
-                                                      deadline_)};
+                                                      deadline_, options_.clearance)};
     MotionValidator& validator = *move.validator;
     const Outcome<std::vector<Resting>> resting = validator.problem.check_start(validator.workspace, deadline_);
     if (const auto* failure = std::get_if<Failure>(&resting)) return *failure;
@@ -174,10 +176,11 @@ class TaskSearch {
     MotionValidator& validator = *move.validator;
     const auto is_pose = [&validator](std::size_t goal) { return !validator.problem.goals[goal].joints; };
     had_choice_ = had_choice_ || std::ranges::any_of(goals, is_pose);
-    const auto sampler = std::make_shared<GoalSampler>(validator, goals);
-    const int max_rounds = is_alone() ? GoalSampler::kMaxRounds : 8 << (2 * std::min(round_, 6));
+    const auto sampler = std::make_shared<GoalSampler>(validator, goals, options_.posture, round_);
+    const int max_rounds = is_alone() ? std::numeric_limits<int>::max() : 8 << (2 * std::min(round_, 6));
     if (const auto failure = sampler->find_first(2 << std::min(round_, 5), max_rounds)) {
       fail(move.step, validator.problem.cell, *failure);
+      is_hopeful_ = is_hopeful_ || sampler->is_hopeful();
       return from_anywhere();
     }
     // No later step depends on where the last move ends, so its search may take any end.
@@ -203,7 +206,7 @@ class TaskSearch {
 
   Branch search(const Move& move, const std::shared_ptr<GoalSampler>& ends) {
     const std::int64_t tries = is_alone() ? std::numeric_limits<std::int64_t>::max() : kFirstTries << round_;
-    Outcome<MovePath> path = find_move_path(*move.validator, *ends, move.braking, options_.planner, tries);
+    Outcome<MovePath> path = find_move_path(*move.validator, *ends, move.braking, options_.planner, {tries});
     const auto* failure = std::get_if<Failure>(&path);
     had_choice_ = had_choice_ || failure == nullptr || failure->kind == FailureKind::kNoPath;
     if (failure != nullptr) return fail(move.step, move.validator->problem.cell, *failure, true);
@@ -243,7 +246,8 @@ class TaskSearch {
   std::int64_t visits_ = 0;
   bool had_choice_ = false;  ///< Whether another round could turn out differently.
   bool all_chosen_ = false;
-  PlannedTask planned_;  ///< The later steps, last first.
+  bool is_hopeful_ = false;  ///< Whether a pose that collided in this round may yet have a free solution.
+  PlannedTask planned_;      ///< The later steps, last first.
   Failure failure_ = out_of_time(deadline_);
   std::optional<CellState> failed_in_;
   std::size_t progress_ = 0;
@@ -253,7 +257,7 @@ class TaskSearch {
 }  // namespace
 
 Outcome<MovePath> find_move_path(MotionValidator& validator, GoalSampler& ends, const std::optional<Braking>& braking,
-                                 const std::string& planner, std::int64_t max_tries) {
+                                 const std::string& planner, const SearchBudget& budget) {
   const Config& from = braking ? braking->ramp.samples.back() : validator.problem.start;
   const RestingRules& arriving = validator.problem.arriving;
   // Resting contacts come from later steps, and so with a single end.
@@ -264,11 +268,12 @@ Outcome<MovePath> find_move_path(MotionValidator& validator, GoalSampler& ends, 
     if (const auto* failure = std::get_if<Failure>(&escape)) return placed(FailurePlace::kGoal, *failure);
     entry.emplace(validator, GoalSampler::End{std::get<Config>(escape), end.goal, 0});
   }
-  Outcome<FoundPath> outcome = find_path(validator, from, entry ? *entry : ends, planner, max_tries);
+  Outcome<FoundPath> outcome = find_path(validator, from, entry ? *entry : ends, planner, budget);
   if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
-  auto& [corners, reached] = std::get<FoundPath>(outcome);
+  auto& found = std::get<FoundPath>(outcome);
+  Path corners = keep_level(validator, std::move(found.corners), ends.cost().loads());
   if (entry && corners.back() != end.q) corners.push_back(end.q);
-  return MovePath{ends.ends()[reached].goal, std::move(corners), std::nullopt, braking};
+  return MovePath{ends.ends()[found.end].goal, std::move(corners), std::nullopt, braking, validator.clear_table};
 }
 
 TaskSearchResult search_task(const Request& request, const PlanOptions& options, bool vet, const Deadline& deadline) {

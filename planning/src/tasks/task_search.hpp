@@ -2,7 +2,7 @@
 #include <memory>
 #include <vector>
 
-#include "planning/src/search/goal_sampler.hpp"
+#include "planning/src/search/path_search.hpp"
 #include "planning/src/timing/time_move.hpp"
 
 namespace clearway::detail {
@@ -35,7 +35,7 @@ struct TaskSearchResult {
 /// A path for a free move, to any of its ends, and into that end's resting contacts.
 [[nodiscard]] Outcome<MovePath> find_move_path(MotionValidator& validator, GoalSampler& ends,
                                                const std::optional<Braking>& braking, const std::string& planner,
-                                               std::int64_t max_tries);
+                                               const SearchBudget& budget);
 
 /// The segments of a planned task. Wherever that is quicker, one move passes through its goal into the next without
 /// stopping, until `deadline`.

@@ -22,6 +22,7 @@ Outcome<TimedMove> time_move(MotionValidator& validator, const MovePath& path, b
                              std::optional<GridMotion> grid) {
   const MoveProblem& problem = validator.problem;
   const std::vector<std::string>& names = problem.group().joint_names();
+  if (path.clear_table) validator.clear_table = *path.clear_table;
   std::optional<Trajectory> best;
   Failure failure;
   const auto offer = [&](const Trajectory& trajectory) {
@@ -54,6 +55,7 @@ Outcome<TimedMove> time_move(MotionValidator& validator, const MovePath& path, b
 Trajectory pass_through(MotionValidator& validator, const MovePath& path, const TrajectoryPoint* first,
                         const TrajectoryPoint* last) {
   const MoveProblem& problem = validator.problem;
+  if (path.clear_table) validator.clear_table = *path.clear_table;
   Path corners = path.corners;
   Config acceleration = Config::Zero(problem.start.size());
   for (const TrajectoryPoint* state : {first, last}) {

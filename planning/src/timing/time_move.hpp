@@ -20,6 +20,7 @@ struct MovePath {
   Path corners{};  ///< From where any braking ends. For a straight move, configurations along the line.
   std::optional<LinePath> line{};
   std::optional<Braking> braking{};
+  std::optional<ContactTable> clear_table{};  ///< The clearance that a path which is not straight keeps.
 };
 
 struct TimedMove {

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -15,6 +16,8 @@ struct PoseGoal {
   double orientation_tolerance = 1e-4;  ///< Radians.
   /// A direction in L. If it is given, any turn about it will do.
   std::optional<Eigen::Vector3d> free_axis{};
+  /// The least and greatest values that some joints of the group may have at the goal.
+  std::map<std::string, std::pair<double, double>> bounds{};
 };
 
 /// Finds one configuration inside the joint limits that reaches `goal`, trying from `q_near` first and then from

@@ -13,7 +13,8 @@ namespace clearway {
 /// A malformed request throws InputError. One that the world defeats returns a result that says why.
 class Planner {
  public:
-  explicit Planner(JointGroup group) : model_(std::move(group)) {}
+  explicit Planner(JointGroup group);
+  /// Ready sooner if the robot has large meshes, but the first plans that pass near them then finish preparing them.
   explicit Planner(CollisionModel model) : model_(std::move(model)) {}
 
   [[nodiscard]] const CollisionModel& model() const { return model_; }

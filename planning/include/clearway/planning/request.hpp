@@ -50,6 +50,9 @@ struct PlanOptions {
   Config start_velocity{};                    ///< By joint. Empty for zeros.
   Config start_acceleration{};                ///< By joint. Empty for zeros.
   std::stop_token cancel{};                   ///< Lets another thread end the plan early.
+  /// Metres that a motion keeps from obstacles, wherever its ends and the way between allow. 0 turns it off.
+  double clearance = 0.01;
+  JointValues posture{};  ///< Values to prefer for some joints, where a pose goal leaves freedom.
 };
 
 struct CheckOptions {

@@ -54,14 +54,27 @@ class ContactTable {
   /// Gives it another between two times. Of several that cover one time, the weakest holds.
   void set(BodyPair pair, PairRule rule, double from, double to);
 
+  /// For planning: pairs of the kind `kObstacle` that must not touch also need this much, but for their caps.
+  void set_clearance(double clearance) { clearance_ = clearance; }
+  /// The second of the pair may be `kEveryObstacle`.
+  void cap_clearance(BodyPair pair, double most);
+  static constexpr BodyId kEveryObstacle{-1};
+
   /// Whether a pair is ever checked. Queries list such pairs once, and then ask only for their rules.
   [[nodiscard]] bool is_checked(BodyPair pair) const;
   [[nodiscard]] PairRule rule(BodyId a, BodyId b, PairKind kind, double time) const {
-    return margins_.empty() && !may_have_entry(a, b) ? PairRule{defaults_[static_cast<int>(kind)]}
-                                                     : look_up({a, b}, kind, time);
+    PairRule rule = margins_.empty() && !may_have_entry(a, b) ? PairRule{defaults_[static_cast<int>(kind)]}
+                                                              : look_up({a, b}, kind, time);
+    if (kind == PairKind::kObstacle && rule.distance >= 0 && rule.distance < clearance_)
+      rule.distance = ((cap_bits_ >> bit_of(a) | cap_bits_ >> bit_of(b)) & 1U) == 0
+                          ? clearance_
+                          : std::max(rule.distance, capped({a, b}));
+    return rule;
   }
   /// At least the reach of every rule of a kind. Negative if none asks for anything.
-  [[nodiscard]] double widest(PairKind kind) const { return widest_[kind == PairKind::kObstacle ? 0 : 1]; }
+  [[nodiscard]] double widest(PairKind kind) const {
+    return kind == PairKind::kObstacle ? std::max(widest_[0], clearance_) : widest_[1];
+  }
   /// The times at which a rule changes, each with whether bodies may have overlapped until then.
   [[nodiscard]] const std::map<double, bool>& changes() const { return changes_; }
 
@@ -77,9 +90,11 @@ class ContactTable {
     double to;
   };
 
+  [[nodiscard]] static unsigned bit_of(BodyId body) { return static_cast<unsigned>(body) % 64; }
   [[nodiscard]] bool may_have_entry(BodyId a, BodyId b) const {
-    return (entry_bits_[static_cast<unsigned>(a) % 64] >> (static_cast<unsigned>(b) % 64) & 1U) != 0;
+    return (entry_bits_[bit_of(a)] >> bit_of(b) & 1U) != 0;
   }
+  [[nodiscard]] double capped(BodyPair pair) const;
   [[nodiscard]] PairRule look_up(BodyPair pair, PairKind kind, double time) const;
   void add(BodyPair pair, const Entry& entry);
 
@@ -91,5 +106,8 @@ class ContactTable {
   std::array<std::uint64_t, 64> entry_bits_{};
   std::array<double, 2> widest_{};
   std::map<double, bool> changes_;
+  double clearance_ = PairRule::kAllowed;
+  std::vector<std::pair<BodyPair, double>> caps_;
+  std::uint64_t cap_bits_ = 0;  ///< Of the first of each.
 };
 }  // namespace clearway::detail

@@ -22,6 +22,9 @@ void require_checkable(ConfigView q, const JointGroup& group, const char* what);
 /// By joint, about how many metres any point of the robot moves for a unit of it.
 [[nodiscard]] const std::vector<double>& leverage_of(const PreparedWorld& world);
 
+/// The bodies that no joint of the group moves against a link.
+[[nodiscard]] std::vector<BodyId> bodies_fixed_to(const PreparedWorld& world, std::size_t link);
+
 struct Query {
   Query(const PreparedWorld& in, const ContactTable& rules, CollisionWorkspace& workspace,
         const Deadline& until = kNever)
@@ -49,6 +52,16 @@ struct Contact {
 [[nodiscard]] bool is_free(const Query& query, const double* q, double time = 0);
 /// The pairs that break their rules. With `room`, also those that are within that of a margin or of an obstacle.
 [[nodiscard]] std::vector<Contact> contacts(const Query& query, const double* q, double room = 0, double time = 0);
+
+/// How far a link may be from a pose: by a shift, and a turn about a point of it.
+struct PoseTolerance {
+  double shift;
+  double turn;
+  Eigen::Vector3d p_L;
+};
+/// True only if what is fixed to a link breaks a rule with an obstacle at every such pose, wherever the joints are.
+[[nodiscard]] bool is_pose_blocked(const Query& query, std::size_t link, const Pose& X_WL,
+                                   const PoseTolerance& tolerance);
 
 enum class ContactSearch : std::uint8_t {
   kFirst,  ///< Find where a rule is first broken.

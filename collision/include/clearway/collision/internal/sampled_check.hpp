@@ -1,4 +1,5 @@
 #pragma once
+#include <span>
 #include <vector>
 
 #include "clearway/collision/internal/queries.hpp"
@@ -19,6 +20,9 @@ struct SampledCheckHints {
 [[nodiscard]] bool sampled_check(const Query& query, const double* from, const double* to,
                                  const SampledCheckHints& hints);
 [[nodiscard]] bool sampled_check(const Query& query, const Spline& curve, const SampledCheckHints& hints);
+
+/// The same for some configurations, one after the other in memory.
+[[nodiscard]] bool sampled_check(const Query& query, std::span<const double> configs, const SampledCheckHints& hints);
 
 /// A first-order picture of the free space around a configuration, from the robot's spheres: a small change `d` of the
 /// joints is likely to be free if `gradient . d >= -slack` for every plane.

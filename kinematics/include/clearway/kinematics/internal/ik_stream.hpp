@@ -8,6 +8,9 @@
 namespace clearway::detail {
 /// @throws InputError if a tolerance, the pose or the free axis is malformed.
 void require_valid(const PoseGoal& goal);
+/// The group's position limits, narrowed to the goal's bounds. @throws InputError if those are malformed, or leave
+/// nothing.
+[[nodiscard]] std::pair<Config, Config> bounds_of(const JointGroup& group, const PoseGoal& goal);
 
 /// An endless, repeatable supply of IK solutions for one goal. Belongs to one thread.
 class IkStream {
@@ -25,6 +28,10 @@ class IkStream {
   /// A solution is inside the limits and within tolerance in double precision. Of values a whole turn apart, a joint
   /// takes the one nearest `q_near` that its limits allow; joints that do not move the link keep `q_near`'s values.
   void next(std::vector<Config>& solutions);
+  /// Moves a solution through the goal's null space to about where it is nearest `target`, but no joint by much more
+  /// than `longest` radians or their like. Returns how far it tried to go, and leaves `q` as it was if that failed.
+  /// @param ease  By joint, the travel that counts for one unit of distance.
+  double slide(Config& q, const Config& target, const Config& ease, double longest);
   /// The places in the group of the joints that move the link.
   [[nodiscard]] std::vector<int> joints() const;
 

@@ -42,6 +42,8 @@ class GridMotion {
   [[nodiscard]] int fewest_steps(int from, int to) const;
   /// Replaces the motion between two places with the smoothest one of `count` steps, if there is one that `accept`s.
   bool shortcut(int from, int to, int count, const Accept& accept);
+  /// About where that would pass, at so many evenly spaced places, by place and then joint. False if there is none.
+  [[nodiscard]] bool preview(int from, int to, int count, int places, std::vector<double>& positions) const;
   /// The curve, with a point on every knot.
   [[nodiscard]] Trajectory trajectory(const std::vector<std::string>& joint_names) const;
 
@@ -54,7 +56,17 @@ class GridMotion {
     double stride;
     double change;
 
-    [[nodiscard]] double most(int count) const;
+    /// The fastest way forwards speeds up for so many steps, cruises, and slows down for so many.
+    struct Profile {
+      int rise;
+      int fall;
+    };
+    [[nodiscard]] Profile profile(int count) const;
+    /// How far that way goes in the first so many of `count` steps, or in all.
+    [[nodiscard]] double most(int count, int steps, Profile shape) const;
+    [[nodiscard]] double most(int count) const { return most(count, count, profile(count)); }
+    /// Of that way, in the mixture with the fastest way backwards that covers the distance.
+    [[nodiscard]] double share(int count) const;
     [[nodiscard]] Span mirrored() const { return {-before, -after, -distance, stride, change}; }
     [[nodiscard]] bool feasible(int count) const;
     [[nodiscard]] double fastest(int step, int count) const;
@@ -68,7 +80,7 @@ class GridMotion {
   void append_line(const Config& from, const Config& to);
   void begin_edit(int from, int to, int count);
   [[nodiscard]] bool write_moves(int joint, int count);
-  void smoothest_moves(const Span& span, int count);
+  void smoothest_moves(Span span, int count);
   bool finish_edit(int from, int to, const Accept& accept);
   void running_mean(const std::vector<double>& samples, std::vector<double>& mean) const;
 
