@@ -55,8 +55,8 @@ Scene load(const SceneSource& source) {
 template <class Options, class Work>
 auto cancellable(py::handle cancel, Options& options, const Work& work) {
   decltype(work()) result;
-  run_cancellable(cancel, [&](std::stop_token token) {
-    options.cancel = std::move(token);
+  run_cancellable(cancel, [&](const std::stop_token& token) {
+    options.cancel = token;
     result = work();
   });
   return result;

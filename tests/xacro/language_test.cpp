@@ -211,9 +211,10 @@ TEST_F(Xacro, CdataIsLeftAsWritten) {
 
 TEST_F(Xacro, ACallWithoutThePrefixIsRefusedByName) {
   const std::string camera = "<xacro:macro name='camera'><link name='c'/></xacro:macro>";
-  for (const std::string call : {"<camera/>", "<link><camera/></link>", "<xarco:camera/>", "<parts.camera/>",
-                                 "<xacro:macro name='m' params='*b'><xacro:insert_block name='b'/></xacro:macro>"
-                                 "<xacro:m><camera/></xacro:m>"}) {
+  const char* in_a_block =
+      "<xacro:macro name='m' params='*b'><xacro:insert_block name='b'/></xacro:macro><xacro:m><camera/></xacro:m>";
+  for (const std::string call :
+       {"<camera/>", "<link><camera/></link>", "<xarco:camera/>", "<parts.camera/>", in_a_block}) {
     EXPECT_THAT(error_of(camera + "\n" + call), mentions("robot.xacro:2", "'camera'", "prefix"));
     EXPECT_THAT(error_of(call + "\n" + camera), mentions("robot.xacro:1", "'camera'", "prefix"));
   }
