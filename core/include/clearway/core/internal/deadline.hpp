@@ -19,10 +19,11 @@ class Deadline {
  public:
   /// Never.
   Deadline() = default;
+  /// Seconds that are not above 0, or are not a number, have passed already.
   Deadline(double seconds, std::stop_token cancel)
       : seconds_(seconds),
-        end_(Clock::now() +
-             std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, 1e9)))),
+        end_(Clock::now() + std::chrono::duration_cast<Clock::duration>(
+                                std::chrono::duration<double>(seconds > 0 ? std::min(seconds, 1e9) : 0))),
         cancel_(std::move(cancel)) {}
 
   [[nodiscard]] double seconds() const { return seconds_; }
