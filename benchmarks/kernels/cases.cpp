@@ -203,8 +203,8 @@ void timing_grid(State& state) {
 }
 
 void timing_path(State& state) {
-  const Request request(shelf().model, shelf().world, at_rest(shelf().paths[0][0]), {MoveStep{}}, {}, false,
-                        Claim::kAnyEnds);
+  const Request request(shelf().model, shelf().world, at_rest(shelf().paths[0][0]), {MoveStep{}},
+                        CommonConstraints(PlanOptions()), false, Claim::kAnyEnds);
   MotionValidator validator({request, request.cell, 0, {}}, /*seed=*/3, {});
   const MoveProblem& problem = validator.problem;
   std::vector<std::pair<Path, double>> inputs;

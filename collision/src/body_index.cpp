@@ -8,6 +8,7 @@
 namespace clearway::detail {
 BodyIndex::BodyIndex(Robot robot, const World& world)
     : robot_(std::move(robot)),
+      has_zone_(world.zone().has_value()),
       first_attached_(static_cast<BodyId>(robot_.links().size())),
       slots_(std::bit_ceil(2 * world.obstacles().size() + 1), -1) {
   const auto id = [this](std::size_t place) { return static_cast<BodyId>(robot_.links().size() + place); };

@@ -9,6 +9,7 @@
 #include "clearway/collision/internal/fit_hulls.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 #include "clearway/model/internal/normal_form.hpp"
 #include "collision/src/geometry/prepared_shape.hpp"
 
@@ -167,7 +168,7 @@ PreparedRobot::Kinship PreparedRobot::kinship(int first, int second) const {
   if (branch[0] == 0 || branch[1] == 0) return Kinship::kOneChain;
   const auto driver = [this](int link) {
     const Joint& joint = group.robot().joints()[link - 1];
-    return joint.mimic ? joint.mimic->joint : joint.name;
+    return driver_of(joint);
   };
   const bool at_a_tip = depth[at[0]] > std::max(height[branch[0]], height[branch[1]]);
   return at_a_tip || driver(branch[0]) == driver(branch[1]) ? Kinship::kFingers : Kinship::kMechanisms;

@@ -4,6 +4,9 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
+#include "clearway/model/internal/joint_travel.hpp"
+#include "clearway/trajectory/internal/spline.hpp"
 #include "collision/src/geometry/prepared_shape.hpp"
 #include "collision/src/prepared_robot.hpp"
 
@@ -61,6 +64,44 @@ bool write_rules(const PreparedRobot& robot, const BodyIndex& bodies, const Worl
   }
   return between_links;
 }
+
+/// A world with six walls round its zone. They are so thick that no body of the robot can be beyond them.
+World with_walls(const JointGroup& group, World world, const Zone& zone) {
+  const Robot& robot = group.robot();
+  if (robot.find_link(Zone::kName) || std::ranges::count(world.obstacles(), Zone::kName, &Obstacle::name) > 0 ||
+      std::ranges::count(world.attached(), Zone::kName, &AttachedBody::name) > 0)
+    throw InputError(quote(Zone::kName) + " is the name of the zone, and of a link or body too; rename that");
+  const Pose& X_WR = robot.description().X_WR;
+  double thickness = 1 + (X_WR.translation() - zone.X_WZ.translation()).norm();
+  const std::vector<JointDrive> drives = joint_drives(group);
+  for (std::size_t i = 0; i < drives.size(); ++i) {
+    const Joint& joint = robot.joints()[i];
+    thickness += joint.X_PJ.translation().norm();
+    if (joint.type != JointType::kPrismatic) continue;
+    const auto [variable, multiplier, offset] = drives[i];
+    const double travel = variable < 0 ? 0 : std::max(-group.limits().lower[variable], group.limits().upper[variable]);
+    thickness += std::abs(offset) + std::abs(multiplier) * std::min(travel, Spline::kFarthest);
+  }
+  std::vector<MountedShape> shapes = link_shapes(robot);
+  for (const AttachedBody& body : world.attached()) shapes.push_back({0, &body.shape, body.X_LB});
+  double farthest = 0;
+  for (const MountedShape& mounted : shapes) {
+    // A primitive holds its own origin, and so cannot lie beyond that.
+    const auto* mesh = std::get_if<Mesh>(mounted.shape);
+    double radius = 0;
+    for (std::size_t i = 0; mesh != nullptr && i < mesh->vertices().size(); ++i)
+      radius = std::max(radius, mesh->vertices()[i].squaredNorm());
+    farthest = std::max(farthest, mounted.X_LS.translation().norm() + std::sqrt(radius));
+  }
+  thickness += farthest;
+  for (int wall = 0; wall < 6; ++wall) {
+    Box box{zone.box.size.array() + 2 * thickness};
+    box.size[wall / 2] = thickness;
+    const double shift = (wall % 2 == 0 ? 0.5 : -0.5) * (zone.box.size[wall / 2] + thickness);
+    world.add({Zone::kName, box, zone.X_WZ * make_pose(shift * Eigen::Vector3d::Unit(wall / 2))});
+  }
+  return world;
+}
 }  // namespace
 
 PreparedWorld::PreparedWorld(const CollisionModel& model, const World& world, const Deadline& deadline)
@@ -107,6 +148,8 @@ PreparedWorld::PreparedWorld(const CollisionModel& model, const World& world, co
 
 std::shared_ptr<const PreparedWorld> prepare_world(const CollisionModel& model, const World& world,
                                                    const Deadline& deadline) {
+  if (const auto& zone = world.zone())
+    return std::make_shared<const PreparedWorld>(model, with_walls(model.group(), world, *zone), deadline);
   return std::make_shared<const PreparedWorld>(model, world, deadline);
 }
 const BodyIndex& bodies_of(const PreparedWorld& world) { return world.bodies; }

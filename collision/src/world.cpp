@@ -97,4 +97,13 @@ void World::set_margin(std::string first, std::string second, double margin) {
 }
 
 void World::set_self_margin(double margin) { self_margin_ = valid_margin(margin); }
+
+void World::set_zone(std::optional<Zone> zone) {
+  if (zone) {
+    for (const char* fault : {detail::fault_of(zone->box), detail::fault_of(zone->X_WZ)}) {
+      if (fault != nullptr) throw InputError(std::string("the zone ") + fault);
+    }
+  }
+  zone_ = std::move(zone);
+}
 }  // namespace clearway

@@ -64,7 +64,7 @@ Event::Action action_in(const Scene& scene, const Event& event) {
 }
 
 void add_motion(const Scene& scene, const SceneSetup& setup, const std::vector<Segment>& segments, Story& story) {
-  CellState cell(setup.planner.model(), setup.world, setup.start);
+  CellState cell(setup.planner.model(), setup.world, setup.start, scene.task);
   story.ghost = {"Start pose", cell.joints()};
   std::vector<std::string> events;
   for (const Segment& segment : segments) {

@@ -1,6 +1,6 @@
 #include "clearway/kinematics/internal/frame_tree.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "clearway/model/internal/joint_drive.hpp"
 
@@ -19,6 +19,15 @@ Rigid moved(const Rigid& X, bool slides, double value) {
   const double c = std::cos(value);
   const double s = std::sin(value);
   return {c * X.x + s * X.y, c * X.y - s * X.x, X.z, X.p};
+}
+
+MovingFrame mounted(MovingFrame frame, const Rigid& X_PJ) {
+  frame.X_PJ = X_PJ;
+  std::size_t next = 0;
+  for (const Vec3& column : {X_PJ.x, X_PJ.y, X_PJ.z, X_PJ.p}) {
+    for (int axis = 0; axis < 3; ++axis) frame.X_PJ_float[next++] = static_cast<float>(column[axis]);
+  }
+  return frame;
 }
 }  // namespace
 
@@ -46,21 +55,29 @@ FrameTree::FrameTree(const JointGroup& group) : variables(static_cast<int>(group
       links.push_back({parent.frame, X_FZ * X_ZL});
       continue;
     }
-    MovingFrame frame{parent.frame, drives[i].variable, drives[i].multiplier, slides, X_FZ};
-    std::size_t next = 0;
-    for (const Vec3& column : {X_FZ.x, X_FZ.y, X_FZ.z, X_FZ.p}) {
-      for (int axis = 0; axis < 3; ++axis) frame.X_PJ_float[next++] = static_cast<float>(column[axis]);
-    }
     links.push_back({static_cast<int>(frames.size()), X_ZL});
-    frames.push_back(frame);
+    frames.push_back(mounted({parent.frame, drives[i].variable, drives[i].multiplier, slides}, X_FZ));
   }
 }
 
-std::vector<MovingFrame> FrameTree::chain_to(int frame) const {
-  std::vector<MovingFrame> chain;
-  chain.reserve(frame);
-  for (int i = frame; i > 0; i = frames[i].parent) chain.push_back(frames[i]);
-  std::ranges::reverse(chain);
+FrameTree::Chain FrameTree::chain_between(std::size_t base, std::size_t link) const {
+  Chain chain;
+  std::vector<int> outwards;
+  // From the base to the fork, each joint is passed backwards.
+  Rigid X_FP = relative(links[base].X_FL, Rigid::identity());
+  for (int up = links[base].frame, down = links[link].frame; up != down;) {
+    if (down > up) {
+      outwards.push_back(std::exchange(down, frames[down].parent));
+      continue;
+    }
+    const MovingFrame& frame = frames[std::exchange(up, frames[up].parent)];
+    chain.frames.push_back(mounted({0, frame.variable, -frame.multiplier, frame.slides}, X_FP));
+    X_FP = relative(frame.X_PJ, Rigid::identity());
+  }
+  chain.frames.reserve(chain.frames.size() + outwards.size());
+  for (auto i = outwards.rbegin(); i != outwards.rend(); ++i)
+    chain.frames.push_back(mounted(frames[*i], std::exchange(X_FP, Rigid::identity()) * frames[*i].X_PJ));
+  chain.X_FL = X_FP * links[link].X_FL;
   return chain;
 }
 

@@ -7,6 +7,7 @@
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
 #include "clearway/kinematics/internal/ik_stream.hpp"
+#include "clearway/kinematics/internal/turns.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -42,6 +43,21 @@ void require_valid(const PoseGoal& goal) {
   require_positive(goal.orientation_tolerance, "orientation", goal);
   if (const char* fault = fault_of(goal.X_WL)) throw InputError("the goal for link " + quote(goal.link) + " " + fault);
   if (goal.free_axis) (void)unit_direction(*goal.free_axis, "the free axis of the goal for link " + quote(goal.link));
+  if (goal.relative == Relative::kWorld && !goal.frame.empty()) {
+    throw InputError("the goal for link " + quote(goal.link) +
+                     " has a frame, but is relative in the world's axes; remove the frame, or use the tool's axes");
+  }
+}
+
+PoseGoal absolute(PoseGoal goal, const Rigid& X_WL) {
+  const Pose now = to_pose(X_WL);
+  if (goal.relative == Relative::kTool) goal.X_WL = now * goal.X_WL;
+  if (goal.relative == Relative::kWorld) {
+    goal.X_WL.translation() += now.translation();
+    goal.X_WL.linear() *= now.linear();
+  }
+  goal.relative = Relative::kNo;
+  return goal;
 }
 
 std::pair<Config, Config> bounds_of(const JointGroup& group, const PoseGoal& goal) {
@@ -83,16 +99,18 @@ IkProblem::IkProblem(const JointGroup& group, const PoseGoal& goal, const Rigid&
     : position_tolerance(std::min(goal.position_tolerance, kLoosest)),
       orientation_tolerance(std::min(goal.orientation_tolerance, kLoosest)) {
   require_valid(goal);
-  const FrameTree tree(group);
-  const FrameTree::Placement& link = tree.links[group.robot().link_index(goal.link)];
-  const Rigid X_RL = relative(to_rigid(group.robot().description().X_WR), to_rigid(goal.X_WL));
-  const Rigid X_FL = link.X_FL * X_LT;
+  const Robot& robot = group.robot();
+  FrameTree::Chain chain = FrameTree(group).chain_between(goal.frame.empty() ? 0 : robot.link_index(goal.frame),
+                                                          robot.link_index(goal.link));
+  const Rigid X_WR = goal.frame.empty() ? to_rigid(robot.description().X_WR) : Rigid::identity();
+  const Rigid X_RL = relative(X_WR, to_rigid(goal.X_WL));
+  const Rigid X_FL = chain.X_FL * X_LT;
   target = X_RL * relative(X_FL, Rigid::identity());
   target.p = X_RL.p;
   p_FL = X_FL.p;
   if (goal.free_axis) free_axis = X_FL.rotate(to_vec3(goal.free_axis->normalized()));
 
-  frames = tree.chain_to(link.frame);
+  frames = std::move(chain.frames);
   variables.reserve(frames.size());
   std::tie(lower, upper) = bounds_of(group, goal);
   for (MovingFrame& frame : frames) {

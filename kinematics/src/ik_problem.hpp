@@ -28,7 +28,8 @@ struct IkVariable {
   [[nodiscard]] double nearest_equivalent(double value, double near) const;
 };
 
-/// A pose goal as the solvers see it: one chain of frames from the root (R) to the frame (F) that carries the link (L).
+/// A pose goal as the solvers see it: one chain of frames from the root or the goal's frame (R) to the frame (F) that
+/// carries the link (L).
 struct IkProblem {
   /// @param X_LT  The goal is for this frame, which then stands for L.
   /// @throws InputError if the goal is malformed.

@@ -7,6 +7,7 @@
 #include "clearway/core/internal/random.hpp"
 #include "clearway/core/internal/validate.hpp"
 #include "clearway/kinematics/internal/ik_stream.hpp"
+#include "clearway/kinematics/internal/tool_chain.hpp"
 #include "kinematics/src/ik_descent.hpp"
 #include "kinematics/src/ik_polish.hpp"
 
@@ -165,6 +166,12 @@ namespace clearway {
 std::optional<Config> inverse_kinematics(const JointGroup& group, const PoseGoal& goal, ConfigView q_near,
                                          std::uint64_t seed) {
   using detail::DescendUntil;
+  if (goal.relative != Relative::kNo) {
+    detail::require_valid(goal);
+    detail::require_config(q_near, group.size(), "the configuration that IK starts from");
+    const detail::ToolChain chain(group, goal.link, Pose::Identity(), goal.frame);
+    return inverse_kinematics(group, detail::absolute(goal, chain.pose(q_near.data())), q_near, seed);
+  }
   detail::IkSearch search(group, goal, q_near, seed);
   std::vector<Config> found;
   for (int round = 0; round < detail::kMaxRounds; ++round) {

@@ -1,14 +1,25 @@
 #include "clearway/kinematics/internal/tool_chain.hpp"
 
+#include <algorithm>
+
 #include "clearway/kinematics/internal/turns.hpp"
 
 namespace clearway::detail {
-ToolChain::ToolChain(const JointGroup& group, std::string_view link, const Pose& X_LT)
-    : variables_(group.size()), X_WR_(to_rigid(group.robot().description().X_WR)) {
-  const FrameTree tree(group);
-  const FrameTree::Placement& placement = tree.links[group.robot().link_index(link)];
-  X_FT_ = placement.X_FL * to_rigid(X_LT);
-  frames_ = tree.chain_to(placement.frame);
+ToolChain::ToolChain(const JointGroup& group, std::string_view link, const Pose& X_LT, std::string_view base)
+    : variables_(group.size()), X_WR_(base.empty() ? to_rigid(group.robot().description().X_WR) : Rigid::identity()) {
+  const Robot& robot = group.robot();
+  FrameTree::Chain chain =
+      FrameTree(group).chain_between(base.empty() ? 0 : robot.link_index(base), robot.link_index(link));
+  X_FT_ = chain.X_FL * to_rigid(X_LT);
+  frames_ = std::move(chain.frames);
+}
+
+std::vector<Eigen::Index> ToolChain::joints() const {
+  std::vector<Eigen::Index> places;
+  for (Eigen::Index j = 0; j < variables_; ++j) {
+    if (std::ranges::count(frames_, j, &MovingFrame::variable) > 0) places.push_back(j);
+  }
+  return places;
 }
 
 Rigid ToolChain::pose(const double* q) const {
@@ -31,6 +42,19 @@ Rigid ToolChain::pose(const double* q, Jacobian& jacobian) const {
   // So far the columns are about the world's origin.
   for (auto column : jacobian.colwise()) column.head<3>() += to_eigen(cross(to_vec3(column.tail<3>()), X_WT.p));
   return X_WT;
+}
+
+Vec3 ToolChain::velocity(const double* q, const double* v) const {
+  Rigid X_WF = X_WR_;
+  Vec3 at_origin{0, 0, 0};
+  Vec3 spin{0, 0, 0};
+  for (const MovingFrame& frame : frames_) {
+    X_WF = frame_pose(X_WF, frame, frame.multiplier * q[frame.variable]);
+    const Vec3 rate = frame.multiplier * v[frame.variable] * X_WF.z;
+    at_origin = at_origin + (frame.slides ? rate : cross(X_WF.p, rate));
+    if (!frame.slides) spin = spin + rate;
+  }
+  return at_origin + cross(spin, X_WF.apply(X_FT_.p));
 }
 
 ToolChain::Acceleration ToolChain::max_acceleration(const double* q, const double* speed, const double* acceleration,

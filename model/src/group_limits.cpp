@@ -6,6 +6,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 #include "clearway/model/internal/normal_form.hpp"
 #include "clearway/model/internal/stated_limits.hpp"
 #include "clearway/model/internal/torque_limits.hpp"
@@ -258,7 +259,7 @@ JointValues torque_limits(const JointGroup& group, const std::vector<std::string
   for (const std::string& name : loaded_links) {
     for (std::size_t link = robot.find_link(name).value_or(0); link > 0;) {
       const Joint& joint = robot.joints()[link - 1];
-      keep(joint.mimic ? joint.mimic->joint : joint.name);
+      keep(driver_of(joint));
       link = robot.link_index(joint.parent);
     }
   }

@@ -11,6 +11,32 @@
 #include "parsing/src/numbers.hpp"
 
 namespace clearway::detail {
+namespace {
+std::string_view trimmed(std::string_view cell) {
+  std::string_view rest = cell;
+  const std::string_view first = take_word(rest);
+  if (!first.empty() && take_word(rest).empty()) cell = first;
+  constexpr std::string_view kWrapping = " \t\"'";
+  cell.remove_prefix(std::min(cell.find_first_not_of(kWrapping), cell.size()));
+  return cell.substr(0, cell.find_last_not_of(kWrapping) + 1);
+}
+}  // namespace
+
+void split_cells(std::string_view line, std::vector<std::string_view>& cells) {
+  cells.clear();
+  const char mark = line.find(';') != std::string_view::npos ? ';' : ',';
+  if (line.find(mark) == std::string_view::npos) {
+    for (std::string_view word = take_word(line); !word.empty(); word = take_word(line)) cells.push_back(trimmed(word));
+    return;
+  }
+  for (std::size_t start = 0; start <= line.size();) {
+    const std::size_t closing = line.substr(start).starts_with('"') ? line.find('"', start + 1) : start;
+    const std::size_t end = std::min(line.find(mark, closing), line.size());
+    cells.push_back(trimmed(line.substr(start, end - start)));
+    start = end + 1;
+  }
+}
+
 bool LineReader::next() {
   words_.clear();
   while (words_.empty() && !rest_.empty()) {

@@ -42,6 +42,9 @@ class LineReader {
   std::size_t number_ = 0;
 };
 
+/// Splits a row of a table: at semicolons if there are any, or else at commas, or else at white space.
+void split_cells(std::string_view line, std::vector<std::string_view>& cells);
+
 /// Refuses a mesh that is past the limit.
 void require_few_triangles(std::uint64_t count, const std::string& file);
 

@@ -110,21 +110,31 @@ Trajectory from_time(const Trajectory& trajectory, double time) {
 CheckResult Planner::check(const World& world, const Trajectory& trajectory, const CheckOptions& options) const {
   const Trajectory rest = detail::from_time(detail::in_group_order(group(), trajectory), options.from_time);
   detail::require_checkable(rest.points().front().positions, group(), "the trajectory");
-  return detail::check(
-      {model_, world, rest.points().front(), {MoveStep{}}, options.constraints, false, detail::Claim::kAnyEnds},
-      {Motion{rest}}, options);
+  return detail::check({model_,
+                        world,
+                        rest.points().front(),
+                        {MoveStep{}},
+                        detail::CommonConstraints(options),
+                        false,
+                        detail::Claim::kAnyEnds},
+                       {Motion{rest}}, options);
 }
 
 CheckResult Planner::check(const World& world, const Trajectory& trajectory, ConfigView start,
                            const std::vector<Goal>& goals, const CheckOptions& options) const {
+  return check(world, Motion{trajectory}, start, goals, options);
+}
+
+CheckResult Planner::check(const World& world, const Motion& motion, ConfigView start, const std::vector<Goal>& goals,
+                           const CheckOptions& options) const {
   const TrajectoryPoint state = detail::start_state(group(), start, options.start_velocity, options.start_acceleration);
-  return detail::check({model_, world, state, {MoveStep{goals}}, options.constraints, false}, {Motion{trajectory}},
+  return detail::check({model_, world, state, {MoveStep{goals}}, detail::CommonConstraints(options), false}, {motion},
                        options);
 }
 
 CheckResult Planner::check_task(const World& world, const std::vector<Segment>& segments, ConfigView start,
                                 const std::vector<TaskStep>& task, const CheckOptions& options) const {
   const TrajectoryPoint state = detail::start_state(group(), start, options.start_velocity, options.start_acceleration);
-  return detail::check({model_, world, state, task, options.constraints, true}, segments, options);
+  return detail::check({model_, world, state, task, detail::CommonConstraints(options), true}, segments, options);
 }
 }  // namespace clearway

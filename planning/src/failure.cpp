@@ -13,7 +13,7 @@ std::string_view to_string(Status status) {
       "success", "start_in_collision", "goal_in_collision", "start_out_of_limits", "goal_out_of_limits",
       "goal_unreachable", "timeout", "cancelled", "not_proved", "start_breaks_constraint", "goal_breaks_constraint",
       "load_too_heavy", "line_not_followed", "cannot_stop", "collision", "limit_breach", "constraint_breach",
-      "wrong_start", "wrong_end", "not_at_gripper"};
+      "wrong_start", "wrong_end", "not_at_gripper", "path_not_followed"};
   return static_cast<std::size_t>(status) < kNames.size() ? kNames[static_cast<std::size_t>(status)] : "unknown";
 }
 
@@ -22,13 +22,14 @@ std::string_view to_string(FailureKind kind) {
       "contact", "not_moving_away", "no_escape", "position_limit", "velocity_limit", "acceleration_limit", "jerk_limit",
       "torque_limit", "holding_torque", "tilt", "off_line", "tool_speed", "out_of_reach", "singularity", "no_goal",
       "no_path", "goal_missed", "late_start", "wrong_state", "wrong_segment", "not_at_gripper", "out_of_time",
-      "cancelled"};
+      "cancelled", "off_path", "too_slow"};
   return static_cast<std::size_t>(kind) < kNames.size() ? kNames[static_cast<std::size_t>(kind)] : "unknown";
 }
 
 std::string_view to_string(FailurePlace place) {
   constexpr std::array kNames{
-      "request", "start", "goal", "afterwards", "path", "sweep", "line", "braking", "trajectory", "planned_curve"};
+      "request", "start", "goal", "afterwards", "path", "sweep", "line", "braking", "trajectory", "planned_curve",
+      "tool_path"};
   return static_cast<std::size_t>(place) < kNames.size() ? kNames[static_cast<std::size_t>(place)] : "unknown";
 }
 // clang-format on
@@ -57,12 +58,15 @@ class Wording {
         if (amount("progress") == 0) return "waypoint " + figure("waypoint", 9) + " " + predicate();
         return progress + " on from waypoint " + figure("waypoint", 9) + ", the path " + predicate();
       case Place::kSweep:
+        if (failure_.kind == Kind::kVelocityLimit)
+          return "in that time it " + predicate() + "; it needs " + figure("duration", 3) + " s";
         return progress + ", it " + predicate() +
                (failure_.kind == Kind::kContact ? "; fingers that close on a part must be among its touch_links" : "");
       case Place::kLine:
-        return "the straight move gets " + progress + " (" + millimetres(amount("progress") * amount("length")) +
-               " of " + length("length") + "), where it " +
-               (failure_.kind == Kind::kContact ? "meets a collision, which " : "") + predicate();
+      case Place::kToolPath:
+        return (failure_.place == Place::kLine ? "the straight move" : "the path") + (" gets " + progress) + " (" +
+               millimetres(amount("progress") * amount("length")) + " of " + length("length") + "), where it " +
+               (failure_.kind == Kind::kContact && !has("solutions") ? "meets a collision, which " : "") + predicate();
       case Place::kBraking:
         return "no way was found to brake or swerve from the start's velocity; braking straight, " + at + predicate();
       case Place::kTrajectory:
@@ -76,7 +80,7 @@ class Wording {
   }
 
  private:
-  [[nodiscard]] bool is_on_curve() const { return failure_.place >= Place::kBraking; }
+  [[nodiscard]] bool is_on_curve() const { return failure_.place >= Place::kSweep; }
   [[nodiscard]] bool has(const char* key) const { return failure_.amounts.contains(key); }
   [[nodiscard]] double amount(const char* key) const { return failure_.amounts.at(key); }
   [[nodiscard]] std::string figure(const char* key, int digits = 6) const { return number(amount(key), digits); }
@@ -89,7 +93,9 @@ class Wording {
     const double distance = amount("distance");
     std::string text = has("solutions") ? "collides in every configuration found; the one nearest the start " : "";
     text += "puts " + name() + " ";
-    if (distance < -kTouching) {
+    if (has("outside") && distance <= kTouching) {
+      text += distance < -kTouching ? length("outside") + " outside the zone" : "on the edge of the zone";
+    } else if (distance < -kTouching) {
       text += millimetres(-distance) + " inside " + name(1);
     } else if (distance <= kTouching || amount("margin") == 0) {
       text += "in contact with " + name(1);
@@ -105,7 +111,7 @@ class Wording {
     const std::string what(kind.substr(0, kind.find('_')));
     const double past = std::abs(amount("value") - amount("limit"));
     const std::string side = amount("value") > amount("limit") ? "upper" : "lower";
-    if (failure_.place == Place::kLine)
+    if (has("length") && failure_.kind == Kind::kPositionLimit)
       return "brings joint " + name() + " to its " + side + " limit of " + figure("limit");
     if (!is_on_curve()) {
       return "has joint " + name() + " at " + figure("value") + ", which is " + number(past, 3) + " past its " +
@@ -114,6 +120,15 @@ class Wording {
     return "takes joint " + name() + " past its " + what + " limit of " + figure("limit") +
            (std::isfinite(past) ? ", by " + number(past, 3) + " to " + figure("value")
                                 : ", by too much to compute; look at the times and values of the points there");
+  }
+
+  [[nodiscard]] std::string off_path() const {
+    const bool is_placed = failure_.place == Place::kLine || failure_.place == Place::kToolPath;
+    const std::string along = is_placed ? "" : " " + millimetres(amount("progress") * amount("length")) + " along,";
+    return "takes " + name() +
+           (failure_.kind == Kind::kOffLine ? " off its line," : " off its path or out of its order,") + along +
+           " by up to " + miss() + ", where " + length("distance_limit") + " and " + figure("angle_limit", 3) +
+           " rad are allowed";
   }
 
   [[nodiscard]] std::string wrong_state() const {
@@ -154,8 +169,13 @@ class Wording {
         return "tilts " + name() + (is_on_curve() ? " by up to " : " by ") + figure("value", 4) + " rad, where " +
                figure("limit") + " is allowed";
       case Kind::kOffLine:
-        return "takes " + name() + " off its line, by up to " + miss() + ", where " + length("distance_limit") +
-               " and " + figure("angle_limit") + " rad are allowed";
+      case Kind::kOffPath:
+        return off_path();
+      case Kind::kTooSlow:
+        return "slows " + name() + " to " + figure("value", 3) + " m/s, under its min_speed of " + figure("limit") +
+               (has("feasible_speed") ? ", for the limits of joint " + name(1) + "; a speed of " +
+                                            figure("feasible_speed") + " m/s would work"
+                                      : "");
       case Kind::kToolSpeed:
         return "takes " + name() + " past its speed of " + figure("limit") + " m/s, to " + figure("value", 4);
       case Kind::kOutOfReach:
@@ -211,6 +231,7 @@ Failure out_of_time(const Deadline& deadline) {
 
 Status status_of(const Failure& failure) {
   if (failure.place == Place::kLine) return Status::kLineNotFollowed;
+  if (failure.place == Place::kToolPath) return Status::kPathNotFollowed;
   if (failure.place == Place::kBraking) return Status::kCannotStop;
   if (failure.place == Place::kPlannedCurve) return Status::kNotProved;
   const auto by_place = [&failure](Status start, Status goal, Status other) {
@@ -230,6 +251,8 @@ Status status_of(const Failure& failure) {
       return by_place(Status::kStartOutOfLimits, Status::kGoalOutOfLimits, Status::kLimitBreach);
     case Kind::kTilt:
     case Kind::kOffLine:
+    case Kind::kOffPath:
+    case Kind::kTooSlow:
     case Kind::kToolSpeed:
       return by_place(Status::kStartBreaksConstraint, Status::kGoalBreaksConstraint, Status::kConstraintBreach);
     case Kind::kHoldingTorque:
@@ -259,15 +282,8 @@ Status status_of(const Failure& failure) {
   return Status::kTimeout;
 }
 
-std::string step_title(const std::vector<TaskStep>& task, std::size_t step) {
-  std::string kind = std::holds_alternative<MoveStep>(task[step]) ? "move" : "set";
-  if (const auto* attaching = std::get_if<AttachStep>(&task[step])) kind = "attach " + quote(attaching->object);
-  if (const auto* detaching = std::get_if<DetachStep>(&task[step])) kind = "detach " + quote(detaching->object);
-  return "step " + std::to_string(step) + " (" + kind + ")";
-}
-
-std::string describe(const Failure& failure, const std::vector<TaskStep>& task) {
-  return (failure.step ? step_title(task, *failure.step) + ": " : "") + Wording(failure).sentence();
+std::string describe(const Failure& failure, const std::vector<std::string>& titles) {
+  return (failure.step ? titles.at(*failure.step) + ": " : "") + Wording(failure).sentence();
 }
 }  // namespace detail
 }  // namespace clearway

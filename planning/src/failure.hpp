@@ -18,15 +18,13 @@ using Outcome = std::variant<Value, Failure>;
 [[nodiscard]] Failure out_of_time(const Deadline& deadline);
 
 [[nodiscard]] Status status_of(const Failure& failure);
-/// The one function that words a failure. `task` gives its step a title.
-[[nodiscard]] std::string describe(const Failure& failure, const std::vector<TaskStep>& task);
-/// "step 2 (attach 'box')"
-[[nodiscard]] std::string step_title(const std::vector<TaskStep>& task, std::size_t step);
+/// The one function that words a failure. @param titles  Of a task's steps.
+[[nodiscard]] std::string describe(const Failure& failure, const std::vector<std::string>& titles);
 
 template <class Result>
-[[nodiscard]] Result failed(Result result, Failure failure, const std::vector<TaskStep>& task = {}) {
+[[nodiscard]] Result failed(Result result, Failure failure, const std::vector<std::string>& titles = {}) {
   result.status = status_of(failure);
-  result.message = describe(failure, task);
+  result.message = describe(failure, titles);
   result.failure = std::optional<Failure>(std::move(failure));
   return result;
 }

@@ -45,7 +45,8 @@ void require_valid_options(const JointGroup& group, const PlanOptions& options) 
 double duration_of(const std::vector<Segment>& segments) {
   double duration = 0;
   for (const Segment& segment : segments) {
-    if (const auto* motion = std::get_if<Motion>(&segment)) duration += motion->trajectory.duration();
+    const auto* motion = std::get_if<Motion>(&segment);
+    duration += motion != nullptr ? motion->trajectory.duration() : std::get<Event>(segment).duration;
   }
   return whole_nanoseconds(duration);
 }
@@ -59,13 +60,14 @@ std::optional<Failure> conclude(const Request& request, const PlannedTask& task,
   result.resting_contacts = std::move(proof.resting_contacts);
   result.stats.duration = request.claim == Claim::kPath ? 0 : duration_of(segments);
   result.stats.path_length = 0;
-  for (const PlannedMove& move : task.moves) result.stats.path_length += length_of(move.path.corners);
+  for (const PlannedMove& move : task.moves) result.stats.path_length += length_of(move.path.configurations());
   if (request.is_task) {
     result.segments = std::move(segments);
     return std::nullopt;
   }
   result.goal_index = task.moves.front().path.goal;
-  result.path = task.moves.front().path.corners;
+  result.path = task.moves.front().path.configurations();
+  result.follow_times = std::get<Motion>(segments.front()).arrivals.front().follow_times;
   if (request.claim != Claim::kPath) result.trajectory = std::get<Motion>(segments.front()).trajectory;
   return std::nullopt;
 }
@@ -83,10 +85,13 @@ bool improve(PlannedMove& move, const std::string& planner) {
     move.path = path;
   };
   move.ends->find_more();
-  const Outcome<MovePath> other =
-      find_move_path(validator, *move.ends, move.path.braking, planner, {kRefiningTries, before});
-  if (const auto* path = std::get_if<MovePath>(&other); path != nullptr && path->corners.size() > 1)
+  Outcome<MovePath> other =
+      find_move_path(validator, *move.ends, move.path.braking, planner,
+                     {kRefiningTries, move.timed.follow_times ? move.timed.follow_times->begin : before});
+  if (auto* path = std::get_if<MovePath>(&other); path != nullptr && path->corners.size() > 1) {
+    path->followed = move.path.followed;
     offer(*path, round_corners(validator, GridMotion(path->corners, validator.problem.limits)));
+  }
   validator.clear_table = move.path.clear_table.value_or(validator.clear_table);
   if (move.timed.grid) offer(move.path, shortcut(validator, *move.timed.grid, kRefiningShortcuts));
   return move.timed.trajectory.duration() < before;
@@ -102,7 +107,7 @@ void refine(const Request& request, const PlanOptions& options, PlannedTask& tas
       bool quicker = false;
       for (PlannedMove& move : task.moves) quicker = (is_free(move) && improve(move, options.planner)) || quicker;
       if (!quicker) continue;
-      std::vector<Segment> segments = join_moves(task, deadline);
+      std::vector<Segment> segments = join_moves(request, task, deadline);
       if (duration_of(segments) < result.stats.duration)
         (void)conclude(request, task, std::move(segments), deadline, result);
     }
@@ -117,10 +122,13 @@ PlanResult plan(const CollisionModel& model, const World& world, ConfigView star
   const Deadline deadline(options.timeout, options.cancel);
   const JointGroup& group = model.group();
   require_valid_options(group, options);
-  if (options.path_only && (is_task || has_line(std::get<MoveStep>(steps.front()).goals)))
-    throw InputError("a task or a straight move cannot be planned as a path alone; plan it with timing");
+  const auto is_followed = [](const Goal& goal) {
+    return std::holds_alternative<LinearGoal>(goal) || std::holds_alternative<PathGoal>(goal);
+  };
+  if (options.path_only && (is_task || std::ranges::any_of(std::get<MoveStep>(steps.front()).goals, is_followed)))
+    throw InputError("a task, a tool path or a straight move cannot be planned as a path alone; plan it with timing");
   const Request request(model, world, start_state(group, start, options.start_velocity, options.start_acceleration),
-                        std::move(steps), options.constraints, is_task,
+                        std::move(steps), CommonConstraints(options), is_task,
                         options.path_only ? Claim::kPath : Claim::kTrajectory);
   PlanResult result{.joint_names = group.joint_names()};
   std::optional<Failure> failure;
@@ -139,7 +147,8 @@ PlanResult plan(const CollisionModel& model, const World& world, ConfigView star
           result.snapshot = std::make_shared<Snapshot>(Snapshot{failed_in->world(), failed_in->joints()});
         break;
       }
-      failure = conclude(request, *task, join_moves(*task, deadline.share(kShareForJoining)), deadline, result);
+      failure =
+          conclude(request, *task, join_moves(request, *task, deadline.share(kShareForJoining)), deadline, result);
       if (result && options.refine > 0) refine(request, options, *task, result);
       if (result) break;
     }
@@ -151,7 +160,7 @@ PlanResult plan(const CollisionModel& model, const World& world, ConfigView star
   if (deadline.cancelled()) failure = out_of_time(deadline);
   result.stats.path_us = result.stats.total_us;
   result.failed_step = failure->step;
-  return failed(std::move(result), std::move(*failure), request.steps);
+  return failed(std::move(result), std::move(*failure), request.titles);
 }
 }  // namespace
 }  // namespace detail
@@ -184,14 +193,14 @@ IkResult Planner::solve_ik(const World& world, ConfigView start, const std::vect
   detail::require_valid_options(group(), options);
   const detail::Deadline deadline(options.timeout, options.cancel);
   const detail::Request request(model_, world, detail::start_state(group(), start, {}, {}), {MoveStep{goals}},
-                                options.constraints, false);
+                                detail::CommonConstraints(options), false);
   try {
     detail::MoveProblem problem(request, request.cell, 0, deadline);
     problem.limits = group().limits();
     detail::MotionValidator validator(std::move(problem), options.seed, deadline, options.clearance);
     std::vector<std::size_t> all(goals.size());
     std::iota(all.begin(), all.end(), 0);
-    detail::GoalSampler ends(validator, all, options.posture, options.seed);
+    detail::GoalSampler ends(validator, validator.problem.goals, all, options.posture, options.seed);
     if (const auto failure = ends.find_first(kRounds, std::numeric_limits<int>::max()))
       return detail::failed(IkResult{}, *failure);
     IkResult result{.status = Status::kSuccess};

@@ -132,7 +132,7 @@ PlanResult Planner::retime(const World& world, const std::vector<Config>& path, 
   if (!(options.tolerance >= 0) || !std::isfinite(options.tolerance))
     throw InputError("the tolerance is " + detail::number(options.tolerance) + ", but must be 0 or more");
   const detail::Request request(model_, world, detail::at_rest(path.front()), {MoveStep{{JointGoal{path.back()}}}},
-                                options.constraints, false);
+                                detail::CommonConstraints(options), false);
   PlanResult result{.joint_names = group().joint_names()};
   std::optional<Failure> failure;
   try {

@@ -106,6 +106,16 @@ class BodyReader {
     }
   }
 
+  /// A body that a step adds. It may take the name of one that has gone.
+  Obstacle added(const JsonNode& node) {
+    node.allow_keys({"name", "pose", "mass", "box", "sphere", "cylinder", "capsule", "mesh"});
+    places_.erase(node.at("name").name());
+    add_obstacle(node);
+    Obstacle body = std::move(scene_.obstacles.back());
+    scene_.obstacles.pop_back();
+    return body;
+  }
+
   AttachedBody attached(const JsonNode& node) {
     if (const auto points = node.find("points")) {
       points->fail("only an obstacle can be a point cloud; attach a mesh or a primitive around it");
@@ -221,19 +231,22 @@ class BodyReader {
 };
 }  // namespace
 
-Pose read_pose_of(const JsonNode& owner) {
+Pose read_pose(const JsonNode& node, std::string_view also) {
+  node.allow_keys({"xyz", "rpy", "quat_xyzw", also});
   Pose pose = Pose::Identity();
-  const auto node = owner.find("pose");
-  if (!node) return pose;
-  node->allow_keys({"xyz", "rpy", "quat_xyzw"});
-  const auto rpy = node->find("rpy");
-  const auto quaternion = node->find("quat_xyzw");
-  if (rpy && quaternion) node->fail("has both 'rpy' and 'quat_xyzw'; keep one");
+  const auto rpy = node.find("rpy");
+  const auto quaternion = node.find("quat_xyzw");
+  if (rpy && quaternion) node.fail("has both 'rpy' and 'quat_xyzw'; keep one");
   if (rpy) pose = make_pose(Eigen::Vector3d::Zero(), rpy->numbers(3));
   if (quaternion) pose.linear() = read_quaternion(*quaternion);
-  if (const auto xyz = node->find("xyz")) pose.translation() = xyz->numbers(3);
-  if (const char* fault = fault_of(pose)) owner.fail(fault);
+  if (const auto xyz = node.find("xyz")) pose.translation() = xyz->numbers(3);
+  if (const char* fault = fault_of(pose)) node.fail(fault);
   return pose;
+}
+
+Pose read_pose_of(const JsonNode& owner) {
+  const auto node = owner.find("pose");
+  return node ? read_pose(*node) : Pose::Identity();
 }
 
 void read_bodies(const JsonNode& document, const std::filesystem::path& folder, Scene& scene) {
@@ -245,6 +258,14 @@ void read_bodies(const JsonNode& document, const std::filesystem::path& folder, 
   }
   if (const auto list = document.find("attached")) {
     for (const JsonNode& node : list->items()) scene.attached.push_back(reader.attached(node));
+  }
+  if (const auto zone = document.find("zone")) {
+    zone->allow_keys({"box", "pose"});
+    scene.zone = {read_box(zone->at("box")), read_pose_of(*zone)};
+  }
+  const std::vector<JsonNode> steps = scene.task.empty() ? std::vector<JsonNode>() : document.at("task").items();
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (auto* add = std::get_if<AddStep>(&scene.task[i])) add->body = reader.added(steps[i].at("add"));
   }
 }
 }  // namespace clearway::detail

@@ -3,6 +3,8 @@
 #include <numbers>
 
 #include "clearway/core/internal/text.hpp"
+#include "clearway/parsing/load_tool_path.hpp"
+#include "clearway/planning/internal/tool_path.hpp"
 #include "scenes/src/read_bodies.hpp"
 
 namespace clearway::detail {
@@ -13,34 +15,74 @@ Eigen::Vector3d read_direction(const JsonNode& node) {
   return direction;
 }
 
-PoseGoal read_pose_goal(const JsonNode& node) {
-  PoseGoal goal{.link = node.at("link").name()};
-  if (!node.find("pose")) node.fail("the key 'pose' is missing");
-  goal.X_WL = read_pose_of(node);
+/// What pose goals and path goals have in common.
+template <class Kind>
+Kind read_aim(const JsonNode& node) {
+  Kind goal{.link = node.at("link").name()};
   if (const auto tolerance = node.find("tolerance")) {
     tolerance->allow_keys({"position", "orientation"});
     if (const auto metres = tolerance->find("position")) goal.position_tolerance = metres->positive();
     if (const auto radians = tolerance->find("orientation")) goal.orientation_tolerance = radians->positive();
   }
-  if (const auto axis = node.find("free_axis")) goal.free_axis = read_direction(*axis);
+  if (const auto frame = node.find("frame")) goal.frame = frame->name();
+  goal.free_axis = read_free_axis(node);
+  return goal;
+}
+
+PoseGoal read_pose_goal(const JsonNode& node) {
+  auto goal = read_aim<PoseGoal>(node);
+  if (!node.find("pose")) node.fail("the key 'pose' is missing");
+  goal.X_WL = read_pose_of(node);
   goal.bounds = read_bounds(node);
+  goal.relative = read_relative(node);
+  return goal;
+}
+
+std::vector<PathPose> read_path_poses(const JsonNode& node, const std::filesystem::path& folder) {
+  std::vector<PathPose> poses;
+  if (node.is_object()) {
+    node.allow_keys({"file"});
+    const std::filesystem::path file = folder / node.at("file").name();
+    for (const Pose& pose : blaming(node.place(), [&file] { return load_tool_path(file); })) poses.push_back({pose});
+    return poses;
+  }
+  if (!node.is_list() || node.items().size() < 2)
+    node.fail_expecting(R"(a list of two or more poses, or an object such as {"file": "seam.csv"})");
+  for (const JsonNode& pose : node.items()) {
+    poses.push_back({read_pose(pose, "via")});
+    if (const auto via = pose.find("via")) poses.back().via = via->numbers(3);
+  }
+  return poses;
+}
+
+PathGoal read_path_goal(const JsonNode& node, const std::filesystem::path& folder) {
+  node.allow_keys({"link", "follow", "frame", "speed", "min_speed", "blend", "free_axis", "tolerance"});
+  auto goal = read_aim<PathGoal>(node);
+  goal.poses = read_path_poses(node.at("follow"), folder);
+  if (const auto speed = node.find("speed")) goal.speed = speed->positive();
+  if (const auto speed = node.find("min_speed")) goal.min_speed = speed->not_negative();
+  if (const auto blend = node.find("blend")) goal.blend = blend->not_negative();
+  // The planner would refuse it too, but could not say which key holds it.
+  blaming(node.place(), [&goal] { return ToolPath(goal, Pose::Identity()).length(); });
   return goal;
 }
 
 AllPoses read_all_poses(const JsonNode& node) {
   AllPoses all;
   for (const JsonNode& pose : node.items()) {
-    pose.allow_keys({"link", "pose", "tolerance", "free_axis", "bounds"});
+    pose.allow_keys({"link", "pose", "tolerance", "free_axis", "bounds", "frame", "relative"});
     all.poses.push_back(read_pose_goal(pose));
   }
   if (all.poses.empty()) node.fail("must hold at least one pose goal");
   return all;
 }
 
-Goal read_goal(const JsonNode& node) {
-  constexpr const char* kKinds = "a goal has 'joints', or 'named', or 'link' with 'pose', or 'all'";
+Goal read_goal(const JsonNode& node, const std::filesystem::path& folder) {
+  constexpr const char* kKinds = "a goal has 'joints', or 'named', or 'link' with 'pose' or 'follow', or 'all'";
   if (!node.is_object()) node.fail_expecting(std::string("an object (") + kKinds + ")");
-  node.allow_keys({"joints", "named", "all", "link", "pose", "tolerance", "free_axis", "bounds", "linear"});
+  if (node.find("follow")) return read_path_goal(node, folder);
+  node.allow_keys({"joints", "named", "all", "link", "pose", "tolerance", "free_axis", "bounds", "linear", "frame",
+                   "relative", "follow"});
   const std::vector<JsonNode> members = node.members();
   if (members.empty()) node.fail(std::string("is empty; ") + kKinds);
   for (const char* kind : {"joints", "named", "all"}) {
@@ -64,23 +106,6 @@ Goal read_goal(const JsonNode& node) {
   return goal;
 }
 
-TaskStep read_step(const JsonNode& node) {
-  constexpr const char* kKinds = "a step has one of 'move', 'attach', 'detach' and 'set'";
-  if (!node.is_object()) node.fail_expecting(std::string("an object (") + kKinds + ")");
-  node.allow_keys({"move", "constraints", "group", "stop", "attach", "detach", "set"});
-  const std::optional<Event::Action> action = read_action(node);
-  if (action) {
-    if (const std::vector<JsonNode> members = node.members(); members.size() > 1)
-      node.fail("has both " + quote(members[0].key()) + " and " + quote(members[1].key()) + "; " + kKinds +
-                ", and only a move has more");
-    return std::visit([](const auto& one) { return TaskStep(one); }, *action);
-  }
-  if (!node.find("move")) node.fail(std::string("does nothing; ") + kKinds);
-  MoveStep move{read_goals(node.at("move")), read_constraints(node)};
-  if (const auto group = node.find("group")) move.group = read_group(*group);
-  if (const auto stop = node.find("stop")) move.stop = stop->boolean();
-  return move;
-}
 }  // namespace
 
 std::map<std::string, std::pair<double, double>> read_bounds(const JsonNode& owner) {
@@ -108,47 +133,40 @@ GroupChoice read_group(const JsonNode& node) {
   return node.names();
 }
 
-std::vector<Goal> read_goals(const JsonNode& node) {
-  if (!node.is_list()) return {read_goal(node)};
+std::vector<Goal> read_goals(const JsonNode& node, const std::filesystem::path& folder) {
   std::vector<Goal> goals;
-  for (const JsonNode& goal : node.items()) goals.push_back(read_goal(goal));
+  for (const JsonNode& goal : node.is_list() ? node.items() : std::vector{node})
+    goals.push_back(read_goal(goal, folder));
   if (goals.empty()) node.fail("must hold at least one goal");
   return goals;
 }
 
-std::vector<TiltConstraint> read_constraints(const JsonNode& owner) {
-  std::vector<TiltConstraint> constraints;
+void read_constraints(const JsonNode& owner, std::vector<TiltConstraint>& tilts,
+                      std::vector<SpeedLimit>& speed_limits) {
   const auto list = owner.find("constraints");
-  if (!list) return constraints;
+  if (!list) return;
   for (const JsonNode& node : list->items()) {
-    node.allow_keys({"link", "axis", "along", "max_angle"});
+    node.allow_keys({"link", "axis", "along", "max_angle", "max_speed"});
+    const std::string& link = node.at("link").name();
+    const auto speed = node.find("max_speed");
+    if (speed) speed_limits.push_back({link, speed->positive()});
+    if (speed && node.members().size() == 2) continue;
     const JsonNode angle = node.at("max_angle");
     if (angle.positive() > std::numbers::pi + 1e-3) angle.fail_expecting("at most pi, as it is in radians");
-    constraints.push_back(
-        {node.at("link").name(), read_direction(node.at("axis")), read_direction(node.at("along")), angle.number()});
+    tilts.push_back({link, read_direction(node.at("axis")), read_direction(node.at("along")), angle.number()});
   }
-  return constraints;
 }
 
-std::vector<TaskStep> read_task(const JsonNode& node) {
-  std::vector<TaskStep> task;
-  for (const JsonNode& step : node.items()) task.push_back(read_step(step));
-  if (task.empty()) node.fail("must hold at least one step");
-  return task;
+std::optional<Eigen::Vector3d> read_free_axis(const JsonNode& owner) {
+  const auto axis = owner.find("free_axis");
+  return axis ? std::optional(read_direction(*axis)) : std::nullopt;
 }
 
-std::optional<Event::Action> read_action(const JsonNode& owner) {
-  if (const auto node = owner.find("attach")) {
-    node->allow_keys({"object", "link", "touch_links"});
-    AttachStep step{node->at("object").name(), node->at("link").name()};
-    if (const auto links = node->find("touch_links")) step.touch_links = links->names();
-    return step;
-  }
-  if (const auto node = owner.find("detach")) {
-    node->allow_keys({"object"});
-    return DetachStep{node->at("object").name()};
-  }
-  if (const auto node = owner.find("set")) return SetStep{read_joint_values(*node)};
-  return std::nullopt;
+Relative read_relative(const JsonNode& owner) {
+  const auto node = owner.find("relative");
+  if (!node) return Relative::kNo;
+  if (!node->is_string() || (node->text() != "world" && node->text() != "tool"))
+    node->fail_expecting(R"("world" or "tool", for the axes of the offset)");
+  return node->text() == "tool" ? Relative::kTool : Relative::kWorld;
 }
 }  // namespace clearway::detail

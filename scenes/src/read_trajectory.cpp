@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
 #include "clearway/scenes/results.hpp"
 #include "scenes/src/read_bodies.hpp"
 #include "scenes/src/read_goals.hpp"
+#include "scenes/src/read_steps.hpp"
 
 namespace clearway {
 namespace {
@@ -85,16 +88,45 @@ Trajectory read_points(const JsonNode& document) {
   return detail::blaming(document.place(), [&] { return Trajectory(std::move(names), std::move(points)); });
 }
 
+std::optional<FollowTimes> read_follow_times(const JsonNode& owner, double from, double until) {
+  const auto node = owner.find("follow_times");
+  if (!node) return std::nullopt;
+  const Config times = node->numbers(2);
+  constexpr double kRounding = 1e-6;
+  if (!(from - kRounding <= times[0] && times[0] <= times[1] && times[1] <= until + kRounding)) {
+    node->fail("must be two times in order, from " + detail::number(from, 12) + " to " + detail::number(until, 12) +
+               " s; mend them, or leave them out to have them found");
+  }
+  return FollowTimes{std::clamp(times[0], from, until), std::clamp(times[1], from, until)};
+}
+
 Segment read_segment(const JsonNode& node) {
   if (auto action = detail::read_action(node)) {
-    const auto reached = node.find("reached");
-    return Event{node.at("step").whole_number(), std::move(*action), detail::read_pose_of(node),
-                 reached ? detail::read_joint_values(*reached) : JointValues()};
+    Event event{node.at("step").whole_number(), std::move(*action), detail::read_pose_of(node)};
+    if (const auto reached = node.find("reached")) event.reached = detail::read_joint_values(*reached);
+    if (const auto duration = node.find("duration")) event.duration = duration->not_negative();
+    if (const auto from = node.find("from")) event.from = detail::read_joint_values(*from);
+    if (const auto* wait = std::get_if<WaitStep>(&event.action)) event.duration = wait->duration;
+    return event;
   }
   Motion motion{read_points(node)};
-  for (const JsonNode& move : node.at("moves").items())
-    motion.arrivals.push_back(
-        {move.at("step").whole_number(), move.at("goal_index").whole_number(), read_time(move.at("time"))});
+  for (const JsonNode& move : node.at("moves").items()) {
+    const double from = motion.arrivals.empty() ? 0 : motion.arrivals.back().time;
+    const double time = read_time(move.at("time"));
+    motion.arrivals.push_back({move.at("step").whole_number(), move.at("goal_index").whole_number(), time,
+                               read_follow_times(move, from, time)});
+  }
+  return motion;
+}
+
+/// The one motion of a result that is not a task's.
+Motion read_single_motion(const JsonNode& document) {
+  Motion motion{read_points(document)};
+  const double duration = motion.trajectory.duration();
+  if (const auto times = read_follow_times(document, 0, duration)) {
+    const auto goal = document.find("goal_index");
+    motion.arrivals.push_back({0, goal ? goal->whole_number() : 0, duration, times});
+  }
   return motion;
 }
 
@@ -116,7 +148,7 @@ std::vector<Segment> parse_segments(std::string_view text, const std::string& so
   return read_document(text, source, [](const JsonNode& document) {
     std::vector<Segment> segments;
     const auto list = document.find("segments");
-    if (!list) return std::vector<Segment>{Motion{read_points(document)}};
+    if (!list) return std::vector<Segment>{read_single_motion(document)};
     for (const JsonNode& node : list->items()) segments.push_back(read_segment(node));
     if (segments.empty()) list->fail("must hold at least one segment");
     return segments;

@@ -8,6 +8,7 @@
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/read_bodies.hpp"
 #include "scenes/src/read_goals.hpp"
+#include "scenes/src/read_steps.hpp"
 
 namespace clearway {
 namespace {
@@ -111,26 +112,13 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   const detail::JsonValue root = detail::parse_json(text, source, line);
   const JsonNode document(root, scene.source);
   detail::require_version_1(document);  // First, as a later version may have other keys.
-  document.allow_keys({"$schema",
-                       "version",
-                       "name",
-                       "robot",
-                       "group",
-                       "limits",
-                       "obstacles",
-                       "attached",
-                       "allowed_collisions",
-                       "margin",
-                       "margins",
-                       "self_margin",
-                       "clearance",
-                       "posture",
-                       "start",
-                       "start_velocity",
-                       "start_acceleration",
-                       "goal",
-                       "task",
-                       "constraints",
+  document.allow_keys({"$schema",   "version",        "name",
+                       "robot",     "group",          "limits",
+                       "obstacles", "attached",       "allowed_collisions",
+                       "margin",    "margins",        "self_margin",
+                       "zone",      "clearance",      "posture",
+                       "start",     "start_velocity", "start_acceleration",
+                       "goal",      "task",           "constraints",
                        "planner"});
 
   if (const auto name = document.find("name")) scene.name = name->text();
@@ -152,14 +140,14 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   if (const auto task = document.find("task")) {
     if (document.find("goal"))
       document.fail("has both 'goal' and 'task'; keep one, or make the goal the task's last move");
-    scene.task = detail::read_task(*task);
+    scene.task = detail::read_task(*task, folder);
   } else if (const JsonNode goal = document.at("goal"); goal.is_list()) {
-    scene.goal = detail::read_goals(goal);
+    scene.goal = detail::read_goals(goal, folder);
   } else {
-    scene.goal = detail::read_goals(goal).front();
+    scene.goal = std::move(detail::read_goals(goal, folder).front());
   }
   if (const auto planner = document.find("planner")) scene.plan_options = read_planner(*planner);
-  scene.plan_options.constraints = detail::read_constraints(document);
+  detail::read_constraints(document, scene.plan_options.constraints, scene.plan_options.speed_limits);
   if (const auto clearance = document.find("clearance")) scene.plan_options.clearance = clearance->not_negative();
   if (const auto posture = document.find("posture")) scene.plan_options.posture = detail::read_joint_values(*posture);
   detail::read_bodies(document, folder, scene);

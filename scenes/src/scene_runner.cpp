@@ -7,6 +7,7 @@
 #include "clearway/core/internal/deadline.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 #include "clearway/planning/internal/given_state.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "scenes/src/json_node.hpp"
@@ -38,22 +39,32 @@ JointGroup make_group(const Scene& scene, const Robot& robot, const GroupOptions
   if (const auto* joints = std::get_if<std::vector<std::string>>(&scene.group)) return {robot, *joints, options};
   if (scene.task.empty()) return JointGroup(robot, options);
   std::vector<std::string> joints = JointGroup(robot).joint_names();
-  for (const TaskStep& step : scene.task) {
-    const auto* set = std::get_if<SetStep>(&step);
-    if (set == nullptr) continue;
+  const auto leave_out = [&](const JointValues& values) {
     for (const Joint& joint : robot.joints()) {
-      if (set->values.contains(joint.name)) std::erase(joints, joint.mimic ? joint.mimic->joint : joint.name);
+      if (values.contains(joint.name)) std::erase(joints, detail::driver_of(joint));
+    }
+  };
+  for (const TaskStep& step : scene.task) {
+    if (const auto* set = std::get_if<SetStep>(&step)) leave_out(set->values);
+    if (const auto* place = std::get_if<PlaceStep>(&step)) leave_out(place->open);
+    if (const auto* pick = std::get_if<PickStep>(&step)) {
+      for (const JointValues* values : {&pick->open, &pick->close}) leave_out(*values);
     }
   }
   return {robot, joints, options};
 }
 
 bool carries_mass(const Scene& scene) {
-  const auto takes_mass = [&scene](const TaskStep& step) {
+  std::set<std::string> loads;
+  for (const Obstacle& body : scene.obstacles) {
+    if (body.mass > 0) loads.insert(body.name);
+  }
+  const auto takes_mass = [&loads](const TaskStep& step) {
+    if (const auto* add = std::get_if<AddStep>(&step); add != nullptr && add->body.mass > 0)
+      loads.insert(add->body.name);
     const auto* attach = std::get_if<AttachStep>(&step);
-    return attach != nullptr && std::ranges::any_of(scene.obstacles, [attach](const Obstacle& body) {
-             return body.mass > 0 && body.name == attach->object;
-           });
+    const auto* pick = std::get_if<PickStep>(&step);
+    return (attach != nullptr && loads.contains(attach->object)) || (pick != nullptr && loads.contains(pick->object));
   };
   return std::ranges::any_of(scene.attached, [](const AttachedBody& body) { return body.mass > 0; }) ||
          std::ranges::any_of(scene.task, takes_mass);
@@ -75,9 +86,20 @@ std::pair<JointGroup, Config> resolve_group(const Scene& scene, const Robot& rob
   });
 }
 
-void require_tool(const Scene& scene, const Robot& robot, const std::string& where, const std::string& name) {
-  if (std::ranges::count(scene.attached, name, &AttachedBody::name) > 0) return;
-  blaming(where + ".link", [&] { return robot.link_index(name); });
+void require_name(const Scene& scene, const Robot& robot, const std::string& where, const std::string& name) {
+  if (std::ranges::count(scene.attached, name, &AttachedBody::name) > 0 ||
+      std::ranges::count(scene.obstacles, name, &Obstacle::name) > 0)
+    return;
+  blaming(where, [&] { return robot.link_index(name); });
+}
+
+/// For a goal or a constraint.
+template <class Aim>
+void require_tool(const Scene& scene, const Robot& robot, const std::string& where, const Aim& aim) {
+  require_name(scene, robot, where + ".link", aim.link);
+  if constexpr (requires { aim.frame; }) {
+    if (!aim.frame.empty()) require_name(scene, robot, where + ".frame", aim.frame);
+  }
 }
 
 /// The planner would refuse these names too, but could not say which key holds them.
@@ -88,12 +110,14 @@ void require_known(const Scene& scene, const Goal& goal, const std::string& wher
   } else if (const auto* named = std::get_if<NamedGoal>(&goal)) {
     blaming(where + ".named", [&] { return group.state(named->state); });
   } else if (const auto* pose = std::get_if<PoseGoal>(&goal)) {
-    require_tool(scene, group.robot(), where, pose->link);
+    require_tool(scene, group.robot(), where, *pose);
   } else if (const auto* line = std::get_if<LinearGoal>(&goal)) {
-    require_tool(scene, group.robot(), where, line->pose.link);
+    require_tool(scene, group.robot(), where, line->pose);
+  } else if (const auto* path = std::get_if<PathGoal>(&goal)) {
+    require_tool(scene, group.robot(), where, *path);
   } else if (const auto* all = std::get_if<AllPoses>(&goal)) {
     for (std::size_t i = 0; i < all->poses.size(); ++i)
-      require_tool(scene, group.robot(), where + item(".all", i), all->poses[i].link);
+      require_tool(scene, group.robot(), where + item(".all", i), all->poses[i]);
   }
 }
 
@@ -111,8 +135,12 @@ std::vector<Goal> resolve_goals(const Scene& scene, const JointGroup& group, Con
 
 PlanOptions resolve_options(const Scene& scene, const JointGroup& group) {
   PlanOptions options = scene.plan_options;
-  for (std::size_t i = 0; i < options.constraints.size(); ++i)
-    require_tool(scene, group.robot(), place(scene, item("constraints", i)), options.constraints[i].link);
+  for (std::size_t i = 0; i < options.constraints.size(); ++i) {
+    const std::string key = options.speed_limits.empty() ? item("constraints", i) : "constraints";
+    require_tool(scene, group.robot(), place(scene, key), options.constraints[i]);
+  }
+  for (const SpeedLimit& limit : options.speed_limits)
+    require_tool(scene, group.robot(), place(scene, "constraints"), limit);
   if (!scene.start_velocity.empty())
     options.start_velocity =
         blaming(place(scene, "start_velocity"), [&] { return group.velocities(scene.start_velocity); });
@@ -137,6 +165,10 @@ void require_known_names(const Scene& scene, const Robot& robot) {
   for (const Link& link : robot.links()) known.insert(link.name);
   for (const Obstacle& body : scene.obstacles) known.insert(body.name);
   for (const AttachedBody& body : scene.attached) known.insert(body.name);
+  for (const TaskStep& step : scene.task) {
+    if (const auto* add = std::get_if<AddStep>(&step)) known.insert(add->body.name);
+  }
+  if (scene.zone) known.insert(Zone::kName);
   const auto require = [&](const std::string& name, const std::string& key) {
     if (name.empty() || known.contains(name)) return;
     throw InputError(place(scene, key), "there is no link or body " + detail::quote(name) +
@@ -190,6 +222,7 @@ World make_world(const Scene& scene, Problem& problem) {
   for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);
   world.set_self_margin(scene.self_margin);
+  world.set_zone(scene.zone);
   for (const auto& [first, second, margin] : scene.margins)
     second.empty() ? world.set_margin(first, margin) : world.set_margin(first, second, margin);
   return world;
@@ -244,7 +277,7 @@ SceneCheckResult SceneRunner::check(const Scene& scene, const std::vector<Segmen
   const PlanOptions& asked = problem.options;
   const CheckOptions options{
       asked.constraints, asked.start_velocity, asked.start_acceleration, 0, mass_error, asked.seed,
-      asked.timeout,     asked.cancel};
+      asked.timeout,     asked.cancel,         asked.speed_limits};
   CheckResult result = blaming(scene.source, [&] {
     const World world = make_world(scene, problem);
     if (!scene.task.empty()) return problem.planner.check_task(world, segments, problem.start, scene.task, options);
@@ -253,7 +286,7 @@ SceneCheckResult SceneRunner::check(const Scene& scene, const std::vector<Segmen
       throw InputError(
           "the scene has a goal, but the segments are those of a task; check them against the scene that they were "
           "planned for");
-    return problem.planner.check(world, motion->trajectory, problem.start, problem.goals, options);
+    return problem.planner.check(world, *motion, problem.start, problem.goals, options);
   });
   for (const TorquePeak& peak : result.torques) {
     if (!peak.limit || peak.torque <= *peak.limit) continue;
@@ -283,7 +316,7 @@ ScenePlanResult SceneRunner::retime(const Scene& scene, const NamedPath& path, d
             group, detail::start_state(group, problem.start, asked.start_velocity, asked.start_acceleration))))
       throw InputError("a path is timed from rest, but the scene's start is moving; remove its rates, or plan");
     return problem.planner.retime(make_world(scene, problem), waypoints,
-                                  {tolerance, asked.constraints, asked.timeout, asked.cancel});
+                                  {tolerance, asked.constraints, asked.timeout, asked.cancel, asked.speed_limits});
   });
   result.stats.load_us = problem.load_us;
   return {std::move(result), scene.name, problem.warnings};

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "clearway/planning/internal/plain_steps.hpp"
 #include "clearway/scenes/internal/json_writer.hpp"
 #include "clearway/scenes/results.hpp"
 #include "scenes/src/json.hpp"
@@ -85,14 +86,27 @@ std::string json_of(const Trajectory& trajectory, JsonLayout layout, std::size_t
   return rows.text();
 }
 
+std::string json_of(const FollowTimes& times) {
+  return JsonWriter::list().add(json_decimal(times.begin)).add(json_decimal(times.end)).text();
+}
+
+std::string json_of(const Pose& pose) {
+  const Eigen::Quaterniond turn(pose.linear());
+  return JsonWriter::object()
+      .add("xyz", json_numbers(pose.translation()))
+      .add("quat_xyzw", json_numbers(turn.coeffs()))
+      .text();
+}
+
 std::string json_of(const Motion& motion, JsonLayout layout) {
   JsonWriter moves = JsonWriter::list();
   for (const Arrival& arrival : motion.arrivals) {
-    moves.add(JsonWriter::object()
-                  .add("step", std::to_string(arrival.step))
-                  .add("goal_index", std::to_string(arrival.goal_index))
-                  .add("time", json_decimal(arrival.time))
-                  .text());
+    JsonWriter move = JsonWriter::object();
+    move.add("step", std::to_string(arrival.step))
+        .add("goal_index", std::to_string(arrival.goal_index))
+        .add("time", json_decimal(arrival.time));
+    if (arrival.follow_times) move.add("follow_times", json_of(*arrival.follow_times));
+    moves.add(move.text());
   }
   return JsonWriter::object(indent(layout, 3))
       .add("moves", moves.text())
@@ -102,26 +116,24 @@ std::string json_of(const Motion& motion, JsonLayout layout) {
 }
 
 std::string json_of(const Event& event, JsonLayout /*layout*/) {
+  const char* verb = detail::verb_of(event.action);
   JsonWriter segment = JsonWriter::object();
-  JsonWriter action = JsonWriter::object();
   segment.add("step", std::to_string(event.step));
+  if (std::holds_alternative<WaitStep>(event.action)) return segment.add(verb, json_decimal(event.duration)).text();
   if (const auto* set = std::get_if<SetStep>(&event.action)) {
-    segment.add("set", json_of(set->values));
-    return (event.reached.empty() ? segment : segment.add("reached", json_of(event.reached))).text();
+    segment.add(verb, json_of(set->values));
+    if (!event.from.empty()) segment.add("from", json_of(event.from));
+    if (!event.reached.empty()) segment.add("reached", json_of(event.reached));
+    return segment.add("duration", json_decimal(event.duration)).text();
   }
-  if (const auto* attach = std::get_if<AttachStep>(&event.action)) {
-    action.add("object", json_string(attach->object)).add("link", json_string(attach->link));
-    segment.add("attach", action.add("touch_links", json_strings(attach->touch_links)).text());
-  } else {
-    segment.add("detach", action.add("object", json_string(std::get<DetachStep>(event.action).object)).text());
-  }
-  const Eigen::Quaterniond turn(event.pose.linear());
-  return segment
-      .add("pose", JsonWriter::object()
-                       .add("xyz", json_numbers(event.pose.translation()))
-                       .add("quat_xyzw", json_numbers(turn.coeffs()))
-                       .text())
-      .text();
+  JsonWriter action = JsonWriter::object();
+  action.add(std::holds_alternative<AddStep>(event.action) ? "name" : "object",
+             json_string(detail::object_of(event.action)));
+  if (const auto* attach = std::get_if<AttachStep>(&event.action))
+    action.add("link", json_string(attach->link)).add("touch_links", json_strings(attach->touch_links));
+  if (const auto* relocate = std::get_if<RelocateStep>(&event.action)) action.add("pose", json_of(relocate->X_WB));
+  segment.add(verb, action.text());
+  return (std::holds_alternative<RemoveStep>(event.action) ? segment : segment.add("pose", json_of(event.pose))).text();
 }
 
 std::string json_of(const std::vector<Segment>& segments, JsonLayout layout) {
@@ -162,6 +174,7 @@ std::string to_json(const ScenePlanResult& result, JsonLayout layout) {
   if (result && result.has_goal_list) document.add("goal_index", std::to_string(result.goal_index));
   if (result.failed_step) document.add("step", std::to_string(*result.failed_step));
   document.add("joint_names", json_strings(result.joint_names));
+  if (result && result.follow_times) document.add("follow_times", json_of(*result.follow_times));
   if (result && !result.segments.empty()) {
     document.add("segments", json_of(result.segments, layout));
   } else if (result && result.trajectory) {

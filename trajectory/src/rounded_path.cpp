@@ -87,7 +87,7 @@ class Stretch {
         topp.add_limit(end_slope[j] + 2 * cell.length * cell.bend[j], cell.bend[j], -grid.change[j], grid.change[j]);
       }
     }
-    return topp.solve(0);
+    return topp.solve(0, 0);
   }
 
   const Deadline& deadline_;

@@ -15,6 +15,7 @@ constexpr double kRateShare = 0.99;
 constexpr double kJerkShare = 0.9;
 constexpr double kTorqueShare = 0.98;
 constexpr double kMaxTorqueShare = 0.99;
+constexpr double kMaxSpeedShare = 0.9985;
 constexpr double kLeastPace = 1e-8;
 
 /// How low and high a torque may go beyond `still`, the one that holds the robot still.
@@ -66,10 +67,11 @@ struct Pace {
 
 /// Adds the cell that begins at `now`.
 void add_cell(Topp& topp, double length, const TrajectoryPoint& now, const Config& jerk, const JointLimits& limits,
-              const TorqueLimits& torques) {
+              const TorqueLimits& torques, const SpeedShare& speeds) {
   const Config& slope = now.velocities;
   const Config& bend = now.accelerations;
-  const double by_speed = kRateShare / slope.cwiseAbs().cwiseQuotient(limits.velocity).maxCoeff();
+  const double by_speed =
+      kRateShare / std::max(slope.cwiseAbs().cwiseQuotient(limits.velocity).maxCoeff(), speeds ? speeds(now) : 0);
   const double by_jerk = std::cbrt(kJerkShare / jerk.cwiseQuotient(limits.jerk).maxCoeff());
   const double rate = std::min({1.0, by_speed, by_jerk});
   topp.add_cell(length, rate * rate);
@@ -102,7 +104,8 @@ void filter(Pace& pace, int radius, const Reduce& reduce) {
   pace.values = std::move(filtered);
 }
 
-Pace choose_pace(const Trajectory& trajectory, const JointLimits& limits, const TorqueLimits& torques) {
+Pace choose_pace(const Trajectory& trajectory, const JointLimits& limits, const TorqueLimits& torques,
+                 const SpeedShare& speeds) {
   const double duration = trajectory.duration();
   // The pace changes over about the time that a joint needs to reach its acceleration limit.
   const double ramp = std::max(0.02, std::min(limits.acceleration.cwiseQuotient(limits.jerk).maxCoeff(), duration / 4));
@@ -114,12 +117,12 @@ Pace choose_pace(const Trajectory& trajectory, const JointLimits& limits, const 
   for (int i = 0; i <= cells; ++i) {
     TrajectoryPoint next = trajectory.sample((i + 1) * pace.cell);
     const Config jerk_after = (next.accelerations - now.accelerations).cwiseAbs() / pace.cell;
-    add_cell(topp, pace.cell, now, jerk_before.cwiseMax(jerk_after), limits, torques);
+    add_cell(topp, pace.cell, now, jerk_before.cwiseMax(jerk_after), limits, torques, speeds);
     topp.add_limit(1, 0, -0.08 / ramp, 0.08 / ramp);
     now = std::move(next);
     jerk_before = jerk_after;
   }
-  pace.values = topp.solve(1);
+  pace.values = topp.solve(1, 1);
   pace.values.pop_back();
   // A mean of the least values around is smooth, and nowhere above what it came from.
   const int radius = std::min(static_cast<int>(std::ceil(ramp / pace.cell)), cells);
@@ -158,14 +161,15 @@ Trajectory at_pace(const Trajectory& trajectory, const Pace& pace, std::vector<d
 }
 
 /// What the pace must be multiplied by, everywhere, to mend a breach; 1 if there is none that slowing would mend.
-double factor_needed(const Trajectory& trajectory, const JointGroup& group, const TorqueLimits& torques) {
+double factor_needed(const Trajectory& trajectory, const JointGroup& group, const TorqueLimits& torques,
+                     const SpeedShare& speeds) {
   constexpr double kSpare = 0.997;
   if (const auto breach = first_limit_breach(group, trajectory); breach && breach->kind != LimitKind::kPosition) {
     const double share = std::clamp(breach->limit / breach->value, 0.1, 1.0);
     return kSpare * std::pow(share, 2.0 / static_cast<int>(breach->kind));
   }
   const Config& limits = torques.limits;
-  if (limits.size() == 0) return 1;
+  if (limits.size() == 0 && !speeds) return 1;
   const Config zero = Config::Zero(group.size());
   const std::vector<TrajectoryPoint>& points = trajectory.points();
   double worst = 0;
@@ -175,6 +179,8 @@ double factor_needed(const Trajectory& trajectory, const JointGroup& group, cons
     const int samples = 2 + static_cast<int>(std::min(200 * length / trajectory.duration(), 200.0));
     for (int k = 0; k < samples; ++k) {
       trajectory.sample(points[i].time - length * k / samples, now);
+      if (speeds) worst = std::max(worst, kMaxTorqueShare * std::pow(speeds(now) / kMaxSpeedShare, 2));
+      if (limits.size() == 0) continue;
       const Config still = torques.at(now.positions, zero, zero);
       const Config more = torques.at(now.positions, now.velocities, now.accelerations) - still;
       for (Eigen::Index j = 0; j < limits.size(); ++j) {
@@ -188,16 +194,16 @@ double factor_needed(const Trajectory& trajectory, const JointGroup& group, cons
 }  // namespace
 
 Trajectory slow_down(const Trajectory& trajectory, const JointGroup& group, const TorqueLimits& torques,
-                     std::vector<double>& marks, const Deadline& deadline) {
+                     const SpeedShare& speeds, std::vector<double>& marks, const Deadline& deadline) {
   constexpr int kMaxRounds = 40;
-  if (trajectory.points().size() == 1 || factor_needed(trajectory, group, torques) == 1) return trajectory;
-  Pace pace = choose_pace(trajectory, group.limits(), torques);
+  if (trajectory.points().size() == 1 || factor_needed(trajectory, group, torques, speeds) == 1) return trajectory;
+  Pace pace = choose_pace(trajectory, group.limits(), torques, speeds);
   const std::vector<double> old_marks = marks;
   for (int round = 0;; ++round) {
     deadline.check();
     marks = old_marks;
     Trajectory slower = at_pace(trajectory, pace, marks);
-    const double factor = factor_needed(slower, group, torques);
+    const double factor = factor_needed(slower, group, torques, speeds);
     if (factor == 1 || round == kMaxRounds || factor * std::ranges::min(pace.values) < kLeastPace) return slower;
     for (double& value : pace.values) value *= factor;
   }

@@ -31,6 +31,25 @@ Trajectory joined(const Trajectory& first, const Trajectory& second) {
   return {first.joint_names(), std::move(points)};
 }
 
+Trajectory taking_over(const Trajectory& trajectory, const TrajectoryPoint& state, double seconds) {
+  std::vector<TrajectoryPoint> points = trajectory.points();
+  auto end = std::ranges::lower_bound(points.begin() + 1, points.end() - 1, seconds, {}, &TrajectoryPoint::time);
+  if (end->time > 1.5 * seconds) end = points.insert(end, trajectory.sample(whole_nanoseconds(1.25 * seconds)));
+  const TrajectoryPoint& first = points.front();
+  const Config none = Config::Zero(state.positions.size());
+  const Trajectory difference(trajectory.joint_names(), {{0, none, state.velocities - first.velocities,
+                                                          state.accelerations - first.accelerations},
+                                                         at_rest(none, end->time)});
+  for (auto point = points.begin() + 1; point != end; ++point) {
+    const TrajectoryPoint more = difference.sample(point->time);
+    point->positions += more.positions;
+    point->velocities += more.velocities;
+    point->accelerations += more.accelerations;
+  }
+  points.front() = state;
+  return {trajectory.joint_names(), std::move(points)};
+}
+
 Trajectory through_corners(const std::vector<std::string>& joint_names, const std::vector<Config>& corners) {
   std::vector<TrajectoryPoint> points;
   points.reserve(corners.size());

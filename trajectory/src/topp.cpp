@@ -13,9 +13,9 @@ void Topp::add_limit(double per_u, double per_x, double low, double high) {
   cells_.back().last = planes_.size();
 }
 
-std::vector<double> Topp::solve(double most_at_ends) const {
+std::vector<double> Topp::solve(double most_first, double most_last) const {
   // Backwards: the greatest x from which the rest can be followed.
-  std::vector<double> x(cells_.size() + 1, most_at_ends);
+  std::vector<double> x(cells_.size() + 1, most_last);
   for (std::size_t i = cells_.size(); i-- > 0;) {
     const Cell& cell = cells_[i];
     x[i + 1] = std::min(x[i + 1], cell.most_x);
@@ -29,7 +29,7 @@ std::vector<double> Topp::solve(double most_at_ends) const {
     }
   }
   // Forwards: the hardest acceleration that stays within those.
-  x[0] = std::min(x[0], most_at_ends);
+  x[0] = std::min(x[0], most_first);
   for (std::size_t i = 0; i < cells_.size(); ++i) {
     for (std::size_t k = cells_[i].first; k < cells_[i].last; ++k) {
       const auto& [per_u, per_x, most] = planes_[k];

@@ -13,7 +13,7 @@ class Topp {
   /// In the latest cell, `per_u * u + per_x * x` stays between `low` (at most 0) and `high` (at least 0).
   void add_limit(double per_u, double per_x, double low, double high);
   /// The greatest x at the start of each cell and at the end of the last, given the most that the two ends may have.
-  [[nodiscard]] std::vector<double> solve(double most_at_ends) const;
+  [[nodiscard]] std::vector<double> solve(double most_first, double most_last) const;
 
  private:
   struct HalfPlane {

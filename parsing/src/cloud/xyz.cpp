@@ -9,31 +9,6 @@ namespace clearway::detail {
 namespace {
 using Cells = std::vector<std::string_view>;
 
-std::string_view trimmed(std::string_view cell) {
-  std::string_view rest = cell;
-  const std::string_view first = take_word(rest);
-  if (!first.empty() && take_word(rest).empty()) cell = first;
-  constexpr std::string_view kWrapping = " \t\"'";
-  cell.remove_prefix(std::min(cell.find_first_not_of(kWrapping), cell.size()));
-  return cell.substr(0, cell.find_last_not_of(kWrapping) + 1);
-}
-
-/// At semicolons if there are any, or else at commas, or else at white space.
-void split(std::string_view line, Cells& cells) {
-  cells.clear();
-  const char mark = line.find(';') != std::string_view::npos ? ';' : ',';
-  if (line.find(mark) == std::string_view::npos) {
-    for (std::string_view word = take_word(line); !word.empty(); word = take_word(line)) cells.push_back(trimmed(word));
-    return;
-  }
-  for (std::size_t start = 0; start <= line.size();) {
-    const std::size_t closing = line.substr(start).starts_with('"') ? line.find('"', start + 1) : start;
-    const std::size_t end = std::min(line.find(mark, closing), line.size());
-    cells.push_back(trimmed(line.substr(start, end - start)));
-    start = end + 1;
-  }
-}
-
 bool begins_as_number(std::string_view cell) {
   return cell.substr(0, 2).find_first_of("0123456789") == (cell.find_first_of("+-.") == 0 ? 1 : 0) ||
          parse_number(cell) || marks_missing_value(cell);
@@ -96,7 +71,7 @@ void read_xyz(std::string_view text, CloudFile& cloud) {
     const bool comment = first.starts_with('#') || first.starts_with('%') || first.starts_with("//");
     std::string_view line = lines.line();
     if (comment) line.remove_prefix(std::min(line.find_first_not_of(" \t#%/"), line.size()));
-    split(comment ? line : line.substr(0, line.find('#')), cells);
+    split_cells(comment ? line : line.substr(0, line.find('#')), cells);
     if (std::ranges::all_of(cells, &std::string_view::empty) || (comment && columns.count > 0)) continue;
     if (columns.count == 0) {
       if (comment || is_heading(cells)) {

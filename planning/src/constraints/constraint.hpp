@@ -59,6 +59,7 @@ using ConstraintPointer = std::shared_ptr<const Constraint>;
 
 /// @throws InputError if the constraint is malformed.
 [[nodiscard]] ConstraintPointer make_tilt(const JointGroup& group, const World& world, const TiltConstraint& tilt);
-/// The tool's origin goes no faster than `speed`.
-[[nodiscard]] ConstraintPointer make_tool_speed(const JointGroup& group, const ToolFrame& tool, double speed);
+/// The tool's origin goes no faster, or no slower, than `speed` in its base.
+[[nodiscard]] ConstraintPointer make_max_speed(const JointGroup& group, const ToolFrame& tool, double speed);
+[[nodiscard]] ConstraintPointer make_min_speed(const JointGroup& group, const ToolFrame& tool, double speed);
 }  // namespace clearway::detail

@@ -1,18 +1,20 @@
-// Caps the speed of a tool's origin.
+// Bounds the speed of a tool's origin, from above or from below.
+#include <algorithm>
+
 #include "planning/src/constraints/constraint.hpp"
 
 namespace clearway::detail {
 namespace {
+constexpr double kRounding = 1e-9;
+
 class ToolSpeed : public Constraint {
  public:
-  ToolSpeed(const JointGroup& group, const ToolFrame& tool, double speed)
-      : name_(tool.name), chain_(tool.chain(group)), speed_(speed) {}
+  ToolSpeed(const JointGroup& group, const ToolFrame& tool, double speed, bool is_floor)
+      : name_(tool.name), chain_(tool.chain(group)), speed_(speed), is_floor_(is_floor) {}
 
   [[nodiscard]] Value value(const TrajectoryPoint& state) const override {
-    Jacobian jacobian;
-    chain_.pose(state.positions.data(), jacobian);
-    const double speed = jacobian.topRows<3>().lazyProduct(state.velocities).norm();
-    return {speed - speed_ * (1 + 1e-9), {speed}};
+    const Vec3 velocity = chain_.velocity(state.positions.data(), state.velocities.data());
+    return {excess_of(norm(velocity)), {velocity.x, velocity.y, velocity.z}};
   }
 
   /// The velocity strays from the chord between its ends by no more than the jerk allows. See docs/proof.md.
@@ -23,21 +25,38 @@ class ToolSpeed : public Constraint {
         curve.joints(), [&](Eigen::Index j) { return curve.jerk(interval.piece, static_cast<int>(j)); });
     const double jerk = chain_.max_jerk(interval.state_at(interval.from).positions.data(), curve.speed(interval.piece),
                                         curve.acceleration(interval.piece), jerks.data(), h);
-    return std::max(first.excess, last.excess) + jerk * h * h / 8 <= 0;
+    const Vec3 change = velocity_of(last) - velocity_of(first);
+    const double slowest =
+        std::clamp(-dot(velocity_of(first), change) / std::max(dot(change, change), 1e-100), 0.0, 1.0);
+    const double on_chord =
+        is_floor_ ? excess_of(norm(velocity_of(first) + slowest * change)) : std::max(first.excess, last.excess);
+    return on_chord + jerk * h * h / 8 <= 0;
   }
 
   [[nodiscard]] Failure failure(const Value& worst) const override {
-    return {FailureKind::kToolSpeed, {name_}, {{"value", worst.terms[0]}, {"limit", speed_}}};
+    return {is_floor_ ? FailureKind::kTooSlow : FailureKind::kToolSpeed,
+            {name_},
+            {{"value", norm(velocity_of(worst))}, {"limit", speed_}}};
   }
 
  private:
+  static Vec3 velocity_of(const Value& value) { return {value.terms[0], value.terms[1], value.terms[2]}; }
+  [[nodiscard]] double excess_of(double speed) const {
+    return (is_floor_ ? speed_ - speed : speed - speed_) - kRounding * speed_;
+  }
+
   std::string name_;
   ToolChain chain_;
   double speed_;
+  bool is_floor_;
 };
 }  // namespace
 
-ConstraintPointer make_tool_speed(const JointGroup& group, const ToolFrame& tool, double speed) {
-  return std::make_shared<ToolSpeed>(group, tool, speed);
+ConstraintPointer make_max_speed(const JointGroup& group, const ToolFrame& tool, double speed) {
+  return std::make_shared<ToolSpeed>(group, tool, speed, false);
+}
+
+ConstraintPointer make_min_speed(const JointGroup& group, const ToolFrame& tool, double speed) {
+  return std::make_shared<ToolSpeed>(group, tool, speed, true);
 }
 }  // namespace clearway::detail

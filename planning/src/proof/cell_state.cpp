@@ -6,16 +6,19 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/kinematics/forward.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 #include "planning/src/failure.hpp"
 
 namespace clearway::detail {
 namespace {
 constexpr std::size_t kMaxModels = 64;
 
-bool has(const std::vector<std::string>& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
+bool holds(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::count(names, name) > 0;
+}
 
 template <class Body>
-bool has(const std::vector<Body>& bodies, const std::string& name) {
+bool holds(const std::vector<Body>& bodies, const std::string& name) {
   return std::ranges::count(bodies, name, &Body::name) > 0;
 }
 
@@ -34,12 +37,12 @@ std::vector<std::string> joints_set_by(const SetStep& step, const JointGroup& gr
   std::vector<std::string> names;
   for (const auto& [name, value] : step.values) {
     const Joint& joint = group.robot().joints()[group.robot().joint_index(name)];
-    const std::string& driver = joint.mimic ? joint.mimic->joint : name;
-    if (has(group.joint_names(), driver)) {
+    const std::string& driver = driver_of(joint);
+    if (holds(group.joint_names(), driver)) {
       throw InputError("joint " + quote(driver) +
                        " is in the group that moves are planned for; take it out of the group, or use a move");
     }
-    if (!has(names, driver)) names.push_back(driver);
+    if (!holds(names, driver)) names.push_back(driver);
   }
   if (names.empty()) throw InputError("it sets no joint; give a value to at least one");
   return names;
@@ -48,11 +51,27 @@ std::vector<std::string> joints_set_by(const SetStep& step, const JointGroup& gr
 auto empty_slot() { return std::make_shared<std::shared_ptr<const PreparedWorld>>(); }
 }  // namespace
 
-CellState::CellState(const CollisionModel& model, const World& world, Config start)
+CellState::CellState(const CollisionModel& model, const World& world, Config start, const std::vector<TaskStep>& task)
     : models_(std::make_shared<std::vector<CollisionModel>>(1, model)),
+      first_world_(&world),
       world_(std::shared_ptr<void>(), &world),
       prepared_(empty_slot()),
-      q_(std::move(start)) {}
+      q_(std::move(start)) {
+  if (world.allowed_collisions().empty() && world.margins().empty()) return;
+  for (const TaskStep& step : task) {
+    const auto* later = std::get_if<AddStep>(&step);
+    if (later == nullptr || later->body.name.empty() || has(later->body.name)) continue;
+    // Its rules go with it, until it comes.
+    World& without = edit();
+    without.add({later->body.name, Sphere{}});
+    without.remove(later->body.name);
+  }
+}
+
+bool CellState::has(const std::string& name) const {
+  return group().robot().find_link(name) || holds(world_->obstacles(), name) || holds(world_->attached(), name) ||
+         (world_->zone() && name == Zone::kName);
+}
 
 JointValues CellState::joints() const {
   JointValues values = values_of(group(), q_);
@@ -93,7 +112,7 @@ CollisionModel CellState::model(const std::vector<std::string>& joint_names) con
 
 std::shared_ptr<const PreparedWorld> CellState::prepare(const CollisionModel& model, const Deadline& deadline) const {
   if (const std::vector<std::string>& names = model.group().joint_names(); names != group().joint_names()) {
-    if (world_->self_margin() == 0 || has(group().joint_names(), names.front()))
+    if (world_->self_margin() == 0 || holds(group().joint_names(), names.front()))
       return prepare_world(model, *world_, deadline);
     World world = *world_;
     world.set_self_margin(0);  // It is for what planned joints move, and would keep a gripper from closing.
@@ -113,7 +132,7 @@ std::vector<std::string> CellState::joints_of(const TaskStep& step) const {
                                 : JointGroup(group().robot(), std::get<std::vector<std::string>>(move->group));
   if (chosen.size() == 0) throw InputError("the move's group has no joints");
   for (const std::string& joint : chosen.joint_names()) {
-    if (!has(group().joint_names(), joint))
+    if (!holds(group().joint_names(), joint))
       throw InputError("joint " + quote(joint) + " is in the move's group, but not in the task's; add it to that");
   }
   return chosen.joint_names();
@@ -131,36 +150,57 @@ void CellState::move_to(const std::vector<std::string>& joint_names, const Confi
   }
 }
 
-World& CellState::take_out(const std::string& name) {
-  if (has(world_->obstacles(), name) && has(world_->attached(), name))
-    throw InputError(quote(name) + " is the name of both an obstacle and an attached body; rename one");
+World& CellState::edit() {
   const auto next = std::make_shared<World>(*world_);
-  next->remove(name);
-  for (const auto& [first, second] : world_->allowed_collisions()) {
-    if (first == name || second == name) next->allow_collision(first, second);
-  }
-  for (const auto& [first, second, distance] : world_->margins()) {
-    if (first != name && second != name) continue;
-    second.empty() ? next->set_margin(first, distance) : next->set_margin(first, second, distance);
-  }
   world_ = next;
   prepared_ = empty_slot();
   return *next;
 }
 
+World& CellState::take_out(const std::string& name) {
+  if (holds(world_->obstacles(), name) && holds(world_->attached(), name))
+    throw InputError(quote(name) + " is the name of both an obstacle and an attached body; rename one");
+  World& world = edit();
+  world.remove(name);
+  std::erase_if(released_,
+                [&name](const AttachStep& old) { return old.object == name || holds(old.touch_links, name); });
+  return world;
+}
+
+void CellState::restore_rules(const std::string& name, World& world) const {
+  const auto applies = [&](const std::string& first, const std::string& second) {
+    return first == name ? second.empty() || has(second) : second == name && has(first);
+  };
+  for (const auto& [first, second] : first_world_->allowed_collisions()) {
+    if (applies(first, second)) world.allow_collision(first, second);
+  }
+  for (const auto& [first, second, distance] : first_world_->margins()) {
+    if (!applies(first, second)) continue;
+    second.empty() ? world.set_margin(first, distance) : world.set_margin(first, second, distance);
+  }
+}
+
+Pose CellState::add(const Obstacle& body) {
+  if (has(body.name)) throw InputError(quote(body.name) + " is already the name of a link or body; give each its own");
+  World& world = edit();
+  world.add(body);
+  restore_rules(body.name, world);
+  return body.X_WB;
+}
+
 Pose CellState::attach(const AttachStep& step) {
-  if (has(world_->attached(), step.object) && !has(world_->obstacles(), step.object))
+  if (holds(world_->attached(), step.object) && !holds(world_->obstacles(), step.object))
     throw InputError(quote(step.object) + " is already attached; detach it first");
   const std::vector<Obstacle> parts = parts_named(world_->obstacles(), step.object, "an obstacle");
   for (const std::string& name : step.touch_links) {
-    if (!has(world_->attached(), name)) (void)group().robot().link_index(name);
+    if (!holds(world_->attached(), name)) (void)group().robot().link_index(name);
   }
   const Pose X_LW = link_pose(step.link).inverse();
   World& world = take_out(step.object);
   for (const Obstacle& part : parts)
     world.attach({part.name, part.shape, step.link, X_LW * part.X_WB, step.touch_links, part.mass});
-  std::erase_if(released_,
-                [&step](const AttachStep& old) { return old.object == step.object && old.link == step.link; });
+  restore_rules(step.object, world);
+  std::erase_if(released_, [&step](const AttachStep& old) { return old.link == step.link; });
   return X_LW * parts.front().X_WB;
 }
 
@@ -171,18 +211,28 @@ Pose CellState::detach(const DetachStep& step) {
     world.add({part.name, part.shape, link_pose(part.link) * part.X_LB, part.mass});
     released_.push_back({part.name, part.link, part.touch_links});
   }
+  restore_rules(step.object, world);
   return world.obstacles()[world.obstacles().size() - parts.size()].X_WB;
 }
 
 Pose CellState::apply(const Event::Action& action) {
   if (const auto* attaching = std::get_if<AttachStep>(&action)) return attach(*attaching);
   if (const auto* detaching = std::get_if<DetachStep>(&action)) return detach(*detaching);
-  const auto& set = std::get<SetStep>(action);
-  const std::vector<std::string> names = joints_set_by(set, group());
-  const JointGroup moved = model(names).group();
-  const Config q = moved.config(set.values, config(names));
-  require_checkable(q, moved, "the step");
-  move_to(names, q);
+  if (const auto* adding = std::get_if<AddStep>(&action)) return add(adding->body);
+  if (const auto* relocating = std::get_if<RelocateStep>(&action)) {
+    (void)parts_named(world_->obstacles(), relocating->object, "an obstacle");
+    edit().move(relocating->object, relocating->X_WB);
+    std::erase_if(released_, [relocating](const AttachStep& old) { return old.object == relocating->object; });
+    return relocating->X_WB;
+  }
+  if (const auto* removing = std::get_if<RemoveStep>(&action)) take_out(removing->object);
+  if (const auto* set = std::get_if<SetStep>(&action)) {
+    const std::vector<std::string> names = joints_set_by(*set, group());
+    const JointGroup moved = model(names).group();
+    const Config q = moved.config(set->values, config(names));
+    require_checkable(q, moved, "the step");
+    move_to(names, q);
+  }
   return Pose::Identity();
 }
 }  // namespace clearway::detail

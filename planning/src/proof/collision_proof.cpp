@@ -158,7 +158,7 @@ CollisionProof prove_collision_free(const Query& query, const Spline& curve, con
   const RestingContacts first = resting_contacts(query, start, leaving);
   if (!first.refused.empty()) return fail(curve.begin(), first.refused, false);
   std::vector<Resting> last;
-  if (arriving != nullptr && !(arriving->parts.empty() && arriving->grasps.empty()))
+  if (arriving != nullptr && arriving->has_parts())
     last = resting_contacts(query, config_at(curve.end()), *arriving).permitted;
   if (first.permitted.empty() && last.empty()) {
     const std::optional<Contact> contact = first_contact(query, curve);

@@ -9,6 +9,8 @@ namespace {
 /// A part is at a gripper if it is this near any of it, or its link's origin. More would suit a longer tool that the
 /// model leaves out, and pass a larger slip in a grasp's pose.
 constexpr double kMaxGraspDistance = 0.05;
+/// Of the speed of a quintic from rest to rest, which is how the joints of a set are taken to move.
+constexpr double kPeakOverMean = 1.875;
 
 std::optional<Failure> not_at_gripper(const MoveProblem& problem, const AttachStep& step, const Query& query) {
   const BodyIndex& bodies = bodies_of(query.world);
@@ -28,7 +30,8 @@ std::optional<Failure> prove_set(const Request& request, std::size_t step, Colli
                                  const Deadline& deadline, ProvedEvent& proved) {
   MoveProblem problem(request, proved.after, step, deadline);
   const JointGroup& group = problem.group();
-  const Config end = group.config(std::get<SetStep>(request.steps[step]).values, problem.start);
+  const auto& [values, duration] = std::get<SetStep>(request.steps[step]);
+  const Config end = group.config(values, problem.start);
   if (const auto failure = problem.out_of_limits(end)) return placed(FailurePlace::kGoal, *failure);
   const Path corners = closing_path(request, step, problem, end, workspace, deadline);
   problem.leaving.event_end = corners.back();
@@ -41,6 +44,17 @@ std::optional<Failure> prove_set(const Request& request, std::size_t step, Colli
     failure.amounts["progress"] = (corner + failure.amounts["progress"]) / std::max(sweep.duration(), 1.0);
     return placed(FailurePlace::kSweep, failure);
   }
+  Eigen::Index j = 0;
+  const Config speeds = kPeakOverMean * (corners.back() - problem.start).cwiseAbs();
+  const double least = speeds.cwiseQuotient(group.limits().velocity).maxCoeff(&j);
+  if (duration > 0 && duration < least) {
+    return placed(FailurePlace::kSweep,
+                  {FailureKind::kVelocityLimit,
+                   {group.joint_names()[j]},
+                   {{"value", speeds[j] / duration}, {"limit", group.limits().velocity[j]}, {"duration", least}}});
+  }
+  proved.event.duration = duration > 0 ? duration : std::ceil(least * 1e3) / 1e3;
+  proved.event.from = values_of(group, problem.start);
   proved.after.move_to(group.joint_names(), corners.back());
   if (corners.back() != end) proved.event.reached = values_of(group, corners.back());
   for (const CollisionProof::Premise& premise : proof.resting) proved.resting.push_back(premise.contact);
@@ -76,7 +90,10 @@ Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, 
   } else if (const auto failure = prove_set(request, step, workspace, deadline, proved)) {
     return *failure;
   }
-  if (step + 1 < request.steps.size()) return proved;
+  if (const auto* wait = std::get_if<WaitStep>(&proved.event.action)) proved.event.duration = wait->duration;
+  const bool arrives =
+      std::holds_alternative<AddStep>(proved.event.action) || std::holds_alternative<RelocateStep>(proved.event.action);
+  if (step + 1 < request.steps.size() && !arrives) return proved;
   const auto failure =
       prove_standing({request, proved.after, step + 1, deadline, /*standing=*/true}, workspace, deadline, proved);
   return failure ? Outcome<ProvedEvent>(placed(FailurePlace::kAfterwards, *failure)) : std::move(proved);

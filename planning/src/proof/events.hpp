@@ -9,7 +9,8 @@ struct ProvedEvent {
 };
 
 /// Carries out a step that is not a move, and proves it: that a part is at the gripper that takes it, and the sweep of
-/// joints that are set. At either end of a task it also proves where the robot stands. @throws Interrupted
+/// joints that are set. At either end of a task, and where a body arrives, it also proves where the robot stands.
+/// The event has the plain step's number. @throws Interrupted
 [[nodiscard]] Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, std::size_t step,
                                                CollisionWorkspace& workspace, const Deadline& deadline);
 

@@ -15,7 +15,9 @@ std::vector<AttachStep> grasps_in_hand(const Request& request, std::size_t step,
     grasps.push_back({body.name, body.link, body.touch_links});
   for (std::size_t next = step + 1;
        next < request.steps.size() && !std::holds_alternative<MoveStep>(request.steps[next]); ++next) {
-    if (const auto* attach = std::get_if<AttachStep>(&request.steps[next])) grasps.push_back(*attach);
+    if (const auto* attach = std::get_if<AttachStep>(&request.steps[next]);
+        attach != nullptr && problem.cell.has(attach->object))
+      grasps.push_back(*attach);
   }
   // Joints that carry the whole gripper are no fingers.
   std::erase_if(grasps, [&problem](const AttachStep& grasp) {

@@ -8,30 +8,68 @@
 #include "clearway/core/internal/text.hpp"
 #include "clearway/kinematics/internal/ik_stream.hpp"
 #include "clearway/kinematics/internal/turns.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 
 namespace clearway::detail {
 namespace {
-ResolvedPose resolve_pose(const JointGroup& group, const World& world, const PoseGoal& goal) {
+/// The link that a name rides on, and its pose there. An obstacle rides on the root.
+struct Mount {
+  std::string link;
+  Pose X_LB;
+  bool is_obstacle = false;
+};
+
+Mount mount_of(const Robot& robot, const World& world, const std::string& name) {
+  if (robot.find_link(name)) return {name, Pose::Identity()};
+  if (const auto body = std::ranges::find(world.attached(), name, &AttachedBody::name); body != world.attached().end())
+    return {body->link, body->X_LB};
+  if (const auto body = std::ranges::find(world.obstacles(), name, &Obstacle::name); body != world.obstacles().end())
+    return {robot.links().front().name, robot.description().X_WR.inverse() * body->X_WB, true};
+  std::vector<std::string> known;
+  for (const Link& link : robot.links()) known.push_back(link.name);
+  for (const AttachedBody& body : world.attached()) known.push_back(body.name);
+  for (const Obstacle& body : world.obstacles()) known.push_back(body.name);
+  throw InputError("there is no link or body " + quote(name) + did_you_mean(name, known));
+}
+
+ResolvedPose resolve_pose(const JointGroup& group, const World& world, const PoseGoal& goal, const Config& start) {
   require_valid(goal);
   (void)bounds_of(group, goal);
-  ResolvedPose resolved{ToolFrame(group, world, goal.link), goal};
-  resolved.pose.link = resolved.tool.link;
+  ResolvedPose resolved{ToolFrame(group, world, goal.link, goal.frame), goal};
+  const ToolFrame& tool = resolved.tool;
+  if (goal.relative != Relative::kNo) {
+    resolved.pose = absolute(goal, tool.chain(group).pose(start.data()));
+  } else if (!goal.frame.empty()) {
+    resolved.pose.X_WL = tool.X_BF * goal.X_WL;
+  }
+  resolved.pose.link = tool.link;
+  resolved.pose.frame = tool.base;
   if (resolved.pose.free_axis) resolved.pose.free_axis->normalize();
   return resolved;
 }
 
+ResolvedGoal resolve_path(const JointGroup& group, const World& world, const PathGoal& goal) {
+  const ToolFrame tool(group, world, goal.link, goal.frame);
+  const auto path = std::make_shared<const ToolPath>(goal, tool.X_BF);
+  PoseGoal last{tool.link, to_pose(path->pose(path->end())), goal.position_tolerance, goal.orientation_tolerance};
+  if (goal.free_axis) last.free_axis = goal.free_axis->normalized();
+  last.frame = tool.base;
+  return {std::nullopt, {{tool, last}}, Following{path, goal.speed, goal.min_speed}};
+}
+
 ResolvedGoal resolve_goal(const JointGroup& group, const World& world, const Goal& goal, const Config& start) {
+  if (const auto* path = std::get_if<PathGoal>(&goal)) return resolve_path(group, world, *path);
   ResolvedGoal resolved;
   if (const auto* pose = std::get_if<PoseGoal>(&goal)) {
-    resolved.poses.push_back(resolve_pose(group, world, *pose));
+    resolved.poses.push_back(resolve_pose(group, world, *pose, start));
   } else if (const auto* line = std::get_if<LinearGoal>(&goal)) {
     if (!(line->speed > 0))
       throw InputError("the speed of a straight move is " + number(line->speed) + ", but must be above 0 m/s");
-    resolved.poses.push_back(resolve_pose(group, world, line->pose));
-    resolved.line_speed = line->speed;
+    resolved.poses.push_back(resolve_pose(group, world, line->pose, start));
+    resolved.following = {nullptr, line->speed, 0};
   } else if (const auto* all = std::get_if<AllPoses>(&goal)) {
     if (all->poses.empty()) throw InputError("a goal of several poses has none; give at least one");
-    for (const PoseGoal& one : all->poses) resolved.poses.push_back(resolve_pose(group, world, one));
+    for (const PoseGoal& one : all->poses) resolved.poses.push_back(resolve_pose(group, world, one, start));
   } else {
     const auto* named = std::get_if<NamedGoal>(&goal);
     const JointValues* values = named != nullptr ? &group.state(named->state) : std::get_if<JointValues>(&goal);
@@ -42,11 +80,10 @@ ResolvedGoal resolve_goal(const JointGroup& group, const World& world, const Goa
 }
 
 std::optional<Failure> goal_missed(const JointGroup& group, const ResolvedPose& goal, const Config& q) {
-  const auto [lower, upper] = bounds_of(group, goal.pose);
-  for (Eigen::Index j = 0; j < q.size(); ++j) {
-    const double past = std::max(lower[j] - q[j], q[j] - upper[j]);
-    if (past > kSamePosition && goal.pose.bounds.contains(group.joint_names()[j]))
-      return Failure{FailureKind::kGoalMissed, {group.joint_names()[j]}, {{"error", past}}};
+  for (const auto& [joint, range] : goal.pose.bounds) {
+    const double value = q[std::ranges::find(group.joint_names(), joint) - group.joint_names().begin()];
+    const double past = std::max(range.first - value, value - range.second);
+    if (past > kSamePosition) return Failure{FailureKind::kGoalMissed, {joint}, {{"error", past}}};
   }
   const Rigid at = goal.tool.chain(group).pose(q.data());
   const Rigid wanted = to_rigid(goal.pose.X_WL);
@@ -60,16 +97,27 @@ std::optional<Failure> goal_missed(const JointGroup& group, const ResolvedPose& 
 }
 }  // namespace
 
-ToolFrame::ToolFrame(const JointGroup& group, const World& world, const std::string& named) : name(named), link(named) {
-  const auto body = std::ranges::find(world.attached(), name, &AttachedBody::name);
-  const bool is_body = body != world.attached().end() && !group.robot().find_link(name);
-  if (is_body) {
-    link = body->link;
-    X_LT = body->X_LB;
-  } else if (!group.robot().find_link(name) && std::ranges::count(world.obstacles(), name, &Obstacle::name) > 0) {
-    throw InputError(quote(name) + " is an obstacle, which the robot cannot move; attach it first, or name a link");
+ToolFrame::ToolFrame(const JointGroup& group, const World& world, const std::string& named, const std::string& frame)
+    : name(named) {
+  const Robot& robot = group.robot();
+  const Mount tool = mount_of(robot, world, name);
+  link = tool.link;
+  X_LT = tool.X_LB;
+  if (!frame.empty()) {
+    const Mount on = mount_of(robot, world, frame);
+    X_BF = on.X_LB;
+    if (joints_moving(group, robot.link_index(on.link)).empty()) {
+      X_BF = to_pose(ToolChain(group, on.link, on.X_LB).pose(nullptr));
+    } else {
+      base = on.link;
+    }
   }
-  (void)group.robot().link_index(link);
+  if (tool.is_obstacle && base.empty())
+    throw InputError(quote(name) + " is an obstacle, which the robot cannot move; attach it first, or name a link");
+  if (!base.empty() && chain(group).joints().empty()) {
+    throw InputError("no planned joint moves " + quote(name) + " against the frame " + quote(frame) +
+                     "; for a move from where it is, leave out the frame and make the goal relative");
+  }
 }
 
 std::vector<ResolvedGoal> resolve_goals(const JointGroup& group, const World& world, const std::vector<Goal>& goals,
@@ -100,18 +148,22 @@ std::vector<Eigen::Index> joints_moving(const JointGroup& group, std::size_t lin
   std::vector<Eigen::Index> places;
   while (link > 0) {
     const Joint& joint = group.robot().joints()[link - 1];
-    const auto at = std::ranges::find(names, joint.mimic ? joint.mimic->joint : joint.name);
+    const auto at = std::ranges::find(names, driver_of(joint));
     if (at != names.end()) places.push_back(at - names.begin());
     link = group.robot().link_index(joint.parent);
   }
   return places;
 }
 
-bool wraps(const JointGroup& group, Eigen::Index joint) {
-  if (std::isfinite(group.limits().lower[joint])) return false;
+bool is_periodic(const JointGroup& group, Eigen::Index joint) {
   return std::ranges::none_of(group.robot().joints(), [&](const Joint& other) {
-    return other.mimic && other.mimic->joint == group.joint_names()[joint] &&
-           (other.type == JointType::kPrismatic || other.mimic->multiplier != std::trunc(other.mimic->multiplier));
+    const double multiplier = other.mimic ? other.mimic->multiplier : 1;
+    return driver_of(other) == group.joint_names()[joint] &&
+           (other.type == JointType::kPrismatic || multiplier != std::trunc(multiplier));
   });
+}
+
+bool wraps(const JointGroup& group, Eigen::Index joint) {
+  return !std::isfinite(group.limits().lower[joint]) && is_periodic(group, joint);
 }
 }  // namespace clearway::detail

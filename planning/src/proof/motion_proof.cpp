@@ -3,7 +3,7 @@
 #include <array>
 
 #include "clearway/trajectory/internal/splice.hpp"
-#include "planning/src/constraints/line.hpp"
+#include "planning/src/proof/path_proof.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -31,22 +31,16 @@ std::optional<Failure> limit_failure(const MoveProblem& problem, const Trajector
                                        {{"value", breach->value}, {"limit", breach->limit}}});
 }
 
-/// All that must hold in a leg that begins at `from`.
-std::vector<ConstraintPointer> constraints_of(const Leg& leg, const Trajectory& trajectory, double from,
-                                              MotionKind kind) {
-  const MoveProblem& problem = *leg.problem;
+/// All that must hold throughout a move, whatever its goal.
+std::vector<ConstraintPointer> constraints_of(const MoveProblem& problem, MotionKind kind) {
   std::vector<ConstraintPointer> all = problem.constraints;
   if (const auto& torque = problem.torque) {
     const auto mode = kind == MotionKind::kPath ? TorqueConstraint::Mode::kHolding : TorqueConstraint::Mode::kMoving;
     all.push_back(std::make_shared<TorqueConstraint>(torque->with(mode, torque->limits())));
   }
-  if (leg.goal == nullptr || !leg.goal->line_speed) return all;
-  const ResolvedPose& goal = leg.goal->poses.front();
-  const ToolChain chain = goal.tool.chain(problem.group());
-  const auto pose_at = [&](double time) { return chain.pose(trajectory.sample(time).positions.data()); };
-  all.push_back(std::make_shared<Line>(goal, chain, pose_at(from), pose_at(leg.until)));
-  if (std::isfinite(*leg.goal->line_speed))
-    all.push_back(make_tool_speed(problem.group(), goal.tool, *leg.goal->line_speed));
+  if (kind == MotionKind::kPath) return all;
+  for (const auto& [link, speed] : problem.speed_limits)
+    all.push_back(make_max_speed(problem.group(), {problem.group(), problem.cell.world(), link}, speed));
   return all;
 }
 }  // namespace
@@ -77,10 +71,11 @@ CollisionProof prove_motion(const Trajectory& trajectory, std::span<const Leg> l
       const auto miss = leg.goal == nullptr
                             ? std::nullopt
                             : goal_missed(problem.group(), *leg.goal, trajectory.sample(leg.until).positions);
-      note(at_time(leg.until, miss));
       // A line is measured between the leg's own ends, which means nothing if it ends elsewhere.
-      for (const ConstraintPointer& constraint :
-           constraints_of(miss ? Leg{leg.problem, leg.until} : leg, trajectory, from, kind)) {
+      if (leg.goal != nullptr && (leg.goal->is_path() || (leg.goal->is_line() && !miss)))
+        note(prove_following(problem.group(), *leg.goal, curve, from, leg.until, leg.follow_times, deadline));
+      note(at_time(leg.until, miss));
+      for (const ConstraintPointer& constraint : constraints_of(*leg.problem, kind)) {
         note(prove_constraint(*constraint, curve, from, leg.until, deadline));
         // The curve of a single point has no rates, but the point may.
         const Constraint::Value value = constraint->value(trajectory.points().front());

@@ -8,7 +8,8 @@ namespace clearway::detail {
 struct Leg {
   const MoveProblem* problem;
   double until;
-  const ResolvedGoal* goal = nullptr;  ///< If there is one, it is reached at `until`, by a line if it asks for one.
+  const ResolvedGoal* goal = nullptr;  ///< If there is one, it is reached at `until`, by any line or path that it has.
+  std::optional<FollowTimes> follow_times{};
 };
 
 enum class MotionKind : std::uint8_t {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
+#include "clearway/model/internal/joint_drive.hpp"
 #include "clearway/model/internal/sensor_noise.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/proof/premises.hpp"
@@ -13,7 +16,7 @@ constexpr double kRounding = 1e-9;
 std::optional<Failure> held_out_of_limits(const JointGroup& group) {
   if (group.held().empty()) return std::nullopt;
   for (const Joint& joint : group.robot().joints()) {
-    const auto held = group.held().find(joint.mimic ? joint.mimic->joint : joint.name);
+    const auto held = group.held().find(driver_of(joint));
     if (held == group.held().end()) continue;
     const Mimic mimic = joint.mimic.value_or(Mimic{});
     const auto follow = [&mimic](double value) { return mimic.multiplier * value + mimic.offset; };
@@ -38,30 +41,100 @@ std::optional<Failure> outside(const JointGroup& group, const JointLimits& limit
   return std::nullopt;
 }
 
+bool changes_bodies(const TaskStep& step) {
+  return std::holds_alternative<AddStep>(step) || std::holds_alternative<RelocateStep>(step) ||
+         std::holds_alternative<RemoveStep>(step);
+}
+
 /// The rules for the two ends of a step, from the grasps behind it and the events ahead of it.
-void find_resting_rules(const Request& request, std::size_t step, MoveProblem& problem) {
+void find_resting_rules(const Request& request, std::size_t step, bool moves, MoveProblem& problem) {
   RestingRules& leaving = problem.leaving = {.at_start = true, .in_task = request.is_task};
   RestingRules& arriving = problem.arriving;
   if (!request.is_task) return;
   const BodyIndex& bodies = bodies_of(*problem.world);
   const std::vector<TaskStep>& steps = request.steps;
-  const bool moves = step < steps.size() && std::holds_alternative<MoveStep>(steps[step]);
   if (!moves) leaving.event_end = problem.start;
+  std::set<std::string> changed;  // What a later step takes or leaves may not be the body that is there now.
   for (std::size_t next = moves ? step + 1 : step; next < steps.size(); ++next) {
     const auto* move = std::get_if<MoveStep>(&steps[next]);
     if (move != nullptr && !(moves && has_line(move->goals))) break;
-    if (const auto* attach = std::get_if<AttachStep>(&steps[next]))
+    if (changes_bodies(steps[next])) changed.insert(object_of(action_of(steps[next])));
+    const auto* attach = std::get_if<AttachStep>(&steps[next]);
+    const auto is_changed = [&changed](const std::string& name) { return changed.contains(name); };
+    if (attach != nullptr && !is_changed(attach->object) && std::ranges::none_of(attach->touch_links, is_changed))
       arriving.grasps.emplace_back(request.cell.group(), bodies, *attach);
-    if (const auto* detach = std::get_if<DetachStep>(&steps[next]))
+    if (const auto* detach = std::get_if<DetachStep>(&steps[next]); detach != nullptr && !is_changed(detach->object))
       arriving.parts.push_back(bodies.find(detach->object, "a detach").back());
   }
   leaving.grasps = arriving.grasps;  // A gripper that is about to take a part may already rest on it.
   for (Grasp& grasp : leaving.grasps) grasp.any_depth = !moves;
   for (const AttachStep& grasp : problem.cell.released())
     leaving.grasps.emplace_back(request.cell.group(), bodies, grasp).any_depth = true;
-  for (const std::string& part : request.parts) leaving.parts.push_back(bodies.find(part, "a step").back());
+  const World& world = problem.cell.world();
+  for (std::size_t i = 0; i < world.attached().size() + world.obstacles().size(); ++i) {
+    if (request.parts.contains(bodies.name(bodies.of_part(i)))) leaving.parts.push_back(bodies.of_part(i));
+  }
+}
+
+/// Moves a grasp, or a place for a part, to where its approach begins.
+void stand_off(const Offset& offset, ResolvedPose& goal) {
+  const auto& [xyz, axes] = offset;
+  if (axes == Relative::kWorld) {
+    if (!goal.tool.base.empty() && !xyz.isZero(0))
+      throw InputError("planned joints move the frame, so give the approach in the tool's axes, not the world's");
+    goal.pose.X_WL.translation() += xyz;
+    return;
+  }
+  const Eigen::Vector3d in_tool = goal.tool.X_LT.linear().transpose() * xyz;
+  if (goal.pose.free_axis && goal.pose.free_axis->cross(in_tool).norm() > goal.pose.position_tolerance)
+    throw InputError("an approach in the tool's axes must be along the free axis; give it in the world's axes");
+  goal.pose.X_WL.translate(in_tool);
+}
+
+std::vector<ResolvedGoal> goals_of(const Request& request, std::size_t step, const JointGroup& group,
+                                   const World& world, const Config& start) {
+  std::vector<ResolvedGoal> goals = resolve_goals(group, world, std::get<MoveStep>(request.steps[step]).goals, start);
+  if (const auto& standoff = request.origins[step].standoff) {
+    for (ResolvedGoal& goal : goals) stand_off(*standoff, goal.poses.front());
+  }
+  return goals;
+}
+
+std::vector<SpeedLimit> speed_limits_of(const Request& request, const MoveStep& move, const JointGroup& group,
+                                        const World& world) {
+  std::vector<SpeedLimit> limits = request.common.speed_limits;
+  limits.insert(limits.end(), move.speed_limits.begin(), move.speed_limits.end());
+  for (const auto& [link, speed] : limits) {
+    (void)ToolFrame(group, world, link);
+    if (!(speed > 0 && std::isfinite(speed)))
+      throw InputError("the speed limit of " + quote(link) + " is " + number(speed) + ", but must be above 0 m/s");
+  }
+  return limits;
 }
 }  // namespace
+
+void require_valid_steps(const Request& request, const Deadline& deadline) {
+  const std::vector<TaskStep>& task = request.steps;
+  CellState cell = request.cell;
+  for (std::size_t step = 0; request.is_task && step < task.size(); ++step) {
+    deadline.check();
+    try {
+      const auto* move = std::get_if<MoveStep>(&task[step]);
+      if (move == nullptr) {
+        cell.apply(action_of(task[step]));
+        continue;
+      }
+      const JointGroup group = cell.model(cell.joints_of(task[step])).group();
+      (void)goals_of(request, step, group, cell.world(), cell.config(group.joint_names()));
+      (void)speed_limits_of(request, *move, group, cell.world());
+      for (const auto* tilts : {&request.common.tilts, &move->constraints}) {
+        for (const TiltConstraint& tilt : *tilts) (void)make_tilt(group, cell.world(), tilt);
+      }
+    } catch (const InputError& error) {
+      throw InputError(request.titles[request.given_step(step)], error.what());
+    }
+  }
+}
 
 MoveProblem::MoveProblem(const Request& request, CellState before, std::size_t step, const Deadline& deadline,
                          bool standing)
@@ -74,18 +147,20 @@ MoveProblem::MoveProblem(const Request& request, CellState before, std::size_t s
   limits.lower = limits.lower.cwiseMin(start);
   limits.upper = limits.upper.cwiseMax(start);
   const auto* move = standing ? nullptr : std::get_if<MoveStep>(&request.steps[step]);
-  for (const TiltConstraint& tilt : request.constraints) {
+  for (const TiltConstraint& tilt : request.common.tilts) {
     // During an event, a constraint on a part that lies in the world has nothing to say.
     const bool lies = move == nullptr && !group().robot().find_link(tilt.link) &&
-                      std::ranges::count(cell.world().obstacles(), tilt.link, &Obstacle::name) > 0;
+                      std::ranges::count(cell.world().attached(), tilt.link, &AttachedBody::name) == 0 &&
+                      (cell.has(tilt.link) || request.parts.contains(tilt.link));
     if (!lies) constraints.push_back(make_tilt(group(), cell.world(), tilt));
   }
   if (move != nullptr) {
     for (const TiltConstraint& tilt : move->constraints) constraints.push_back(make_tilt(group(), cell.world(), tilt));
-    if (request.claim != Claim::kAnyEnds) goals = resolve_goals(group(), cell.world(), move->goals, start);
+    if (request.claim != Claim::kAnyEnds) goals = goals_of(request, step, group(), cell.world(), start);
+    speed_limits = speed_limits_of(request, *move, group(), cell.world());
   }
   if (!request.torque_limits.empty()) torque.emplace(group(), cell.world(), request.torque_limits);
-  find_resting_rules(request, step, *this);
+  find_resting_rules(request, step, move != nullptr, *this);
 }
 
 std::optional<Failure> MoveProblem::start_out_of_limits() const {

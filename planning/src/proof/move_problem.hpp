@@ -30,6 +30,10 @@ struct MoveProblem {
   /// The resting contacts at the start, or why nothing can begin there.
   [[nodiscard]] Outcome<std::vector<Resting>> check_start(CollisionWorkspace& workspace,
                                                           const Deadline& deadline) const;
+  /// The time that the slowest joint needs at full speed.
+  [[nodiscard]] double cruising_time(const Config& from, const Config& to) const {
+    return (to - from).cwiseAbs().cwiseQuotient(limits.velocity).maxCoeff();
+  }
   /// The time that the slowest joint needs from rest at one configuration to rest at another, leaving jerk aside.
   [[nodiscard]] double least_time(const Config& from, const Config& to) const;
 
@@ -41,9 +45,14 @@ struct MoveProblem {
   std::vector<ResolvedGoal> goals;
   std::vector<ConstraintPointer> constraints;
   std::optional<TorqueConstraint> torque;
+  std::vector<SpeedLimit> speed_limits;
   RestingRules leaving;
   RestingRules arriving;
 };
+
+/// Goes through a task's names, so that a slip in a late step shows before any planning.
+/// @throws InputError, which names the step, or Interrupted.
+void require_valid_steps(const Request& request, const Deadline& deadline);
 
 /// A failure of that kind, if a joint's value is more than `slack` outside its limits.
 [[nodiscard]] std::optional<Failure> past_limit(FailureKind kind, const std::string& joint, double value, double lower,

@@ -1,6 +1,7 @@
 #include "planning/src/proof/premises.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
@@ -58,12 +59,16 @@ std::vector<std::string> loaded_links(const World& world, const std::vector<Task
   for (const AttachedBody& body : world.attached()) {
     if (body.mass > 0) links.push_back(body.link);
   }
+  std::set<std::string> loads;
+  const auto note = [&loads](const auto& body) {
+    if (body.mass > 0) loads.insert(body.name);
+  };
+  std::ranges::for_each(world.obstacles(), note);
+  std::ranges::for_each(world.attached(), note);
   for (const TaskStep& step : task) {
+    if (const auto* add = std::get_if<AddStep>(&step)) note(add->body);
     const auto* attach = std::get_if<AttachStep>(&step);
-    const auto is_load = [attach](const auto& body) { return body.mass > 0 && body.name == attach->object; };
-    if (attach != nullptr &&
-        (std::ranges::any_of(world.obstacles(), is_load) || std::ranges::any_of(world.attached(), is_load)))
-      links.push_back(attach->link);
+    if (attach != nullptr && loads.contains(attach->object)) links.push_back(attach->link);
   }
   return links;
 }

@@ -42,24 +42,32 @@ std::optional<Failure> moving_end(const JointGroup& group, const TrajectoryPoint
   return std::nullopt;
 }
 
-/// Of the goals that a configuration reaches, the one that asks least of the way there. Failing any, the first.
-const ResolvedGoal* reached(const MoveProblem& problem, const Config& q) {
+/// Of the goals that a configuration reaches, the one that asks least of the way there, or else the path that is
+/// claimed. Failing any, the first.
+const ResolvedGoal* reached(const MoveProblem& problem, const Config& q, std::size_t claimed) {
   if (problem.goals.size() <= 1) return problem.goals.empty() ? nullptr : problem.goals.data();
   return &*std::ranges::max_element(problem.goals, {}, [&](const ResolvedGoal& goal) {
-    const bool missed = goal_missed(problem.group(), goal, q).has_value();
-    return std::tuple(!missed, !missed && !goal.line_speed, missed ? 0 : goal.line_speed.value_or(0));
+    if (goal_missed(problem.group(), goal, q)) return std::pair(0, 0.0);
+    if (!goal.following) return std::pair(3, 0.0);
+    const bool is_claimed = goal.is_path() && static_cast<std::size_t>(&goal - problem.goals.data()) == claimed;
+    return std::pair(is_claimed ? 4 : (goal.is_line() ? 2 : 1), goal.following->speed);
   });
 }
 
 bool same_action(const Event::Action& given, const TaskStep& step) {
-  const auto* attach = std::get_if<AttachStep>(&given);
-  const auto* detach = std::get_if<DetachStep>(&given);
+  if (std::holds_alternative<MoveStep>(step)) return false;
+  const Event::Action wanted = action_of(step);
+  if (given.index() != wanted.index() || object_of(given) != object_of(wanted)) return false;
+  if (const auto* attach = std::get_if<AttachStep>(&given)) return attach->link == std::get<AttachStep>(wanted).link;
   const auto* set = std::get_if<SetStep>(&given);
-  if (const auto* wanted = std::get_if<AttachStep>(&step))
-    return attach != nullptr && attach->object == wanted->object && attach->link == wanted->link;
-  if (const auto* wanted = std::get_if<DetachStep>(&step)) return detach != nullptr && detach->object == wanted->object;
-  const auto* wanted = std::get_if<SetStep>(&step);
-  return wanted != nullptr && set != nullptr && set->values == wanted->values;
+  return set == nullptr || set->values == std::get<SetStep>(wanted).values;
+}
+
+/// Whether an event lasts as long as it must. A set that is given no time at all is waited for, however long it takes.
+bool lasts(const Event& given, const Event& proved) {
+  const auto* set = std::get_if<SetStep>(&proved.action);
+  if (given.duration == 0 && (proved.duration == 0 || (set != nullptr && set->duration == 0))) return true;
+  return proved.duration > 0 && given.duration >= proved.duration - 1e-9 && std::isfinite(given.duration);
 }
 
 /// Walks the steps and the segments together. Each `take` proves one segment and moves on, or says why not.
@@ -69,7 +77,10 @@ struct Walk {
     Outcome<ProvedEvent> outcome = prove_event(request, cell, step, workspace, deadline);
     if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
     auto& proved = std::get<ProvedEvent>(outcome);
-    for (const RestingContact& contact : proved.resting) rely_on({contact.first, contact.second, contact.distance});
+    if (!lasts(event, proved.event)) return wrong_segment();
+    for (const RestingContact& contact : proved.resting)
+      rely_on({contact.first, contact.second, contact.distance, 0, event.duration});
+    elapsed = whole_nanoseconds(elapsed + event.duration);
     approaching.clear();
     cell = std::move(proved.after);
     ++step;
@@ -79,7 +90,7 @@ struct Walk {
   std::optional<Failure> take(const Motion& motion) {
     const double duration = motion.trajectory.duration();
     const std::vector<Arrival> arrivals =
-        motion.arrivals.empty() ? std::vector{Arrival{step, 0, duration}} : motion.arrivals;
+        motion.arrivals.empty() ? std::vector{Arrival{request.given_step(step), 0, duration}} : motion.arrivals;
     if (!are_next_moves(arrivals) || arrivals.back().time != duration) return wrong_segment();
     std::deque<MoveProblem> problems;
     const MoveProblem& problem = problems.emplace_back(request, cell, step, deadline);
@@ -89,9 +100,10 @@ struct Walk {
       return placed(FailurePlace::kTrajectory, *failure);
     std::vector<Leg> legs;
     for (const Arrival& arrival : arrivals) {
-      if (!legs.empty()) problems.emplace_back(request, cell, arrival.step, deadline);
+      if (!legs.empty()) problems.emplace_back(request, cell, step + legs.size(), deadline);
       const Config q = trajectory.sample(arrival.time).positions;
-      legs.push_back({&problems.back(), arrival.time, reached(problems.back(), q)});
+      legs.push_back(
+          {&problems.back(), arrival.time, reached(problems.back(), q, arrival.goal_index), arrival.follow_times});
       cell.move_to(group.joint_names(), q);
     }
     const MotionKind kind = request.claim == Claim::kPath ? MotionKind::kPath : MotionKind::kTimed;
@@ -123,8 +135,12 @@ struct Walk {
   [[nodiscard]] bool are_next_moves(const std::vector<Arrival>& arrivals) const {
     const std::vector<TaskStep>& steps = request.steps;
     for (std::size_t i = 0, at = step; i < arrivals.size(); ++i, ++at) {
-      if (arrivals[i].step != at || at >= steps.size() || !std::holds_alternative<MoveStep>(steps[at])) return false;
-      if (!(arrivals[i].time >= (i == 0 ? 0 : arrivals[i - 1].time))) return false;
+      if (at >= steps.size() || arrivals[i].step != request.given_step(at) ||
+          !std::holds_alternative<MoveStep>(steps[at]))
+        return false;
+      const double from = i == 0 ? 0 : arrivals[i - 1].time;
+      const auto [begin, end] = arrivals[i].follow_times.value_or(FollowTimes{from, from});
+      if (!(from <= begin && begin <= end && end <= arrivals[i].time)) return false;
       if (i > 0 && (std::get<MoveStep>(steps[at - 1]).stop || cell.joints_of(steps[at]) != cell.joints_of(steps[step])))
         return false;
     }
@@ -200,9 +216,9 @@ CheckResult prove(const Request& request, const std::vector<Segment>& segments, 
     failure = walk.step < request.steps.size() ? std::visit(take, segments[walk.segment]) : walk.wrong_segment();
   if (!failure && walk.step < request.steps.size()) failure = Failure{FailureKind::kWrongSegment};
   if (!failure) return {.status = Status::kSuccess, .resting_contacts = std::move(walk.resting)};
-  if (request.is_task && walk.step < request.steps.size()) failure->step = walk.step;
+  if (request.is_task && walk.step < request.steps.size()) failure->step = request.given_step(walk.step);
   const double time = walk.elapsed + failure->time.value_or(0);
   failure->time = time;
-  return failed(CheckResult{.time = time}, std::move(*failure), request.steps);
+  return failed(CheckResult{.time = time}, std::move(*failure), request.titles);
 }
 }  // namespace clearway::detail

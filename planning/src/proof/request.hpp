@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "clearway/planning/internal/cell_state.hpp"
+#include "clearway/planning/internal/plain_steps.hpp"
 
 namespace clearway::detail {
 /// What is claimed of the motions.
@@ -12,32 +13,38 @@ enum class Claim : std::uint8_t {
   kAnyEnds,     ///< As `kTrajectory`, wherever and in whatever state the one motion begins and ends.
 };
 
-/// All that is asked, for planning and for the proof alike. A single goal is a task of one step.
-struct Request {
+/// What holds in every move of a request.
+struct CommonConstraints {
+  /// From any kind of options.
+  template <class Options>
+  explicit CommonConstraints(const Options& options) : tilts(options.constraints), speed_limits(options.speed_limits) {}
+
+  std::vector<TiltConstraint> tilts;
+  std::vector<SpeedLimit> speed_limits;
+};
+
+/// All that is asked, for planning and for the proof alike. A single goal is a task of one step. Stages count its plain
+/// steps, and results count those that were given.
+struct Request : PlainSteps {
   /// `world` must outlive it. @throws InputError if it is malformed as a whole.
   Request(const CollisionModel& model, const World& world, TrajectoryPoint state, std::vector<TaskStep> task,
-          std::vector<TiltConstraint> common, bool given_as_task, Claim claimed = Claim::kTrajectory);
+          CommonConstraints constraints, bool given_as_task, Claim claimed = Claim::kTrajectory);
 
   /// Whether the first step can take over from a moving start.
   [[nodiscard]] bool can_start_moving() const;
+  /// The step, as it was given, that a plain step is part of.
+  [[nodiscard]] std::size_t given_step(std::size_t step) const { return origins[step].step; }
 
   CellState cell;
   TrajectoryPoint start;
-  std::vector<TaskStep> steps;
-  std::vector<TiltConstraint> constraints;
+  CommonConstraints common;
   bool is_task;  ///< Whether failures name their step, and parts may stay at rest.
   Claim claim;
   JointValues torque_limits;    ///< They hold throughout. Empty if there are none.
   std::set<std::string> parts;  ///< The bodies that a step attaches or detaches.
 };
 
-/// Goes through a task's names, so that a slip in a late step shows before any planning.
-/// @throws InputError, which names the step, or Interrupted.
-void require_valid_steps(const Request& request, const Deadline& deadline);
-
 [[nodiscard]] bool has_line(const std::vector<Goal>& goals);
-/// What a step that is not a move does.
-[[nodiscard]] Event::Action action_of(const TaskStep& step);
 /// @throws InputError unless it is above 0.
 void require_timeout(double seconds);
 }  // namespace clearway::detail

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "clearway/model/internal/joint_drive.hpp"
+
 namespace clearway::detail {
 namespace {
 bool has(const std::vector<BodyId>& bodies, BodyId body) { return std::ranges::count(bodies, body) > 0; }
@@ -82,8 +84,7 @@ Grasp::Grasp(const JointGroup& group, const BodyIndex& bodies, const AttachStep&
   for (std::size_t link = first + 1; link < gripper.size(); ++link) {
     const Joint& joint = robot.joints()[link - 1];
     fixed[link] = fixed[parent(link)] && joint.type == JointType::kFixed;
-    gripper[link] = gripper[parent(link)] &&
-                    std::ranges::count(group.joint_names(), joint.mimic ? joint.mimic->joint : joint.name) == 0;
+    gripper[link] = gripper[parent(link)] && std::ranges::count(group.joint_names(), driver_of(joint)) == 0;
   }
   for (const std::string& name : step.touch_links) fingers.push_back(bodies.find(name, "touch_links").front());
 }
@@ -115,6 +116,7 @@ Failure contact_failure(const Query& query, const Config& q, const std::vector<C
     const auto [first, second, distance] = signed_distance(query, q.data(), contacts[i].pair);
     const double margin = query.table.rule(contacts[i].pair.first, contacts[i].pair.second, contacts[i].kind, 0).gap();
     failures.push_back({FailureKind::kContact, {first, second}, {{"distance", distance}, {"margin", margin}}});
+    if (bodies_of(query.world).is_zone(contacts[i].pair.second)) failures.back().amounts["outside"] = -distance;
   }
   std::ranges::stable_sort(failures, {}, [](const Failure& failure) { return failure.amounts.at("distance"); });
   failures.resize(std::min(failures.size(), kShown));

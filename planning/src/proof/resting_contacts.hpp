@@ -36,6 +36,9 @@ struct RestingRules {
   std::optional<Config> event_end{};  ///< For a step that is not a move: where its joints end.
   std::vector<BodyId> parts{};        ///< Bodies that may rest on their supports for as long as they like.
   std::vector<Grasp> grasps{};
+
+  /// Whether any part or gripper may rest there.
+  [[nodiscard]] bool has_parts() const { return !parts.empty() || !grasps.empty(); }
 };
 
 struct Resting {

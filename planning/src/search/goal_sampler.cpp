@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numbers>
-#include <set>
 
 namespace clearway::detail {
 namespace {
@@ -22,19 +21,18 @@ constexpr double kFirstSlide = 0.7;
 bool is_same(const Config& a, const Config& b) { return (a - b).squaredNorm() < 1e-4; }
 }  // namespace
 
-GoalSampler::GoalSampler(MotionValidator& validator, const std::vector<std::size_t>& goals, const JointValues& posture,
-                         std::uint64_t seed)
+GoalSampler::GoalSampler(MotionValidator& validator, const std::vector<ResolvedGoal>& goals,
+                         const std::vector<std::size_t>& chosen, const JointValues& posture, std::uint64_t seed)
     : validator_(validator),
       problem_(validator.problem),
+      goals_(goals),
       cost_(problem_, posture),
-      arm_table_(validator.query().table),
-      count_(goals.size()) {
+      count_(chosen.size()) {
   const JointGroup& group = problem_.group();
-  arm_table_.set_clearance(validator.clearance / kShareOfEndDistance);
   for (Eigen::Index j = 0; j < group.size(); ++j) can_wind_ = can_wind_ || wraps(group, j);
-  std::set<std::size_t> links;
-  for (const std::size_t i : goals) {
-    const ResolvedGoal& goal = problem_.goals[i];
+  std::vector<const ToolFrame*> tools;
+  for (const std::size_t i : chosen) {
+    const ResolvedGoal& goal = goals_[i];
     if (goal.joints) {
       add_joint_goal(*goal.joints, i);
       continue;
@@ -44,19 +42,22 @@ GoalSampler::GoalSampler(MotionValidator& validator, const std::vector<std::size
                       IkStream(group, first.pose, cost_.preferred(), seed, first.tool.X_LT)};
     for (Eigen::Index j = 0; j < group.size(); ++j) source.spare.push_back(j);
     for (const ResolvedPose& pose : goal.poses) {
-      const std::size_t link = *links.insert(group.robot().link_index(pose.tool.link)).first;
-      for (const Eigen::Index j : joints_moving(group, link)) std::erase(source.spare, j);
+      tools.push_back(&pose.tool);
+      for (const Eigen::Index j : (&pose == &first ? source.tool : pose.tool.chain(group)).joints())
+        std::erase(source.spare, j);
     }
     poses_.push_back(std::move(source));
   }
-  for (const std::size_t link : links) {
-    for (const BodyId body : bodies_fixed_to(*problem_.world, link))
-      arm_table_.cap_clearance({body, ContactTable::kEveryObstacle}, 0);
-  }
+  if (!tools.empty()) arm_table_ = validator.arm_table(tools);
 }
 
 GoalSampler::GoalSampler(MotionValidator& validator, const End& end)
-    : validator_(validator), problem_(validator.problem), cost_(problem_, {}), count_(1), ends_{end} {
+    : validator_(validator),
+      problem_(validator.problem),
+      goals_(problem_.goals),
+      cost_(problem_, {}),
+      count_(1),
+      ends_{end} {
   validator.admit(end.q);
 }
 
@@ -75,8 +76,8 @@ void GoalSampler::add_joint_goal(Config q, std::size_t goal) {
 bool GoalSampler::is_free(const Config& q) {
   const RestingRules& rules = problem_.arriving;
   return q.cwiseAbs().maxCoeff() <= Spline::kFarthest &&
-         (validator_.is_free(q) || (!(rules.parts.empty() && rules.grasps.empty()) &&
-                                    resting_contacts(validator_.query(), q, rules).refused.empty()));
+         (validator_.is_free(q) ||
+          (rules.has_parts() && resting_contacts(validator_.query(), q, rules).refused.empty()));
 }
 
 bool GoalSampler::is_clear(const Config& q) {
@@ -104,33 +105,31 @@ bool GoalSampler::add_if_free(const Config& q, std::size_t goal, const ToolChain
 void GoalSampler::improve(End& end) {
   const auto source = std::ranges::find(poses_, end.goal, &PoseSource::goal);
   if (source == poses_.end()) return;
-  const Config first = end.q;
+  Config best = end.q;
   const auto take = [&](const Config& q) {
-    const bool better = cost_.of_joints(q) < cost_.of_joints(end.q) && is_clear(q) && is_free(q) &&
-                        !problem_.broken_constraint(q) && !goal_missed(problem_.group(), problem_.goals[end.goal], q);
-    if (better) end.q = q;
+    const bool better = cost_.of_joints(q) < cost_.of_joints(best) && is_clear(q) && is_free(q) &&
+                        !problem_.broken_constraint(q) && !goal_missed(problem_.group(), goals_[end.goal], q);
+    if (better) best = q;
     return better;
   };
   for (const Eigen::Index j : source->spare) {
     double share = 1;
-    for (int i = 0; i < kSlides && end.q[j] != cost_.preferred()[j]; ++i, share = 0.5 * std::min(1.0, 2 * share)) {
-      Config q = end.q;
+    for (int i = 0; i < kSlides && best[j] != cost_.preferred()[j]; ++i, share = 0.5 * std::min(1.0, 2 * share)) {
+      Config q = best;
       q[j] = std::lerp(q[j], cost_.preferred()[j], share);
       if (!take(q)) share /= 2;
     }
   }
   double longest = kFirstSlide;
   for (int i = 0; i < kSlides && source->poses->size() == 1; ++i) {
-    Config q = end.q;
+    Config q = best;
     const double tried = source->stream.slide(q, cost_.preferred(), cost_.ease(q), longest);
     if (tried == 0) break;
     if (!take(q)) longest = tried / 2;
   }
-  if (end.q == first) return;
-  const End moved{end.q, end.goal, cost_of(end.q, &source->tool)};
-  validator_.admit(moved.q);
-  end.q = first;
-  if (moved.cost < end.cost) end = moved;
+  if (best == end.q) return;
+  validator_.admit(best);
+  if (const double cost = cost_of(best, &source->tool); cost < end.cost) end = {best, end.goal, cost};
 }
 
 bool GoalSampler::is_known(const Config& q) const {
@@ -175,7 +174,7 @@ void GoalSampler::add_solutions(PoseSource& source) {
   source.stream.next(solutions_);
   if (!solutions_.empty()) source.reached = std::max<std::size_t>(source.reached, 1);
   if (source.poses->size() > 1) reach_other_poses(source);
-  const ResolvedGoal& goal = problem_.goals[source.goal];
+  const ResolvedGoal& goal = goals_[source.goal];
   for (Config& q : solutions_) {
     if (is_known(q) || (goal.poses.size() > 1 && goal_missed(problem_.group(), goal, q)) ||
         add_if_free(q, source.goal, &source.tool))
@@ -195,12 +194,13 @@ void GoalSampler::add_solutions(PoseSource& source) {
 /// Asks only the geometry that is fixed to the goal's link.
 bool GoalSampler::is_plainly_blocked(const ResolvedPose& goal) {
   constexpr int kTurns = 720;
+  if (!goal.tool.base.empty()) return false;
   const Query query = validator_.query();
   const std::optional<Eigen::Vector3d>& axis = goal.pose.free_axis;
   PoseTolerance tolerance{goal.pose.position_tolerance,
                           goal.pose.orientation_tolerance + (axis ? kTurn / kTurns / 2 : 0),
                           goal.tool.X_LT.translation()};
-  if (!problem_.arriving.parts.empty() || !problem_.arriving.grasps.empty())
+  if (problem_.arriving.has_parts())
     tolerance.shift += query.table.widest(PairKind::kObstacle) + kMaxRestingDepth + kRestingPlay;
   const std::size_t link = problem_.group().robot().link_index(goal.tool.link);
   for (int i = 0; i < (axis ? kTurns : 1); ++i) {
@@ -219,7 +219,7 @@ void GoalSampler::add_other_winding() {
       end.q[j] += end.q[j] > problem_.start[j] ? -kTurn : kTurn;
   }
   const auto source = std::ranges::find(poses_, end.goal, &PoseSource::goal);
-  if (!is_known(end.q) && !goal_missed(problem_.group(), problem_.goals[end.goal], end.q))
+  if (!is_known(end.q) && !goal_missed(problem_.group(), goals_[end.goal], end.q))
     add_if_free(end.q, end.goal, source == poses_.end() ? nullptr : &source->tool);
 }
 

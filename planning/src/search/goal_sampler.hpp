@@ -18,11 +18,11 @@ class GoalSampler {
     double cost;       ///< As in `MoveCost`, and more if the arm is needlessly near an obstacle.
   };
 
-  /// The validator must outlive it. Goals that ask for a line count as poses.
-  /// @param goals  Places among the problem's.
-  /// @param seed   Of the guesses for IK. With one seed, nearby goals have nearby ends.
-  GoalSampler(MotionValidator& validator, const std::vector<std::size_t>& goals, const JointValues& posture,
-              std::uint64_t seed);
+  /// The validator and the goals must outlive it. Those that ask for a line or a path count as their last poses.
+  /// @param chosen  Places among the goals.
+  /// @param seed    Of the guesses for IK. With one seed, nearby goals have nearby ends.
+  GoalSampler(MotionValidator& validator, const std::vector<ResolvedGoal>& goals,
+              const std::vector<std::size_t>& chosen, const JointValues& posture, std::uint64_t seed);
   /// One end, which is known to be fit, and no other.
   GoalSampler(MotionValidator& validator, const End& end);
 
@@ -68,8 +68,9 @@ class GoalSampler {
 
   MotionValidator& validator_;
   const MoveProblem& problem_;
+  const std::vector<ResolvedGoal>& goals_;
   MoveCost cost_;
-  ContactTable arm_table_;  ///< With the clearance for all but what is fixed to a goal's link.
+  ContactTable arm_table_;
   std::size_t count_;
   bool can_wind_ = false;
   std::vector<End> ends_;

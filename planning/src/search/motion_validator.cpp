@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <set>
 
 namespace clearway::detail {
 namespace {
@@ -56,6 +57,26 @@ void MotionValidator::reset_clearance() {
   clear_table.set_clearance(clearance);
 }
 
+ContactTable MotionValidator::arm_table(const std::vector<const ToolFrame*>& tools) const {
+  ContactTable table = table_;
+  table.set_clearance(clearance / kShareOfEndDistance);
+  std::set<NamePair> links;
+  for (const ToolFrame* tool : tools) links.emplace(tool->link, tool->base);
+  const auto fixed_to = [this](const std::string& link) {
+    return link.empty() ? std::vector<BodyId>()
+                        : bodies_fixed_to(*problem.world, problem.group().robot().link_index(link));
+  };
+  for (const auto& [link, base] : links) {
+    const std::vector<BodyId> of_base = fixed_to(base);
+    for (const BodyId body : of_base) table.cap_clearance({body, ContactTable::kEveryObstacle}, 0);
+    for (const BodyId body : fixed_to(link)) {
+      table.cap_clearance({body, ContactTable::kEveryObstacle}, 0);
+      for (const BodyId other : of_base) table.cap_clearance({body, other}, 0);
+    }
+  }
+  return table;
+}
+
 bool MotionValidator::keeps_constraints(const Spline& curve) const {
   const auto holds = [&curve](const ConstraintPointer& constraint) { return holds_along(*constraint, curve); };
   return std::ranges::all_of(constraints, holds) && (!holding_ || holds_along(*holding_, curve));
@@ -85,8 +106,8 @@ bool MotionValidator::is_valid(const Spline& curve) {
 }
 
 std::optional<Failure> MotionValidator::try_proof(const Trajectory& trajectory, MotionKind kind, MotionEnd end,
-                                                  const ResolvedGoal* goal) {
-  const Leg leg{&problem, trajectory.duration(), goal};
+                                                  const ResolvedGoal* goal, std::optional<FollowTimes> follow_times) {
+  const Leg leg{&problem, trajectory.duration(), goal, follow_times};
   return prove_motion(trajectory, {&leg, 1}, kind, end, workspace, deadline).failure;
 }
 

@@ -27,6 +27,9 @@ class MotionValidator {
   /// Asks the full clearance again, with no caps.
   void reset_clearance();
 
+  /// The proof's rules, with the clearance for all but what is fixed to these tools and their bases.
+  [[nodiscard]] ContactTable arm_table(const std::vector<const ToolFrame*>& tools) const;
+
   /// With the rules that the proof has.
   [[nodiscard]] Query query() { return {*problem.world, table_, workspace, deadline}; }
   /// With the clearance too. Every check of a motion uses this.
@@ -47,7 +50,8 @@ class MotionValidator {
   [[nodiscard]] bool is_valid(const Spline& curve);
   /// Asks ahead what the final proof will say of a motion of this move, to `goal` if that is not null.
   [[nodiscard]] std::optional<Failure> try_proof(const Trajectory& trajectory, MotionKind kind, MotionEnd end,
-                                                 const ResolvedGoal* goal = nullptr);
+                                                 const ResolvedGoal* goal = nullptr,
+                                                 std::optional<FollowTimes> follow_times = {});
 
   /// Moves a configuration to where each constraint has room. Returns whether that worked.
   bool project(Config& q) const;

@@ -95,7 +95,7 @@ Path keep_level(MotionValidator& validator, Path path, const std::vector<Load>& 
     double cruising = 0;
     for (std::size_t i = 1; i < corners.size(); ++i) {
       travel += (corners[i] - corners[i - 1]).cwiseAbs();
-      cruising += (corners[i] - corners[i - 1]).cwiseAbs().cwiseQuotient(problem.limits.velocity).maxCoeff();
+      cruising += problem.cruising_time(corners[i - 1], corners[i]);
     }
     return std::max(cruising, problem.least_time(Config::Zero(travel.size()), travel));
   };

@@ -44,10 +44,8 @@ class Shortener {
  private:
   /// The time that the slowest joint needs and the travel of all count alike.
   [[nodiscard]] double distance(const Config& a, const Config& b) const {
-    const Config& speeds = validator_.problem.limits.velocity;
-    double seconds = 0;
-    for (Eigen::Index j = 0; j < a.size(); ++j) seconds = std::max(seconds, std::abs(a[j] - b[j]) / speeds[j]);
-    return (seconds * usual_speed_ + weighted_distance(weights_, a.data(), b.data())) / 2;
+    return (validator_.problem.cruising_time(a, b) * usual_speed_ + weighted_distance(weights_, a.data(), b.data())) /
+           2;
   }
   [[nodiscard]] double detour(const Config& a, const Config& b, const Config& c) const {
     return distance(a, b) + distance(b, c) - distance(a, c);

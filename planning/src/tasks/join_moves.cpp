@@ -31,15 +31,20 @@ TrajectoryPoint passing_state(const PlannedMove& before, const PlannedMove& afte
   return state;
 }
 
-/// A tool cannot turn from one line into another without stopping.
+/// A tool cannot turn from one line into another without stopping, and a path begins and ends at rest.
 bool may_pass(const PlannedMove& before, const PlannedMove& after) {
-  const auto is_still = [](const PlannedMove& move) {
-    return move.path.corners.size() < 2 || move.path.corners.front() == move.path.corners[1];
+  const auto must_rest = [](const PlannedMove& move) {
+    const Path way = move.path.configurations();
+    return move.timed.follow_times || way.size() < 2 || way[0] == way[1];
   };
-  if (before.stop || is_still(before) || is_still(after) || (before.path.line && after.path.line) ||
-      before.validator->problem.group().joint_names() != after.validator->problem.group().joint_names())
+  const MoveProblem& first = before.validator->problem;
+  const MoveProblem& second = after.validator->problem;
+  const auto is_same = [](const SpeedLimit& a, const SpeedLimit& b) { return a.link == b.link && a.speed == b.speed; };
+  if (before.stop || must_rest(before) || must_rest(after) || (before.path.followed && after.path.followed) ||
+      first.group().joint_names() != second.group().joint_names() ||
+      !std::ranges::equal(first.speed_limits, second.speed_limits, is_same))
     return false;
-  return before.path.line || after.path.line || is_moving(passing_state(before, after));
+  return before.path.followed || after.path.followed || is_moving(passing_state(before, after));
 }
 
 /// A trajectory for each move that begins in the state in which the one before it ends. A line sets its own states.
@@ -47,7 +52,8 @@ std::vector<Trajectory> passing_pieces(std::span<const PlannedMove> moves) {
   const std::size_t last = moves.size() - 1;
   std::vector<std::optional<Trajectory>> lines(moves.size());
   for (std::size_t i = 0; i <= last; ++i) {
-    if (const auto& line = moves[i].path.line) lines[i] = time_line(*moves[i].validator, *line, {i > 0, i < last});
+    if (const auto& line = moves[i].path.followed)
+      lines[i] = time_followed(*moves[i].validator, *line, i > 0, i < last).trajectory;
   }
   std::vector<Trajectory> pieces;
   for (std::size_t i = 0; i <= last; ++i) {
@@ -76,7 +82,8 @@ std::variant<Motion, std::size_t> blend(std::span<const PlannedMove> moves) {
     times.push_back(whole.duration());
   }
   MotionValidator& validator = *moves.front().validator;
-  if (validator.problem.torque && !moves.front().path.braking) whole = within_limits(validator, whole, &times);
+  if ((validator.problem.torque || !validator.problem.speed_limits.empty()) && !is_moving(whole.points().front()))
+    whole = within_limits(validator, whole, &times);
   std::vector<Leg> legs;
   std::vector<Arrival> arrivals;
   double with_stops = 0;
@@ -100,7 +107,8 @@ void add_blended(std::span<const PlannedMove> moves, const Deadline& deadline, s
   if (moves.size() == 1 || deadline.expired()) {
     for (const PlannedMove& move : moves)
       segments.emplace_back(
-          Motion{move.timed.trajectory, {{move.step, move.path.goal, move.timed.trajectory.duration()}}});
+          Motion{move.timed.trajectory,
+                 {{move.step, move.path.goal, move.timed.trajectory.duration(), move.timed.follow_times}}});
     return;
   }
   auto outcome = blend(moves);
@@ -121,7 +129,7 @@ void add_motions(std::span<const PlannedMove> moves, const Deadline& deadline, s
 }
 }  // namespace
 
-std::vector<Segment> join_moves(const PlannedTask& task, const Deadline& deadline) {
+std::vector<Segment> join_moves(const Request& request, const PlannedTask& task, const Deadline& deadline) {
   std::vector<Segment> segments;
   auto first = task.moves.begin();
   for (const Event& event : task.events) {
@@ -132,6 +140,13 @@ std::vector<Segment> join_moves(const PlannedTask& task, const Deadline& deadlin
     first = last;
   }
   add_motions({first, task.moves.end()}, deadline, segments);
+  for (Segment& segment : segments) {
+    if (auto* event = std::get_if<Event>(&segment)) {
+      event->step = request.given_step(event->step);
+      continue;
+    }
+    for (Arrival& arrival : std::get<Motion>(segment).arrivals) arrival.step = request.given_step(arrival.step);
+  }
   return segments;
 }
 }  // namespace clearway::detail

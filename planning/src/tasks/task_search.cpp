@@ -7,8 +7,8 @@
 
 #include "clearway/planning/internal/given_state.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
-#include "planning/src/constraints/line.hpp"
 #include "planning/src/proof/events.hpp"
+#include "planning/src/proof/path_proof.hpp"
 #include "planning/src/search/path_search.hpp"
 
 namespace clearway::detail {
@@ -36,6 +36,15 @@ std::vector<GoalSampler::End> candidates(const GoalSampler& sampler, int per_goa
   ends.reserve(by_rank.size());
   for (const auto& [rank, end] : by_rank) ends.push_back(*end);
   return ends;
+}
+
+/// How far a tool is from a goal's line's end, or from its path's first pose, in metres or their like.
+double distance_to(const MoveProblem& problem, const ResolvedGoal& goal) {
+  constexpr double kLever = 0.2;
+  const auto& [tool, pose] = goal.poses.front();
+  const Rigid from = tool.chain(problem.group()).pose(problem.start.data());
+  const Rigid to = goal.is_path() ? goal.following->path->pose(0) : to_rigid(pose.X_WL);
+  return norm(to.p - from.p) + kLever * line_turn(pose, from, to).norm();
 }
 
 class TaskSearch {
@@ -77,6 +86,7 @@ class TaskSearch {
   struct Move {
     std::size_t step;
     std::shared_ptr<MotionValidator> validator;
+    std::optional<TrajectoryPoint> entry{};  ///< Its start, if that is moving by more than noise.
     std::optional<Braking> braking{};
     bool is_plain = false;  ///< Its timed curve keeps every rule by construction.
   };
@@ -84,11 +94,11 @@ class TaskSearch {
   /// Keeps the failure that came after the most had worked.
   Branch fail(std::size_t step, const CellState& cell, Failure failure, bool on_the_way_up = false) {
     const std::size_t progress = on_the_way_up ? 2 * steps_.size() + 1 - step : step + 1;
-    if (progress <= progress_) return Branch::kFailed;
+    if (progress < progress_ || (progress == progress_ && !is_farther(failure, failure_))) return Branch::kFailed;
     progress_ = progress;
     failure_ = std::move(failure);
     failed_in_ = cell;
-    if (request_.is_task) failure_.step = step;
+    if (request_.is_task) failure_.step = request_.given_step(step);
     return Branch::kFailed;
   }
 
@@ -118,10 +128,13 @@ class TaskSearch {
     const Outcome<std::vector<Resting>> resting = validator.problem.check_start(validator.workspace, deadline_);
     if (const auto* failure = std::get_if<Failure>(&resting)) return *failure;
     validator.admit(std::get<0>(resting));
-    move.is_plain = !vet_ && !request_.is_task && std::get<0>(resting).empty() && !validator.has_constraints();
+    move.is_plain = !vet_ && !request_.is_task && std::get<0>(resting).empty() && !validator.has_constraints() &&
+                    validator.problem.speed_limits.empty();
     if (step > 0 || !is_moving(request_.start) || !request_.can_start_moving()) return move;
     // Rates that may be noise are taken over exactly if they can be.
     const TrajectoryPoint clean = without_noise(cell.group(), request_.start);
+    if (is_moving(clean)) move.entry = clean;
+    if (std::ranges::all_of(validator.problem.goals, &ResolvedGoal::is_line)) return move;
     Outcome<Braking> braking = find_braking(validator, is_moving(clean) ? clean : request_.start);
     if (const auto* failure = std::get_if<Failure>(&braking)) return is_moving(clean) ? Outcome<Move>(*failure) : move;
     move.braking = std::move(std::get<Braking>(braking));
@@ -134,49 +147,53 @@ class TaskSearch {
     if (const auto* failure = std::get_if<Failure>(&begun)) return fail(step, cell, *failure);
     const auto& move = std::get<Move>(begun);
     const std::vector<ResolvedGoal>& goals = move.validator->problem.goals;
-    std::vector<std::size_t> lines;
+    std::vector<std::size_t> followed;
     std::vector<std::size_t> others;
-    for (std::size_t i = 0; i < goals.size(); ++i) (goals[i].line_speed ? lines : others).push_back(i);
-    const Branch by_line = lines.empty() ? Branch::kFailedFromAnywhere : try_lines(move, lines);
-    if (by_line == Branch::kSolved || others.empty()) return by_line;
+    for (std::size_t i = 0; i < goals.size(); ++i) (goals[i].following ? followed : others).push_back(i);
+    const Branch by_following = followed.empty() ? Branch::kFailedFromAnywhere : try_following(move, followed);
+    if (by_following == Branch::kSolved || others.empty()) return by_following;
     const Branch otherwise = try_ends(move, others);
-    return otherwise == Branch::kFailedFromAnywhere ? by_line : otherwise;
+    return otherwise == Branch::kFailedFromAnywhere ? by_following : otherwise;
   }
 
-  /// Nearest first, since a list of grasps is usually reached from the matching one of a list of approaches.
-  Branch try_lines(const Move& move, std::vector<std::size_t>& goals) {
+  /// Lines nearest first, since a list of grasps is usually reached from the matching one of a list of approaches.
+  Branch try_following(const Move& move, std::vector<std::size_t>& goals) {
     const MoveProblem& problem = move.validator->problem;
-    std::vector<double> distance(problem.goals.size());
-    for (const std::size_t goal : goals) {
-      const ResolvedPose& aim = problem.goals[goal].poses.front();
-      const ToolChain chain = aim.tool.chain(problem.group());
-      const Line line(aim, chain, chain.pose(problem.start.data()), to_rigid(aim.pose.X_WL));
-      distance[goal] = line.length() + 0.2 * line.angle();
+    if (goals.size() > 1) {
+      std::vector<double> distance(problem.goals.size());
+      for (const std::size_t goal : goals) distance[goal] = distance_to(problem, problem.goals[goal]);
+      std::ranges::stable_sort(goals, {}, [&distance](std::size_t goal) { return distance[goal]; });
     }
-    std::ranges::stable_sort(goals, {}, [&distance](std::size_t goal) { return distance[goal]; });
     // Where the move before can choose again, that is likelier to help than a farther line.
     if (had_choice_ && move.step > 0) goals.resize(std::min<std::size_t>(goals.size(), std::size_t{1} << round_));
     for (const std::size_t goal : goals) {
-      Outcome<LinePath> followed = follow_line(*move.validator, problem.goals[goal]);
-      if (const auto* failure = std::get_if<Failure>(&followed)) {
-        fail(move.step, problem.cell, *failure);
-        continue;
+      const auto follower = std::make_unique<PathFollower>(*move.validator, goal, options_.posture, move.entry, round_);
+      while (std::optional<FollowedPath> followed = follower->next()) {
+        Branch branch = solve_later_steps(move, followed->path.points().back().positions);
+        if (branch == Branch::kSolved) branch = approach(move, std::move(*followed));
+        if (branch != Branch::kFailed || is_spent()) return branch;
       }
-      MovePath path{goal};
-      for (const TrajectoryPoint& knot : path.line.emplace(std::move(std::get<LinePath>(followed))).path.points())
-        path.corners.push_back(knot.positions);
-      Branch branch = solve_later_steps(move, path.corners.back());
-      if (branch == Branch::kSolved) branch = finish(move, std::move(path), nullptr);
-      if (branch != Branch::kFailed || is_spent()) return branch;
+      if (const auto& failure = follower->failure()) fail(move.step, problem.cell, *failure);
+      had_choice_ = had_choice_ || follower->is_hopeful();
+      is_hopeful_ = is_hopeful_ || follower->is_hopeful();
     }
     return Branch::kFailed;
+  }
+
+  [[gnu::noinline]] Branch approach(const Move& move, FollowedPath followed) {
+    const Config first = followed.path.points().front().positions;
+    if (first == move.validator->problem.start && (followed.entry || !move.entry))
+      return finish(move, {followed.goal, {first}, std::move(followed)}, nullptr);
+    const auto end = std::make_shared<GoalSampler>(*move.validator, GoalSampler::End{first, followed.goal, 0});
+    return search(move, end, std::move(followed));
   }
 
   Branch try_ends(const Move& move, const std::vector<std::size_t>& goals) {
     MotionValidator& validator = *move.validator;
     const auto is_pose = [&validator](std::size_t goal) { return !validator.problem.goals[goal].joints; };
     had_choice_ = had_choice_ || std::ranges::any_of(goals, is_pose);
-    const auto sampler = std::make_shared<GoalSampler>(validator, goals, options_.posture, round_);
+    const auto sampler =
+        std::make_shared<GoalSampler>(validator, validator.problem.goals, goals, options_.posture, round_);
     const int max_rounds = is_alone() ? std::numeric_limits<int>::max() : 8 << (2 * std::min(round_, 6));
     if (const auto failure = sampler->find_first(2 << std::min(round_, 5), max_rounds)) {
       fail(move.step, validator.problem.cell, *failure);
@@ -204,22 +221,26 @@ class TaskSearch {
     return solve(move.step + 1, next);
   }
 
-  Branch search(const Move& move, const std::shared_ptr<GoalSampler>& ends) {
-    const std::int64_t tries = is_alone() ? std::numeric_limits<std::int64_t>::max() : kFirstTries << round_;
+  /// It and `finish` are kept out of line, so that their large values take no room on the way down.
+  [[gnu::noinline]] Branch search(const Move& move, const std::shared_ptr<GoalSampler>& ends,
+                                  std::optional<FollowedPath> followed = {}) {
+    const std::int64_t tries =
+        is_alone() && !followed ? std::numeric_limits<std::int64_t>::max() : kFirstTries << round_;
     Outcome<MovePath> path = find_move_path(*move.validator, *ends, move.braking, options_.planner, {tries});
     const auto* failure = std::get_if<Failure>(&path);
     had_choice_ = had_choice_ || failure == nullptr || failure->kind == FailureKind::kNoPath;
     if (failure != nullptr) return fail(move.step, move.validator->problem.cell, *failure, true);
+    std::get<MovePath>(path).followed = std::move(followed);
     return finish(move, std::move(std::get<MovePath>(path)), ends);
   }
 
-  Branch finish(const Move& move, MovePath path, std::shared_ptr<GoalSampler> ends) {
+  [[gnu::noinline]] Branch finish(const Move& move, MovePath path, std::shared_ptr<GoalSampler> ends) {
     MotionValidator& validator = *move.validator;
     const auto began = Clock::now();
     Outcome<TimedMove> timed =
         request_.claim == Claim::kPath
             ? TimedMove{through_corners(validator.problem.group().joint_names(), path.corners), {}}
-            : time_move(validator, path, !move.is_plain || path.line);
+            : time_move(validator, path, !move.is_plain);
     timing_us_ += microseconds_since(began);
     if (auto* failure = std::get_if<Failure>(&timed)) {
       if (request_.is_task) failure->time.reset();  // The moves before it are not timed yet.
@@ -263,7 +284,7 @@ Outcome<MovePath> find_move_path(MotionValidator& validator, GoalSampler& ends, 
   // Resting contacts come from later steps, and so with a single end.
   const GoalSampler::End end = ends.ends().front();
   std::optional<GoalSampler> entry;
-  if (from != end.q && !(arriving.parts.empty() && arriving.grasps.empty())) {
+  if (from != end.q && arriving.has_parts()) {
     const Outcome<Config> escape = find_escape(validator, end.q, arriving);
     if (const auto* failure = std::get_if<Failure>(&escape)) return placed(FailurePlace::kGoal, *failure);
     entry.emplace(validator, GoalSampler::End{std::get<Config>(escape), end.goal, 0});

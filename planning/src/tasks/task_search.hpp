@@ -7,10 +7,10 @@
 
 namespace clearway::detail {
 struct PlannedMove {
-  std::size_t step;
+  std::size_t step;  ///< Among the plain steps, as in the events.
   bool stop;
   std::shared_ptr<MotionValidator> validator;
-  std::shared_ptr<GoalSampler> ends;  ///< Where it may end with no harm to later steps. Null for a straight move.
+  std::shared_ptr<GoalSampler> ends;  ///< Where its free part may end with no harm to later steps. Null if it has none.
   MovePath path;
   TimedMove timed;
 };
@@ -39,5 +39,6 @@ struct TaskSearchResult {
 
 /// The segments of a planned task. Wherever that is quicker, one move passes through its goal into the next without
 /// stopping, until `deadline`.
-[[nodiscard]] std::vector<Segment> join_moves(const PlannedTask& task, const Deadline& deadline);
+[[nodiscard]] std::vector<Segment> join_moves(const Request& request, const PlannedTask& task,
+                                              const Deadline& deadline);
 }  // namespace clearway::detail

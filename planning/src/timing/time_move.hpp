@@ -2,7 +2,7 @@
 #include <span>
 
 #include "clearway/trajectory/internal/grid_motion.hpp"
-#include "planning/src/cartesian/follow_line.hpp"
+#include "planning/src/cartesian/path_follower.hpp"
 
 namespace clearway::detail {
 /// How a move that begins in motion comes to rest, proved.
@@ -17,15 +17,19 @@ struct Braking {
 /// The way that a move goes, with no timing.
 struct MovePath {
   std::size_t goal = 0;
-  Path corners{};  ///< From where any braking ends. For a straight move, configurations along the line.
-  std::optional<LinePath> line{};
+  Path corners{};  ///< Of its free part, from where any braking ends. Only the start, if it has none.
+  std::optional<FollowedPath> followed{};  ///< What comes after that.
   std::optional<Braking> braking{};
-  std::optional<ContactTable> clear_table{};  ///< The clearance that a path which is not straight keeps.
+  std::optional<ContactTable> clear_table{};  ///< The clearance that the free part keeps.
+
+  /// Those corners, and the knots of what is followed.
+  [[nodiscard]] Path configurations() const;
 };
 
 struct TimedMove {
-  Trajectory trajectory;           ///< It ends at rest.
-  std::optional<GridMotion> grid;  ///< What it was made from, if more shortcuts may make that quicker.
+  Trajectory trajectory;                      ///< It ends at rest.
+  std::optional<GridMotion> grid;             ///< Its free part, if more shortcuts may make that quicker.
+  std::optional<FollowTimes> follow_times{};  ///< For a path goal.
 };
 
 /// Times a path within every limit.
@@ -34,14 +38,15 @@ struct TimedMove {
 [[nodiscard]] Outcome<TimedMove> time_move(MotionValidator& validator, const MovePath& path, bool vet,
                                            std::optional<GridMotion> grid = {});
 
-/// A trajectory near a path that is not straight, which is still to be proved.
+/// A trajectory near a free path, which is still to be proved.
 /// @param first, last  The states at its ends. Null leaves an end as it is.
 [[nodiscard]] Trajectory pass_through(MotionValidator& validator, const MovePath& path, const TrajectoryPoint* first,
                                       const TrajectoryPoint* last);
-/// Times a line within the tool's speed and every limit.
-[[nodiscard]] Trajectory time_line(const MotionValidator& validator, const LinePath& line, const Passing& passing);
+/// Times a line or a path within the tool's speed and every limit. An end that is passed is not at rest.
+[[nodiscard]] TimedPath time_followed(const MotionValidator& validator, const FollowedPath& followed, bool pass_start,
+                                      bool pass_end);
 
-/// `slow_down`, with the problem's torque limits.
+/// `slow_down`, with the problem's limits on torque and on links' speeds.
 [[nodiscard]] Trajectory within_limits(const MotionValidator& validator, const Trajectory& trajectory,
                                        std::vector<double>* marks = nullptr);
 }  // namespace clearway::detail

@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,13 @@ struct Margin {
   double distance = 0;  ///< Metres.
 };
 
+/// A box (Z) that all that moves must stay inside. What is outside it is an obstacle by this name.
+struct Zone {
+  static constexpr const char* kName = "zone";
+  Box box{};
+  Pose X_WZ = Pose::Identity();
+};
+
 /// What surrounds a robot. A value: a checker or a plan takes a snapshot, which later edits do not reach.
 /// A mesh or a cloud is prepared once, when it is first used, for all its copies in every world.
 /// Edits throw InputError for an empty or unknown name, or a size, pose, mass or margin that is not valid, and then
@@ -59,6 +67,7 @@ class World {
   void set_margin(std::string first, std::string second, double margin);
   /// The clearance between parts of the robot that a planned joint moves against each other. Default 0.
   void set_self_margin(double margin);
+  void set_zone(std::optional<Zone> zone);
 
   [[nodiscard]] const std::vector<Obstacle>& obstacles() const { return obstacles_; }
   [[nodiscard]] const std::vector<AttachedBody>& attached() const { return attached_; }
@@ -66,6 +75,7 @@ class World {
   [[nodiscard]] double margin() const { return margin_; }
   [[nodiscard]] const std::vector<Margin>& margins() const { return margins_; }
   [[nodiscard]] double self_margin() const { return self_margin_; }
+  [[nodiscard]] const std::optional<Zone>& zone() const { return zone_; }
 
  private:
   std::vector<Obstacle> obstacles_;
@@ -74,5 +84,6 @@ class World {
   double margin_ = 0;
   std::vector<Margin> margins_;
   double self_margin_ = 0;
+  std::optional<Zone> zone_;
 };
 }  // namespace clearway

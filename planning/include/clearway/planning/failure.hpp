@@ -34,6 +34,8 @@ enum class FailureKind {
   kNotAtGripper,
   kOutOfTime,
   kCancelled,
+  kOffPath,
+  kTooSlow,  ///< Under a path's `min_speed`.
 };
 
 /// What it is wrong with. Later releases may add values.
@@ -48,6 +50,7 @@ enum class FailurePlace {
   kBraking,       ///< From a moving start.
   kTrajectory,    ///< One that was given.
   kPlannedCurve,  ///< The planner's own trajectory.
+  kToolPath,      ///< A path goal that is being planned.
 };
 
 /// As in result files: "contact", "position_limit", "start" and so on.

@@ -45,9 +45,12 @@ class Planner {
   /// It must have the group's joints, in any order.
   [[nodiscard]] CheckResult check(const World& world, const Trajectory& trajectory,
                                   const CheckOptions& options = {}) const;
-  /// As above, and also that it begins at `start` at time 0 and ends at rest at one of `goals`, by a line if that asks
-  /// for one.
+  /// As above, and also that it begins at `start` at time 0 and ends at rest at one of `goals`, by a line or a path if
+  /// that asks for one.
   [[nodiscard]] CheckResult check(const World& world, const Trajectory& trajectory, ConfigView start,
+                                  const std::vector<Goal>& goals, const CheckOptions& options = {}) const;
+  /// As above, for a motion whose one arrival says which path it follows, and when.
+  [[nodiscard]] CheckResult check(const World& world, const Motion& motion, ConfigView start,
                                   const std::vector<Goal>& goals, const CheckOptions& options = {}) const;
   /// As above, for the segments of a task.
   [[nodiscard]] CheckResult check_task(const World& world, const std::vector<Segment>& segments, ConfigView start,

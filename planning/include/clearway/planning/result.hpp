@@ -32,10 +32,11 @@ enum class Status {
   kCannotStop,       ///< No way was found to brake from a moving start.
   kCollision,        ///< This and the rest are faults in a given trajectory or path, or in a gripper's sweep.
   kLimitBreach,
-  kConstraintBreach,  ///< Of a tilt, a line or the speed along it.
+  kConstraintBreach,  ///< Of a tilt, a line, a path or a link's speed.
   kWrongStart,
   kWrongEnd,
-  kNotAtGripper,  ///< A step attaches a part that is somewhere else.
+  kNotAtGripper,     ///< A step attaches a part that is somewhere else.
+  kPathNotFollowed,  ///< A path goal meets a singularity, a limit or an obstacle, or cannot keep its `min_speed`.
 };
 /// As in result files: "success", "start_in_collision" and so on.
 [[nodiscard]] std::string_view to_string(Status status);
@@ -46,7 +47,7 @@ struct PlanStats {
   double path_us = 0;      ///< From the request to a shortened path that is proved free.
   double total_us = 0;     ///< From the request to the proved trajectory.
   double path_length = 0;  ///< Euclidean, in joint space.
-  double duration = 0;     ///< Of the motion, in seconds.
+  double duration = 0;     ///< Of the motion, or of a task with its events, in seconds.
 };
 
 /// A pair of which a proof asked less than usual for a while, such as a part and its table. See docs/contacts.md.
@@ -65,7 +66,7 @@ struct PlanResult {
   std::string message{};  ///< Why it failed: which links, obstacle or joint, and by how much.
   std::vector<std::string> joint_names{};
   /// Corners of a proved path of straight motions, with no timing. After a moving start it begins where braking would
-  /// end. For a straight move it holds configurations along the line.
+  /// end. It also holds configurations along a line or a tool path.
   std::vector<Config> path{};
   std::optional<Trajectory> trajectory{};    ///< The proved curve. Present on success, unless `path_only` was set.
   std::size_t goal_index = 0;                ///< Which of the goals was reached.
@@ -75,6 +76,7 @@ struct PlanResult {
   std::shared_ptr<const detail::Snapshot> snapshot{};  ///< Where a task failed, which `view` shows.
   std::optional<Failure> failure{};                    ///< What `message` says, as data.
   std::vector<RestingContact> resting_contacts{};      ///< Those that the proof relied on.
+  std::optional<FollowTimes> follow_times{};           ///< If the goal that was reached is a path.
 
   /// True only if a goal is reached and the motion is proved.
   explicit operator bool() const { return status == Status::kSuccess; }
@@ -97,7 +99,7 @@ struct TorquePeak {
   std::optional<double> limit{};  ///< The group's, or else the model's effort.
 };
 
-/// In a task, times count from its beginning, with no time for events.
+/// In a task, times count from its beginning.
 struct CheckResult {
   Status status = Status::kNotProved;
   std::string message{};                      ///< The first fault.

@@ -40,9 +40,10 @@ struct Scene {
   std::vector<std::string> warnings{};  ///< What had to be assumed about its meshes.
   std::vector<Margin> margins{};
   double self_margin = 0;
+  std::optional<Zone> zone{};
 };
 
-/// Reads a scene file and the meshes of its bodies.
+/// Reads a scene file with the meshes of its bodies and the tables of its paths.
 /// @throws InputError with the file and the key. Safe to call from any number of threads.
 [[nodiscard]] Scene read_scene(const std::filesystem::path& file);
 

@@ -16,6 +16,8 @@ class BodyIndex {
 
   [[nodiscard]] bool is_obstacle(BodyId body) const { return body >= first_obstacle_; }
   [[nodiscard]] bool is_attached(BodyId body) const { return body >= first_attached_ && !is_obstacle(body); }
+  /// Whether it is what lies outside the world's zone.
+  [[nodiscard]] bool is_zone(BodyId body) const { return has_zone_ && is_obstacle(body) && name(body) == Zone::kName; }
   [[nodiscard]] BodyId first_obstacle() const { return first_obstacle_; }
   /// The link that a body of the robot is, or rides on.
   [[nodiscard]] std::size_t link(BodyId body) const;
@@ -32,6 +34,7 @@ class BodyIndex {
   [[nodiscard]] std::size_t slot_of(std::string_view name) const;
 
   Robot robot_;
+  bool has_zone_;
   BodyId first_attached_;
   BodyId first_obstacle_{};
   std::vector<std::string> names_;  ///< From the first attached body on.

@@ -18,6 +18,8 @@ inline constexpr std::size_t kLongestCloudLine = std::size_t{1} << 20U;  ///< By
 inline constexpr std::size_t kMaxLinks = 10'000;
 inline constexpr std::size_t kMaxObstacles = 200'000;
 inline constexpr std::size_t kMaxTrajectoryPoints = 500'000;  ///< No JSON list or object may be longer.
+inline constexpr std::size_t kMaxPathPoses = 500'000;
+inline constexpr double kLongestPath = 5'000;  ///< Metres, of a tool path.
 inline constexpr std::size_t kMaxProblems = 1'000'000;
 
 inline constexpr std::size_t kDeepestXml = 90;  ///< tinyxml2 itself stops short of 100.

@@ -36,8 +36,12 @@ struct FrameTree {
   /// Writes X_RF for every frame.
   void forward(const double* q, Rigid* X_RF) const;
 
-  /// The frames on the way from the root to one of them, without the root.
-  [[nodiscard]] std::vector<MovingFrame> chain_to(int frame) const;
+  /// The joints on the way from one link (B) to another (L). Each frame is the parent of the next, and B of the first.
+  struct Chain {
+    std::vector<MovingFrame> frames;
+    Rigid X_FL;  ///< In the last frame, or in B if there is none.
+  };
+  [[nodiscard]] Chain chain_between(std::size_t base, std::size_t link) const;
 
   int variables = 0;
   std::vector<MovingFrame> frames;

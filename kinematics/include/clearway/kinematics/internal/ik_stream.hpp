@@ -3,16 +3,19 @@
 #include <memory>
 #include <vector>
 
+#include "clearway/kinematics/internal/rigid.hpp"
 #include "clearway/kinematics/inverse.hpp"
 
 namespace clearway::detail {
 /// @throws InputError if a tolerance, the pose or the free axis is malformed.
 void require_valid(const PoseGoal& goal);
+/// The same goal, no longer relative to the pose that its link has now.
+[[nodiscard]] PoseGoal absolute(PoseGoal goal, const Rigid& X_WL);
 /// The group's position limits, narrowed to the goal's bounds. @throws InputError if those are malformed, or leave
 /// nothing.
 [[nodiscard]] std::pair<Config, Config> bounds_of(const JointGroup& group, const PoseGoal& goal);
 
-/// An endless, repeatable supply of IK solutions for one goal. Belongs to one thread.
+/// An endless, repeatable supply of IK solutions for one goal that is not relative. Belongs to one thread.
 class IkStream {
  public:
   /// @param X_LT  The goal is for this frame on its link.

@@ -9,13 +9,18 @@ namespace clearway::detail {
 /// group, and are not checked.
 class ToolChain {
  public:
+  /// @param base  A link that stands for W, and may move. Empty for the world itself.
   /// @throws InputError if there is no such link.
-  ToolChain(const JointGroup& group, std::string_view link, const Pose& X_LT);
+  ToolChain(const JointGroup& group, std::string_view link, const Pose& X_LT, std::string_view base = {});
 
+  /// The places in the group of the joints that move T in W, in rising order.
+  [[nodiscard]] std::vector<Eigen::Index> joints() const;
   /// X_WT
   [[nodiscard]] Rigid pose(const double* q) const;
   /// As above, and the Jacobian of T in W.
   Rigid pose(const double* q, Jacobian& jacobian) const;
+  /// That of T's origin in W.
+  [[nodiscard]] Vec3 velocity(const double* q, const double* v) const;
 
   struct Acceleration {
     double origin;  ///< Of T's origin.

@@ -1,18 +1,21 @@
 #pragma once
 #include <Eigen/Geometry>
 
+#include "clearway/core/pose.hpp"
 #include "clearway/kinematics/internal/rigid.hpp"
 
 // Rotations as vectors, whose length is the angle.
 namespace clearway::detail {
 inline Eigen::Vector3d to_eigen(const Vec3& v) { return {v.x, v.y, v.z}; }
+inline Pose to_pose(const Rigid& X) {
+  Pose pose = Pose::Identity();
+  pose.affine() << X.x.x, X.y.x, X.z.x, X.p.x, X.x.y, X.y.y, X.z.y, X.p.y, X.x.z, X.y.z, X.z.z, X.p.z;
+  return pose;
+}
 
 /// The turn that takes the axes of `from` onto those of `to`.
 inline Eigen::Vector3d turn_between(const Rigid& from, const Rigid& to) {
-  const Rigid X = relative(from, to);
-  Eigen::Matrix3d R;
-  R << X.x.x, X.y.x, X.z.x, X.x.y, X.y.y, X.z.y, X.x.z, X.y.z, X.z.z;
-  const Eigen::AngleAxisd turn(R);
+  const Eigen::AngleAxisd turn(Eigen::Matrix3d(to_pose(relative(from, to)).linear()));
   return turn.angle() * to_eigen(from.rotate(to_vec3(turn.axis())));
 }
 

@@ -11,6 +11,11 @@ struct JointDrive {
   double offset = 0;
 };
 
+/// The joint whose value sets this one: the one that it mimics, or itself.
+[[nodiscard]] inline const std::string& driver_of(const Joint& joint) {
+  return joint.mimic ? joint.mimic->joint : joint.name;
+}
+
 /// One for each of `group.robot().joints()`.
 [[nodiscard]] std::vector<JointDrive> joint_drives(const JointGroup& group);
 }  // namespace clearway::detail

@@ -13,8 +13,8 @@ namespace clearway::detail {
 /// A value. Copies share a cache of immutable models, and so belong to one thread.
 class CellState {
  public:
-  /// `world` must outlive it and its copies.
-  CellState(const CollisionModel& model, const World& world, Config start);
+  /// `world` must outlive it and its copies. Its rules may name bodies that `task` adds.
+  CellState(const CollisionModel& model, const World& world, Config start, const std::vector<TaskStep>& task = {});
 
   /// The task's own, as it began.
   [[nodiscard]] const JointGroup& group() const { return models_->front().group(); }
@@ -25,7 +25,7 @@ class CellState {
   [[nodiscard]] const JointValues& set_joints() const { return set_; }
   [[nodiscard]] Config config(const std::vector<std::string>& joint_names) const;
   [[nodiscard]] Pose link_pose(const std::string& link) const;
-  /// The grasps that have been let go.
+  /// The grasps that have been let go since the gripper last took a part.
   [[nodiscard]] const std::vector<AttachStep>& released() const { return released_; }
 
   /// These joints, with the limits of the task's group, and the others held where they now are.
@@ -33,7 +33,10 @@ class CellState {
   /// That model in this world. @throws Interrupted
   [[nodiscard]] std::shared_ptr<const PreparedWorld> prepare(const CollisionModel& model,
                                                              const Deadline& deadline) const;
-  /// The joints that a step moves: for an attach or a detach, the task's. @throws InputError if it may not move them.
+  /// Whether a link, an obstacle or an attached body has that name.
+  [[nodiscard]] bool has(const std::string& name) const;
+  /// The joints that a plain step moves: for an event other than a set, the task's. @throws InputError if it may not
+  /// move them.
   [[nodiscard]] std::vector<std::string> joints_of(const TaskStep& step) const;
 
   void move_to(const std::vector<std::string>& joint_names, const Config& q);
@@ -43,10 +46,16 @@ class CellState {
  private:
   Pose attach(const AttachStep& step);
   Pose detach(const DetachStep& step);
-  /// A copy of the world without a body, which keeps the rules that name it. It becomes this state's.
+  Pose add(const Obstacle& body);
+  /// A copy of the world, which becomes this state's.
+  World& edit();
+  /// The same without a body, and without the rules that name it.
   World& take_out(const std::string& name);
+  /// Gives a body that has come in the rules that it has with all that is there.
+  void restore_rules(const std::string& name, World& world) const;
 
   std::shared_ptr<std::vector<CollisionModel>> models_;  ///< The task's own is first.
+  const World* first_world_;                             ///< It has all the rules.
   std::shared_ptr<const World> world_;
   /// For the task's group. Shared by the states that differ only in `q_`.
   std::shared_ptr<std::shared_ptr<const PreparedWorld>> prepared_;

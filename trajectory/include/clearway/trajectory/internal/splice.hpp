@@ -14,6 +14,8 @@ namespace clearway::detail {
 [[nodiscard]] Trajectory slice(const Trajectory& trajectory, double from, double to);
 /// One curve after another. `second` must begin at time 0, in the state in which `first` ends.
 [[nodiscard]] Trajectory joined(const Trajectory& first, const Trajectory& second);
+/// A curve that begins with the rates of `state`, and has lost the difference after about so many seconds.
+[[nodiscard]] Trajectory taking_over(const Trajectory& trajectory, const TrajectoryPoint& state, double seconds);
 /// The straight motions between corners, as a curve that rests at corner i at time i.
 [[nodiscard]] Trajectory through_corners(const std::vector<std::string>& joint_names,
                                          const std::vector<Config>& corners);
