@@ -16,8 +16,8 @@ ToolChain::ToolChain(const JointGroup& group, std::string_view link, const Pose&
 
 std::vector<Eigen::Index> ToolChain::joints() const {
   std::vector<Eigen::Index> places;
-  for (Eigen::Index j = 0; j < variables_; ++j) {
-    if (std::ranges::count(frames_, j, &MovingFrame::variable) > 0) places.push_back(j);
+  for (const MovingFrame& frame : frames_) {
+    if (std::ranges::count(places, frame.variable) == 0) places.push_back(frame.variable);
   }
   return places;
 }

@@ -12,6 +12,7 @@ namespace clearway::detail {
 namespace {
 /// A route is smoothed at most so many times, each time closer to it where the last went wrong.
 constexpr int kSmoothings = 6;
+constexpr double kPastDeadEnd = 0.02;  // In places.
 /// A moving start is taken over in the first of these times, in seconds, that keeps to the path and the limits.
 constexpr std::array kTakeovers{0.1, 0.05, 0.2, 0.4, 0.025};
 
@@ -108,30 +109,37 @@ void PathFollower::add_lines() {
 }
 
 void PathFollower::search() {
-  const auto& [path, from_start] = attempts_.front();
+  const auto [path, from_start, place] = attempts_.front();
   const ToolFrame& tool = goal_.poses.front().tool;
   tracker_.emplace(validator_, tool, *path);
   std::vector<GoalSampler::End> roots{{problem_.start, 0, 0}};
   if (!from_start) {
-    ResolvedPose first = goal_.poses.front();
-    first.pose.X_WL = to_pose(path->pose(0));
-    first.pose.position_tolerance /= 2;
-    first.pose.orientation_tolerance /= path->bound_freedoms() > 3 ? 2 : 1;
-    const std::vector<ResolvedGoal> goals{{.poses = {first}}};
+    ResolvedPose pose = goal_.poses.front();
+    pose.pose.X_WL = to_pose(path->pose(place));
+    pose.pose.position_tolerance /= 2;
+    pose.pose.orientation_tolerance /= path->bound_freedoms() > 3 ? 2 : 1;
+    const std::vector<ResolvedGoal> goals{{.poses = {pose}}};
     GoalSampler sampler(validator_, goals, {0}, posture_, round_);
     had_choice_ = true;
     if (auto failure = sampler.find_first(4 << round_, 16 << (2 * round_))) {
       if (failure->place == FailurePlace::kRequest) throw Interrupted();
-      had_choice_ = round_ == 0 || sampler.is_hopeful();
-      return note({0, *failure});
+      // No route can pass a pose that has no solution.
+      had_choice_ = round_ < 2 || sampler.is_hopeful();
+      if (place == 0) note({0, *failure});
+      return;
     }
     roots = sampler.ends();
   }
-  Routes routes = find_routes(*tracker_, tool.name, roots,
-                              {round_, !following_.path && round_ == 0, !from_start, following_.speed});
+  const bool may_touch = from_start || problem_.arriving.has_parts() || round_ == kLastRound;
+  Routes routes = find_routes(*tracker_, tool.name, place, roots,
+                              {round_, !following_.path && round_ == 0, from_start, may_touch, following_.speed});
   had_choice_ = had_choice_ || routes.had_choice;
-  if (routes.found.empty()) note(routes.farthest);
   std::ranges::move(routes.found, std::back_inserter(routes_));
+  if (routes.farthest.place < 0) return;
+  note(routes.farthest);
+  // Few branches pass a bottleneck, so they are more easily found from there.
+  if (!from_start && place == 0)
+    attempts_.push_back({path, false, std::min(routes.farthest.place + kPastDeadEnd, path->end())});
 }
 
 std::optional<FollowedPath> PathFollower::next() {
@@ -149,12 +157,13 @@ std::optional<FollowedPath> PathFollower::next() {
 }
 
 std::optional<FollowedPath> PathFollower::refine(const Route& route) {
-  const auto& [tool_path, from_start] = attempts_.front();
+  const ToolPath& tool_path = *attempts_.front().path;
+  const bool from_start = attempts_.front().from_start;
   const PoseGoal& last = goal_.poses.front().pose;
   const bool is_greedy = !following_.path && round_ == 0;
   PathSmoother smoother(*tracker_, route, following_.speed, from_start,
-                        {std::min(last.position_tolerance, tool_path->tolerance().position),
-                         std::min(last.orientation_tolerance, tool_path->tolerance().orientation)});
+                        {std::min(last.position_tolerance, tool_path.tolerance().position),
+                         std::min(last.orientation_tolerance, tool_path.tolerance().orientation)});
   DeadEnd end;
   for (int i = 0; i < kSmoothings; ++i) {
     const Trajectory path = smoother.solve();

@@ -33,10 +33,11 @@ class PathFollower {
   [[nodiscard]] bool is_hopeful() const { return had_choice_ && round_ < kLastRound; }
 
  private:
-  static constexpr int kLastRound = 4;
+  static constexpr int kLastRound = 5;
   struct Attempt {
     std::shared_ptr<const ToolPath> path;
     bool from_start;
+    double place = 0;  ///< Where the search begins, if it need not be at the start.
   };
 
   void add_lines();

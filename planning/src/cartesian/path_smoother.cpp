@@ -57,7 +57,7 @@ PathSmoother::Knot PathSmoother::make_knot(double place, Config q) {
   const ToolPath& path = tracker_.path;
   const Rigid target = path.pose(place);
   Config settled = q;
-  double share = tracker_.settle(settled, target, 0.05);
+  double share = tracker_.settle(settled, target, 0.05, tracker_.ease);
   if (share <= Tracker::kMaxShare && (settled - q).cwiseAbs().maxCoeff() < kLongestStep) {
     q = std::move(settled);
   } else {

@@ -24,6 +24,7 @@ constexpr int kFirstWidth = 5;
 /// The most that a joint drifts in one stage, and the least by which two nodes differ, in radians.
 constexpr double kLongestDrift = 0.9;
 constexpr double kDistinct = 0.15;
+constexpr double kExternalEase = 10;
 
 // Costs are in seconds, as a move's are.
 constexpr double kUsableSpeed = 0.6;  // The share of a joint's limit beyond which the tool may have to slow down.
@@ -33,12 +34,18 @@ constexpr double kNearLimit = 0.15;  // Radians. A metre at a limit, or within t
 constexpr double kAtLimit = 3;
 constexpr double kNearObstacle = 4;
 
+/// How an edge spends the spare joints.
+struct Strategy {
+  Config drift;  ///< For one of place.
+  Config ease;
+};
+
 struct Node {
   int parent;
-  Route way;  ///< On from the parent's last waypoint.
-  Config drift;
+  Route way;                         ///< On from the parent's last waypoint.
+  std::optional<Strategy> strategy;  ///< None for the least motion.
   double cost;
-  int blocked = 0;  ///< Waypoints so far. Some must be, where a part rests on its table.
+  int blocked = 0;  ///< Waypoints so far.
 
   [[nodiscard]] const Config& q() const { return way.back().q; }
 };
@@ -53,42 +60,61 @@ class RouteSearch {
         options_(options),
         has_spare_(std::ssize(tracker.joints) > path_.bound_freedoms() ||
                    path_.tolerance().orientation > 4 * ToolPath::kLineTolerance.orientation),
-        width_(options.greedy ? 1 : kFirstWidth << options.round),
-        stations_(
-            std::max(4, static_cast<int>(std::ceil(path_.end() / kStationSpacing * (options.round < 2 ? 1 : 2))))),
-        stage_(std::min(kStationsInStage * (options.round < 2 ? 1 : 2), (stations_ + 2) / 3)) {}
+        width_(options.greedy ? 1 : kFirstWidth << options.round) {}
 
-  Routes run(const std::vector<GoalSampler::End>& roots) {
+  Routes run(double place, const std::vector<GoalSampler::End>& roots) {
     std::vector<Node> layer;
     layer.reserve(roots.size());
-    for (const GoalSampler::End& root : roots)
-      layer.push_back({-1, {{0, root.q}}, Config::Zero(root.q.size()), root.cost});
+    for (const GoalSampler::End& root : roots) layer.push_back({-1, {{place, root.q}}, {}, place > 0 ? 0 : root.cost});
+    if (place > 0) {
+      layer = sweep(std::move(layer), place, 0);
+      for (Node& node : layer) {
+        node.cost += problem_.least_time(problem_.start, node.q());
+        node.strategy.reset();
+        std::ranges::reverse(node.way);
+      }
+      if (layer.empty()) return {{}, {}, true};
+    }
+    layer = sweep(std::move(layer), place, path_.end());
+    Routes routes{{}, layer.empty() ? explain() : DeadEnd(), had_choice_ || has_spare_};
+    layer.resize(std::min<std::size_t>(layer.size(), 2 + 2 * options_.round));
+    for (Node& node : layer) routes.found.push_back(std::move(node.way));
+    return routes;
+  }
+
+ private:
+  /// Takes a layer from one place to another. Returns those that arrive, the cheapest first, each with its whole way.
+  std::vector<Node> sweep(std::vector<Node> layer, double from, double to) {
+    const double spacing = kStationSpacing / (options_.round < 2 ? 1 : 2);
+    const int stations = std::max(4, static_cast<int>(std::ceil(std::abs(to - from) / spacing)));
+    const int stage = std::min(kStationsInStage / (options_.round % 2 == 1 && has_spare_ ? 2 : 1), (stations + 2) / 3);
+    stage_length_ = std::max(std::abs(to - from) * stage / stations, kStationSpacing);
+    lost_.reset();
+    nodes_.clear();
     std::size_t first = keep(layer, 2 * width_);
-    for (int station = 0; station < stations_ && first < nodes_.size(); station += stage_) {
+    for (int station = 0; station < stations && first < nodes_.size(); station += stage) {
       targets_.clear();
-      for (int i = station + 1; i <= std::min(station + stage_, stations_); ++i) {
-        const double place = path_.end() * i / stations_;
+      for (int i = station + 1; i <= std::min(station + stage, stations); ++i) {
+        const double place = std::lerp(from, to, 1.0 * i / stations);
         targets_.emplace_back(place, path_.pose(place));
       }
       layer.clear();
       for (std::size_t node = first, last = nodes_.size(); node < last; ++node) expand(static_cast<int>(node), layer);
       first = keep(layer, has_spare_ ? width_ : 2 * width_);
     }
-    std::ranges::stable_sort(nodes_.begin() + static_cast<std::ptrdiff_t>(first), nodes_.end(), {}, &Node::cost);
-    Routes routes{{}, {}, had_choice_ || has_spare_};
-    for (std::size_t node = first; node < nodes_.size() && std::ssize(routes.found) < 2 + 2 * options_.round; ++node)
-      routes.found.push_back(route_to(nodes_[node]));
-    if (routes.found.empty()) routes.farthest = explain();
-    return routes;
+    layer.clear();
+    for (; first < nodes_.size(); ++first) layer.push_back(whole(nodes_[first]));
+    std::ranges::stable_sort(layer, {}, &Node::cost);
+    return layer;
   }
 
- private:
-  [[nodiscard]] Route route_to(const Node& last) const {
+  /// The same node with no parent.
+  [[nodiscard]] Node whole(const Node& last) const {
     Route route;
     for (const Node* node = &last; node != nullptr; node = node->parent < 0 ? nullptr : &nodes_[node->parent])
       route.insert(route.end(), node->way.rbegin(), node->way.rend());
     std::ranges::reverse(route);
-    return route;
+    return {-1, std::move(route), last.strategy, last.cost, last.blocked};
   }
 
   /// Moves the best of a layer to the end of `nodes_`, and returns where they begin.
@@ -118,26 +144,28 @@ class RouteSearch {
   void expand(int parent, std::vector<Node>& layer, int rewinds = 3) {
     Random& random = tracker_.validator.random;
     tracker_.validator.deadline.check();
-    const Config still = Config::Zero(tracker_.ease.size());
     const std::size_t before = layer.size();
-    if (const auto joint = add_child(parent, still, layer);
-        joint && options_.rewind && rewinds > 0 && rewind(parent, *joint))
+    if (const auto joint = add_child(parent, {}, layer);
+        joint && !options_.from_start && rewinds > 0 && rewind(parent, *joint))
       return expand(static_cast<int>(nodes_.size()) - 1, layer, rewinds - 1);
     if (options_.greedy) return;
     if (!has_spare_) {
-      if (had_choice_ && options_.round > 0) add_child(parent, still, layer);
+      if (had_choice_ && options_.round > 0) add_child(parent, {}, layer);  // It may be nudged another way.
       return;
     }
-    const Config inherited = nodes_[parent].drift;
-    if (!inherited.isZero(0)) add_child(parent, inherited, layer);
     const bool is_hemmed_in = layer.size() == before || layer[before].blocked > nodes_[parent].blocked;
+    const std::optional<Strategy> inherited = nodes_[parent].strategy;
+    if (inherited) add_child(parent, inherited, layer);
+    // A rail or a positioner does all that it can, and the arm all but stands still.
+    Strategy external{Config::Zero(tracker_.ease.size()), tracker_.ease};
+    for (std::size_t i = 0; i + 6 < tracker_.joints.size(); ++i) external.ease[tracker_.joints[i]] = kExternalEase;
+    if (external.ease != (inherited ? inherited->ease : tracker_.ease) && tracker_.joints.size() > 6)
+      add_child(parent, external, layer);
     for (int pair = 0; pair < (is_hemmed_in ? 2 : 1) + options_.round / 2; ++pair) {
-      const Config wanted =
-          tracker_.ease.cwiseProduct(Config::NullaryExpr(still.size(), [&] { return random.uniform(-1, 1); }));
-      Config drift = tracker_.null_part(nodes_[parent].q(), wanted);
-      drift *= random.uniform(0.15, 1) * kLongestDrift / std::max(drift.cwiseAbs().maxCoeff(), 0.05) /
-               std::max(path_.end() * stage_ / stations_, kStationSpacing);
-      for (const double side : {1, -1}) add_child(parent, side * drift, layer);
+      const Config wanted = Config::NullaryExpr(tracker_.ease.size(), [&random] { return random.uniform(-1, 1); });
+      Config drift = tracker_.null_part(nodes_[parent].q(), tracker_.ease.cwiseProduct(wanted));
+      drift *= random.uniform(0.15, 1) * kLongestDrift / std::max(drift.cwiseAbs().maxCoeff(), 0.05) / stage_length_;
+      for (const double side : {1, -1}) add_child(parent, Strategy{side * drift, tracker_.ease}, layer);
     }
   }
 
@@ -148,7 +176,7 @@ class RouteSearch {
     const double upper = problem_.limits.upper[joint];
     const double turn = std::copysign(2 * std::numbers::pi, lower + upper - 2 * stuck_[joint]);
     if (!is_periodic(problem_.group(), joint) || std::abs(turn) >= upper - lower) return false;
-    Node copy{-1, route_to(nodes_[node]), nodes_[node].drift, nodes_[node].cost, nodes_[node].blocked};
+    Node copy = whole(nodes_[node]);
     Config root = copy.way.front().q;
     copy.cost -= problem_.least_time(problem_.start, root);
     root[joint] += turn;
@@ -162,26 +190,26 @@ class RouteSearch {
   }
 
   /// Tracks the path to a pose, in shorter steps where it must. Appends to `way`, which is not empty.
-  bool advance(Route& way, double place, const Rigid& target, const Config& drift, int halvings) {
+  bool advance(Route& way, double place, const Rigid& target, const std::optional<Strategy>& strategy, int halvings) {
     const double from = way.back().place;
-    Config q = way.back().q + (place - from) * drift;
-    q = q.cwiseMax(problem_.limits.lower).cwiseMin(problem_.limits.upper);
-    if (has_spare_ && !options_.greedy) tracker_.validator.project(q);
     const auto step_of = [&](Config& guess) {
-      return tracker_.settle(guess, target, kOnPath) <= Tracker::kMaxShare
+      guess = guess.cwiseMax(problem_.limits.lower).cwiseMin(problem_.limits.upper);
+      return tracker_.settle(guess, target, kOnPath, strategy ? strategy->ease : tracker_.ease) <= Tracker::kMaxShare
                  ? (guess - way.back().q).cwiseAbs().maxCoeff()
                  : 2 * kLongestJointStep;
     };
+    Config q = way.back().q;
+    if (strategy) q += std::abs(place - from) * strategy->drift;
+    if (has_spare_ && !options_.greedy) tracker_.validator.project(q);
     double step = step_of(q);
     if (step > kLongestJointStep && halvings > 0) {
       const double middle = (from + place) / 2;
-      return advance(way, middle, path_.pose(middle), drift, halvings - 1) &&
-             advance(way, place, target, drift, halvings - 1);
+      return advance(way, middle, path_.pose(middle), strategy, halvings - 1) &&
+             advance(way, place, target, strategy, halvings - 1);
     }
-    for (int i = step > kLongestJointStep && drift.isZero(0) ? 0 : kNudges; i < kNudges; ++i) {
+    for (int i = step > kLongestJointStep && !strategy ? 0 : kNudges; i < kNudges; ++i) {
       Config guess = way.back().q;
       for (const Eigen::Index j : tracker_.joints) guess[j] += tracker_.validator.random.uniform(-kNudge, kNudge);
-      guess = guess.cwiseMax(problem_.limits.lower).cwiseMin(problem_.limits.upper);
       if (const double other = step_of(guess); other < step) std::tie(step, q) = std::pair(other, guess);
       had_choice_ = had_choice_ || step <= kLongestJointStep;
     }
@@ -190,22 +218,24 @@ class RouteSearch {
   }
 
   /// Adds a node to the layer, unless it meets a dead end. Returns the joint whose limit that is, if it is one.
-  std::optional<Eigen::Index> add_child(int parent, const Config& drift, std::vector<Node>& layer) {
-    Node child{parent, {nodes_[parent].way.back()}, drift, nodes_[parent].cost, nodes_[parent].blocked};
+  std::optional<Eigen::Index> add_child(int parent, const std::optional<Strategy>& strategy, std::vector<Node>& layer) {
+    Node child{parent, {nodes_[parent].way.back()}, strategy, nodes_[parent].cost, nodes_[parent].blocked};
     child.way.reserve(targets_.size() + 1);
     const bool arrived = std::ranges::all_of(targets_, [&](const auto& target) {
-      return advance(child.way, target.first, target.second, drift, drift.isZero(0) ? kHalvings : 2);
+      return advance(child.way, target.first, target.second, strategy, strategy ? kHalvings / 2 : kHalvings);
     });
-    if (!arrived) {
-      stuck_ = child.way.back().q;
-      const double place = child.way.back().place;
-      if (drift.isZero(0) && (!lost_ || place > lost_->way.back().place)) lost_ = std::move(child);
-      return drift.isZero(0) ? limiting_joint(stuck_, place) : std::nullopt;
-    }
+    if (!arrived && strategy) return std::nullopt;
     if (!options_.greedy) add_costs(child);
-    child.way.erase(child.way.begin());
-    layer.push_back(std::move(child));
-    return std::nullopt;
+    if (arrived && (options_.may_touch || child.blocked == 0)) {
+      child.way.erase(child.way.begin());
+      layer.push_back(std::move(child));
+      return std::nullopt;
+    }
+    const auto [place, q] = child.way.back();
+    const bool is_limited = !arrived && (options_.may_touch || child.blocked == 0);
+    if (!lost_ || place > lost_->way.back().place) lost_ = std::move(child);
+    stuck_ = q;
+    return is_limited ? limiting_joint(q, place) : std::nullopt;
   }
 
   void add_costs(Node& node) {
@@ -213,35 +243,42 @@ class RouteSearch {
     configs_.clear();
     for (auto to = node.way.begin() + 1; to != node.way.end(); ++to) {
       const Waypoint& from = *std::prev(to);
-      const double wanted = (path_.distance(to->place) - path_.distance(from.place)) / options_.speed;
+      const double wanted = std::abs(path_.distance(to->place) - path_.distance(from.place)) / options_.speed;
       const Config times = (to->q - from.q).cwiseAbs().cwiseQuotient(limits.velocity);
       node.cost += (wanted > 0 ? kSlowing : 1) * std::max(times.maxCoeff() / kUsableSpeed - wanted, 0.0) +
                    kTravel * times.norm();
       for (const Eigen::Index j : tracker_.joints) {
         const double room = std::min(limits.upper[j] - to->q[j], to->q[j] - limits.lower[j]);
         const double near = std::min(kNearLimit, (limits.upper[j] - limits.lower[j]) / 8);
-        if (room < near) node.cost += kAtLimit * (to->place - from.place) * std::pow(1 - room / near, 2);
+        if (room < near) node.cost += kAtLimit * std::abs(to->place - from.place) * std::pow(1 - room / near, 2);
       }
       configs_.insert(configs_.end(), to->q.begin(), to->q.end());
     }
-    const Tracker::Room room = tracker_.room_at(configs_);
-    if (room != Tracker::Room::kClear) node.cost += kNearObstacle * (node.way.back().place - node.way.front().place);
-    for (auto to = node.way.begin() + 1; room == Tracker::Room::kBlocked && to != node.way.end(); ++to)
-      node.blocked += tracker_.room_at({to->q.data(), to->q.data() + to->q.size()}) == room ? 1 : 0;
+    const Tracker::Room room = configs_.empty() ? Tracker::Room::kClear : tracker_.room_at(configs_);
+    if (room != Tracker::Room::kClear)
+      node.cost += kNearObstacle * std::abs(node.way.back().place - node.way.front().place);
+    for (auto to = node.way.begin() + 1; room == Tracker::Room::kBlocked && to != node.way.end(); ++to) {
+      if (tracker_.room_at({to->q.data(), to->q.data() + to->q.size()}) != room) continue;
+      ++node.blocked;
+      if (options_.may_touch) continue;
+      node.way.erase(to + 1, node.way.end());
+      break;
+    }
   }
 
   /// The joint that would pass a limit a little farther on, if the tool could otherwise go on.
   std::optional<Eigen::Index> limiting_joint(const Config& q, double place) {
     Config further = q;
-    const Rigid target = path_.pose(place + kStationSpacing / 8);
-    if (tracker_.settle(further, target, kOnPath, false) > Tracker::kMaxShare) return std::nullopt;
+    const Rigid target =
+        path_.pose(place + std::clamp(targets_.back().first - place, -kStationSpacing / 8, kStationSpacing / 8));
+    if (tracker_.settle(further, target, kOnPath, tracker_.ease, false) > Tracker::kMaxShare) return std::nullopt;
     Eigen::Index joint = 0;
     const double past = (further - problem_.limits.upper).cwiseMax(problem_.limits.lower - further).maxCoeff(&joint);
     return past > 0 ? std::optional(joint) : std::nullopt;
   }
 
   DeadEnd explain() {
-    const Route route = lost_ ? route_to(*lost_) : Route{{0, problem_.start}};
+    const Route route = lost_ ? whole(*lost_).way : Route{{0, problem_.start}};
     const auto& [place, q] = route.back();
     // A collision on the way there comes first.
     Path corners;
@@ -278,8 +315,7 @@ class RouteSearch {
   const RouteOptions& options_;
   bool has_spare_;
   int width_;
-  int stations_;
-  int stage_;
+  double stage_length_ = 0;
   std::vector<std::pair<double, Rigid>> targets_;  ///< The places and poses of this stage's stations.
   std::vector<Node> nodes_;                        ///< Layer after layer.
   std::optional<Node> lost_;                       ///< The one that came farthest before a dead end.
@@ -289,8 +325,8 @@ class RouteSearch {
 };
 }  // namespace
 
-Routes find_routes(Tracker& tracker, const std::string& tool, const std::vector<GoalSampler::End>& roots,
+Routes find_routes(Tracker& tracker, const std::string& tool, double place, const std::vector<GoalSampler::End>& roots,
                    const RouteOptions& options) {
-  return RouteSearch(tracker, tool, options).run(roots);
+  return RouteSearch(tracker, tool, options).run(place, roots);
 }
 }  // namespace clearway::detail

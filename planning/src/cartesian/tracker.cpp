@@ -64,7 +64,7 @@ Config Tracker::least_step(const Twist& error, const Twist& scale, const Config&
   return weights.cwiseProduct(jacobian_.transpose().lazyProduct(normal.llt().solve(error).eval()));
 }
 
-double Tracker::settle(Config& q, const Rigid& target, double enough, bool limited) {
+double Tracker::settle(Config& q, const Rigid& target, double enough, const Config& joint_ease, bool limited) {
   const JointLimits& limits = validator.problem.limits;
   Twist scale = scale_of(path.tolerance());
   for (int i = 0;; ++i) {
@@ -76,7 +76,7 @@ double Tracker::settle(Config& q, const Rigid& target, double enough, bool limit
       scale *= 1.6;
       scale.segment<3>(by_position ? 0 : 3) *= 1.15;
     }
-    Config weights = (kUsualStep * ease).cwiseAbs2();
+    Config weights = (kUsualStep * joint_ease).cwiseAbs2();
     Config step = least_step(miss, scale, weights);
     bool is_near = false;
     for (const Eigen::Index j : joints) {

@@ -26,7 +26,7 @@ class Tracker {
   [[nodiscard]] static double share_of(const Twist& error, const PoseError& allowed);
   /// Moves `q` towards a pose, until it uses less than `enough` of the tolerance or can get no nearer. Returns the
   /// share that it uses. With `limited`, a joint that nears a limit leaves more and more to the others.
-  double settle(Config& q, const Rigid& target, double enough, bool limited = true);
+  double settle(Config& q, const Rigid& target, double enough, const Config& joint_ease, bool limited = true);
   /// The part of a change of the joints that leaves the tool where it is.
   [[nodiscard]] Config null_part(const Config& q, const Config& change);
 
@@ -38,7 +38,7 @@ class Tracker {
   MotionValidator& validator;
   const ToolPath& path;
   const ToolChain chain;
-  const std::vector<Eigen::Index> joints;  ///< Those that move the tool.
+  const std::vector<Eigen::Index> joints;  ///< Those that move the tool, from its base on.
   /// By joint, the travel that takes as long as a radian or metre of a usual one. 0 if it does not move the tool.
   const Config ease;
 
