@@ -11,6 +11,7 @@ from ._collision import (
     Proximity,
     TimedProximity,
     World,
+    Zone,
     load_world,
 )
 from ._kinematics import Dynamics, Payload, inverse_kinematics, link_jacobian, link_pose, link_poses, make_pose
@@ -19,17 +20,17 @@ from ._model import Inertial, Joint, JointGroup, JointLimits, LimitSource, Limit
 from ._planner import Planner, planner_names
 from ._request import (
     AllPoses,
-    AttachStep,
-    DetachStep,
+    Constraint,
     Goal,
     JointGoal,
     LinearGoal,
-    MoveStep,
     NamedGoal,
+    PathGoal,
+    PathPose,
     PoseGoal,
-    SetStep,
-    TaskStep,
+    SpeedLimit,
     TiltConstraint,
+    load_tool_path,
 )
 from ._results import (
     Arrival,
@@ -38,6 +39,7 @@ from ._results import (
     Failure,
     FailureKind,
     FailurePlace,
+    FollowTimes,
     IkResult,
     Motion,
     PlanResult,
@@ -48,13 +50,29 @@ from ._results import (
     TorquePeak,
     ViewResult,
     read_segments,
+    timeline,
 )
 from ._scenes import SceneRunner, SceneSetup, export_motion, plan, view
 from ._shapes import Box, Capsule, Cylinder, Mesh, PointCloud, Shape, Sphere, load_mesh, load_point_cloud
+from ._task import (
+    AddStep,
+    AttachStep,
+    DetachStep,
+    MoveStep,
+    Offset,
+    PickStep,
+    PlaceStep,
+    RelocateStep,
+    RemoveStep,
+    SetStep,
+    TaskStep,
+    WaitStep,
+)
 from ._trajectory import Trajectory, TrajectoryPoint, read_trajectory
 
 __version__: str = _core.version
 __all__ = [
+    "AddStep",
     "AllPoses",
     "Arrival",
     "AttachStep",
@@ -64,6 +82,7 @@ __all__ = [
     "CheckResult",
     "CollisionChecker",
     "CollisionModel",
+    "Constraint",
     "Cylinder",
     "DetachStep",
     "Dynamics",
@@ -71,6 +90,7 @@ __all__ = [
     "Failure",
     "FailureKind",
     "FailurePlace",
+    "FollowTimes",
     "Goal",
     "IkResult",
     "Inertial",
@@ -90,13 +110,20 @@ __all__ = [
     "MoveStep",
     "NamedGoal",
     "Obstacle",
+    "Offset",
+    "PathGoal",
+    "PathPose",
     "Payload",
+    "PickStep",
+    "PlaceStep",
     "PlanResult",
     "PlanStats",
     "Planner",
     "PointCloud",
     "PoseGoal",
     "Proximity",
+    "RelocateStep",
+    "RemoveStep",
     "RestingContact",
     "Robot",
     "SceneRunner",
@@ -104,6 +131,7 @@ __all__ = [
     "Segment",
     "SetStep",
     "Shape",
+    "SpeedLimit",
     "Sphere",
     "Status",
     "TaskStep",
@@ -113,7 +141,9 @@ __all__ = [
     "Trajectory",
     "TrajectoryPoint",
     "ViewResult",
+    "WaitStep",
     "World",
+    "Zone",
     "export_motion",
     "inverse_kinematics",
     "link_jacobian",
@@ -122,6 +152,7 @@ __all__ = [
     "load_mesh",
     "load_point_cloud",
     "load_robot",
+    "load_tool_path",
     "load_world",
     "make_pose",
     "plan",
@@ -129,6 +160,7 @@ __all__ = [
     "planner_names",
     "read_segments",
     "read_trajectory",
+    "timeline",
     "view",
 ]
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._base import FileName, Native, identity, warn_caller
 from ._model import JointGroup
-from ._shapes import PointCloud, Shape
+from ._shapes import Box, PointCloud, Shape
 from ._trajectory import Trajectory
 
 
@@ -42,6 +42,14 @@ class Margin:
     first: str
     second: str
     distance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Zone:
+    """A box that all that moves must stay inside. What is outside it is an obstacle by the name "zone"."""
+
+    box: Box
+    pose: ArrayLike = field(default_factory=identity)
 
 
 class World(Native):
@@ -86,6 +94,15 @@ class World(Native):
     def self_margin(self, margin: float) -> None:
         _core.world_set_self_margin(self, margin)
 
+    @property
+    def zone(self) -> Zone | None:
+        """Where the robot and its attached bodies must stay, or None for anywhere."""
+        return _core.world_zone(self)
+
+    @zone.setter
+    def zone(self, zone: Zone | None) -> None:
+        _core.world_set_zone(self, zone)
+
     @overload
     def set_margin(self, name: str, margin: float, /) -> None: ...
     @overload
@@ -125,10 +142,11 @@ class World(Native):
         return self.copy()
 
     def __getstate__(self) -> tuple[object, ...]:
-        return self.obstacles, self.attached, self.allowed_collisions, self.margin, self.margins, self.self_margin
+        margins = self.margin, self.margins, self.self_margin
+        return self.obstacles, self.attached, self.allowed_collisions, *margins, self.zone
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        obstacles, attached, allowed_collisions, margin, margins, self_margin = state
+        obstacles, attached, allowed_collisions, margin, margins, self_margin, zone = state
         self._adopt(World(obstacles))
         for body in attached:
             self.attach(body)
@@ -136,6 +154,7 @@ class World(Native):
             self.allow_collision(first, second)
         self.margin = margin
         self.self_margin = self_margin
+        self.zone = zone
         for own in margins:
             if own.second:
                 self.set_margin(own.first, own.second, own.distance)

@@ -7,11 +7,12 @@ from typing import Unpack
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._base import Native
+from ._base import InputError, Native
 from ._collision import CollisionModel, World
 from ._model import JointGroup
-from ._request import CheckOptions, Goals, PlanOptions, RetimeOptions, Start, TaskStep
-from ._results import CheckResult, IkResult, PlanResult, Segment
+from ._request import CheckOptions, Goals, PlanOptions, RetimeOptions, Start
+from ._results import CheckResult, IkResult, Motion, PlanResult, Segment, as_segments
+from ._task import TaskStep
 from ._trajectory import Trajectory
 
 
@@ -88,7 +89,7 @@ class Planner(Native):
     def check(
         self,
         world: World,
-        trajectory: Trajectory,
+        trajectory: Trajectory | Motion | PlanResult,
         start: Start | None = None,
         goal: Goals | None = None,
         *,
@@ -97,19 +98,23 @@ class Planner(Native):
     ) -> CheckResult:
         """Proves or refutes a trajectory from any source, and that it goes from `start` to `goal` if they are given.
 
+        A result or a motion brings its `follow_times`. For a bare trajectory along a path, they are found.
         Options: `constraints`, `start_velocity`, `start_acceleration`, `from_time`, `mass_error`, `seed` and `timeout`.
         """
-        return _core.check(self, world, trajectory, start, goal, options, cancel)
+        if isinstance(trajectory, PlanResult) and trajectory.segments:
+            raise InputError("the result is that of a task; use check_task")
+        motion = as_segments(trajectory)[0] if isinstance(trajectory, PlanResult) else trajectory
+        return _core.check(self, world, motion, start, goal, options, cancel)
 
     def check_task(
         self,
         world: World,
-        segments: Sequence[Segment],
+        segments: Sequence[Segment] | PlanResult,
         start: Start,
         task: Sequence[TaskStep],
         *,
         cancel: threading.Event | None = None,
         **options: Unpack[CheckOptions],
     ) -> CheckResult:
-        """As `check`, for the segments of a task."""
-        return _core.check_task(self, world, segments, start, task, options, cancel)
+        """As `check`, for the result of a task or its segments."""
+        return _core.check_task(self, world, as_segments(segments), start, task, options, cancel)

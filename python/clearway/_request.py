@@ -1,11 +1,16 @@
-"""Goals, constraints, the steps of a task, and options. A `link` may also be an attached body."""
+"""Goals, constraints and options. A `link` may also be an attached body."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TypeAlias, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
+
+from . import _core
+from ._base import Array, FileName
+
+Axes: TypeAlias = Literal["world", "tool"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +29,11 @@ class NamedGoal:
 
 @dataclass(frozen=True, eq=False)
 class PoseGoal:
-    """Puts a link at a pose in the world. Any turn about `free_axis`, a direction in the link, will do.
+    """Puts a link at a pose in the world, or in `frame`, which is a link or a body.
 
-    `bounds` gives the least and greatest values that some joints may have there.
+    Any turn about `free_axis`, a direction in the link, will do. `bounds` gives the least and greatest values that some
+    joints may have there. With `relative`, the pose is an offset from where the link is as the move begins, in the axes
+    of the "world" or of the "tool".
     """
 
     link: str
@@ -36,14 +43,50 @@ class PoseGoal:
     orientation_tolerance: float = 1e-4
     free_axis: ArrayLike | None = None
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    frame: str = ""
+    relative: Axes | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class LinearGoal:
-    """A pose that is reached from rest in a straight line, at up to `speed` metres a second."""
+    """A pose that is reached in a straight line, at up to `speed` metres a second."""
 
     pose: PoseGoal
     speed: float = math.inf
+
+
+@dataclass(frozen=True, eq=False)
+class PathPose:
+    """A pose on a path. With `via`, it is reached by the circular arc through that point, and not by a line."""
+
+    pose: ArrayLike
+    via: ArrayLike | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class PathGoal:
+    """A path for a link to follow, after a free move to its first pose. It is in `frame`, a link or a body, if given.
+
+    `poses` is a list of poses and `PathPose`s, an n x 4 x 4 array, or n rows of x, y, z, qx, qy, qz and qw. The link
+    keeps to `speed` wherever the limits allow. It is never faster, nor slower than `min_speed` but for a ramp at each
+    end. Within `blend` metres of a corner it may cut it. With `free_axis`, only that direction in the link counts.
+    """
+
+    link: str
+    poses: Sequence[PathPose | ArrayLike] | ArrayLike
+    _: KW_ONLY
+    frame: str = ""
+    speed: float = math.inf
+    min_speed: float = 0
+    blend: float = 0
+    free_axis: ArrayLike | None = None
+    position_tolerance: float = 5e-4
+    orientation_tolerance: float = 5e-3
+
+
+def load_tool_path(file: FileName) -> Array:
+    """Reads a CSV file with the columns x, y, z, qx, qy, qz and qw, as an n x 4 x 4 array of poses."""
+    return _core.load_tool_path(file)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +96,7 @@ class AllPoses:
     poses: Sequence[PoseGoal]
 
 
-Goal: TypeAlias = JointGoal | Mapping[str, float] | NamedGoal | PoseGoal | LinearGoal | AllPoses
+Goal: TypeAlias = JointGoal | Mapping[str, float] | NamedGoal | PoseGoal | LinearGoal | AllPoses | PathGoal
 Goals: TypeAlias = Goal | Sequence[Goal]
 Start: TypeAlias = ArrayLike | Mapping[str, float] | str
 
@@ -68,41 +111,15 @@ class TiltConstraint:
     max_angle: float
 
 
-@dataclass(frozen=True, eq=False)
-class MoveStep:
-    """Moves to a goal, or to any of a list. Only the joints of `group` move. It flows into the next unless `stop`."""
-
-    goals: Goals
-    _: KW_ONLY
-    constraints: Sequence[TiltConstraint] = ()
-    group: str | Sequence[str] | None = None
-    stop: bool = False
-
-
 @dataclass(frozen=True)
-class AttachStep:
-    """Makes an obstacle ride on a link, where it now is. That must be at the gripper."""
+class SpeedLimit:
+    """Caps the speed of a link's origin in the world, in metres a second."""
 
-    object: str
     link: str
-    touch_links: Sequence[str] = ()
+    speed: float
 
 
-@dataclass(frozen=True)
-class DetachStep:
-    """Leaves an attached body in the world, where it now is."""
-
-    object: str
-
-
-@dataclass(frozen=True)
-class SetStep:
-    """Moves joints that are outside the planner's group, such as a gripper's. Fingers stop on their part."""
-
-    values: Mapping[str, float]
-
-
-TaskStep: TypeAlias = MoveStep | AttachStep | DetachStep | SetStep
+Constraint: TypeAlias = TiltConstraint | SpeedLimit
 
 
 class PlanOptions(TypedDict, total=False):
@@ -113,13 +130,13 @@ class PlanOptions(TypedDict, total=False):
     clearance: float
     posture: Mapping[str, float]
     path_only: bool
-    constraints: Sequence[TiltConstraint]
+    constraints: Sequence[Constraint]
     start_velocity: ArrayLike
     start_acceleration: ArrayLike
 
 
 class CheckOptions(TypedDict, total=False):
-    constraints: Sequence[TiltConstraint]
+    constraints: Sequence[Constraint]
     start_velocity: ArrayLike
     start_acceleration: ArrayLike
     from_time: float
@@ -130,5 +147,5 @@ class CheckOptions(TypedDict, total=False):
 
 class RetimeOptions(TypedDict, total=False):
     tolerance: float
-    constraints: Sequence[TiltConstraint]
+    constraints: Sequence[Constraint]
     timeout: float

@@ -1,16 +1,17 @@
 """The answers to requests. All can be pickled."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from . import _core
-from ._base import Array, FileName
+from ._base import Array, FileName, InputError
 from ._collision import TimedProximity
-from ._request import AttachStep, DetachStep, SetStep
+from ._task import Action
 from ._trajectory import Trajectory
 
 
@@ -37,6 +38,7 @@ class Status(StrEnum):
     WRONG_START = auto()
     WRONG_END = auto()
     NOT_AT_GRIPPER = auto()
+    PATH_NOT_FOLLOWED = auto()
     # Only from plan_many, which goes on to the next scene.
     INVALID_INPUT = auto()
     WORKER_FAILED = auto()
@@ -68,6 +70,8 @@ class FailureKind(StrEnum):
     NOT_AT_GRIPPER = auto()
     OUT_OF_TIME = auto()
     CANCELLED = auto()
+    OFF_PATH = auto()
+    TOO_SLOW = auto()
 
 
 class FailurePlace(StrEnum):
@@ -83,6 +87,7 @@ class FailurePlace(StrEnum):
     BRAKING = auto()
     TRAJECTORY = auto()
     PLANNED_CURVE = auto()
+    TOOL_PATH = auto()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,13 +147,24 @@ class Document(Result):
         return document
 
 
+class FollowTimes(NamedTuple):
+    """When a link is on its path, in seconds on the trajectory."""
+
+    begin: float
+    end: float
+
+
 @dataclass(frozen=True)
 class Arrival:
-    """When the move that is a task's `step` reaches one of its goals."""
+    """When the move that is a task's `step` reaches one of its goals. `follow_times` is for a path goal.
+
+    A pick or a place has one for each of its moves, and the first says which grasp or pose was chosen.
+    """
 
     step: int
     goal_index: int
     time: float
+    follow_times: FollowTimes | None = None
 
 
 @dataclass(frozen=True)
@@ -161,15 +177,18 @@ class Motion:
 
 @dataclass(frozen=True, eq=False)
 class Event:
-    """A step that is not a move. `pose` is the object's: in its link once attached, or in the world once detached.
+    """A step, or a part of a pick or a place, that is not a move. Only a set or a wait has a `duration`.
 
-    If the fingers of a set stop on a part, `reached` has where its joints then are.
+    `pose` is the object's: in its link once attached, and otherwise in the world. A set's joints begin at
+    `from_values`. If its fingers stop on a part, `reached` has where they then are.
     """
 
     step: int
-    action: AttachStep | DetachStep | SetStep
+    action: Action
     pose: Array
     reached: dict[str, float] = field(default_factory=dict)
+    duration: float = 0
+    from_values: dict[str, float] = field(default_factory=dict)
 
 
 Segment: TypeAlias = Motion | Event
@@ -199,7 +218,12 @@ class PlanResult(Document):
     failed_step: int | None = None
     stats: PlanStats = PlanStats()
     resting_contacts: list[RestingContact] = field(default_factory=list)
+    follow_times: FollowTimes | None = None
     _has_goal_list: bool = field(default=False, repr=False)
+
+    def timeline(self) -> Trajectory:
+        """A whole task on one clock, with the joints that it sets, such as a gripper's."""
+        return timeline(self)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -240,6 +264,29 @@ class ViewResult(Result):
     """`html` is a page that works offline. A scene that fails has one too, which shows why."""
 
     html: str = field(repr=False)
+
+
+AnyMotion: TypeAlias = PlanResult | Trajectory | Sequence[Segment]
+
+
+def as_segments(motion: AnyMotion) -> Sequence[Segment]:
+    if isinstance(motion, Trajectory):
+        return [Motion(motion)]
+    if not isinstance(motion, PlanResult):
+        return motion
+    if not motion:
+        raise InputError(f"the result holds no motion: its plan ended with '{motion.status}'")
+    if motion.trajectory is not None:
+        arrival = Arrival(0, motion.goal_index, motion.trajectory.duration, motion.follow_times)
+        return [Motion(motion.trajectory, [] if motion.follow_times is None else [arrival])]
+    if not motion.segments:
+        raise InputError("the result has a path but no timing; plan without path_only, or use retime")
+    return motion.segments
+
+
+def timeline(segments: AnyMotion) -> Trajectory:
+    """As `PlanResult.timeline`, for segments from any source. It converts, and does not check."""
+    return _core.timeline(as_segments(segments))
 
 
 def read_segments(file: FileName) -> list[Segment]:

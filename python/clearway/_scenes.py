@@ -16,11 +16,9 @@ from ._base import Array, FileName, InputError, Native, warn_caller
 from ._collision import World
 from ._planner import Planner
 from ._request import PlanOptions
-from ._results import CheckResult, IkResult, Motion, PlanResult, Segment, ViewResult
-from ._trajectory import Trajectory
+from ._results import AnyMotion, CheckResult, IkResult, PlanResult, ViewResult, as_segments
 
 Scene: TypeAlias = FileName | Mapping[str, Any]
-AnyMotion: TypeAlias = PlanResult | Trajectory | Sequence[Segment]
 
 
 class Source(NamedTuple):
@@ -50,20 +48,6 @@ def as_source(scene: Scene, folder: FileName | None) -> Source:
         return Source(json.dumps(scene, default=_plain, allow_nan=False), str(base))
     except (TypeError, ValueError) as error:
         raise InputError(f"scene: {error}") from None
-
-
-def _as_segments(motion: AnyMotion) -> Sequence[Segment]:
-    if isinstance(motion, Trajectory):
-        return [Motion(motion)]
-    if not isinstance(motion, PlanResult):
-        return motion
-    if not motion:
-        raise InputError(f"the result holds no motion: its plan ended with '{motion.status}'")
-    if motion.trajectory is not None:
-        return [Motion(motion.trajectory)]
-    if not motion.segments:
-        raise InputError("the result has a path but no timing; plan without path_only, or use retime")
-    return motion.segments
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +97,7 @@ class SceneRunner(Native):
     ) -> CheckResult:
         """Proves or refutes that a result, a trajectory or segments do what the scene asks, within its timeout."""
         source = as_source(scene, self._folder)
-        return _core.scene_check(self, source, _as_segments(motion), mass_error, {"timeout": timeout}, cancel)
+        return _core.scene_check(self, source, as_segments(motion), mass_error, {"timeout": timeout}, cancel)
 
     def retime(
         self,
@@ -159,11 +143,11 @@ def export_motion(
     Warns of what the reader may refuse.
     """
     source = None if scene is None else as_source(scene, folder)
-    data, warnings = _core.export_motion(_as_segments(segments), format, rate, motion, source, stamp)
+    data, warnings = _core.export_motion(as_segments(segments), format, rate, motion, source, stamp)
     warn_caller(warnings)
     return data
 
 
 def view(scene: Scene, motion: AnyMotion | None = None, *, folder: FileName | None = None) -> ViewResult:
     """A web page of the scene and a motion, which it checks. With no motion, it plans one."""
-    return _core.view(as_source(scene, folder), None if motion is None else _as_segments(motion))
+    return _core.view(as_source(scene, folder), None if motion is None else as_segments(motion))

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -7,6 +8,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/planning/result.hpp"
+#include "python/src/poses.hpp"
 #include "python/src/values.hpp"
 
 // `read` and `write` convert any type that is built from plain values, containers and the types that `kBinding` lists.
@@ -21,6 +23,10 @@ template <class Owner, class Value>
 constexpr Field<Owner, Value> field(const char* name, Value Owner::*member) {
   return {name, member};
 }
+/// Python's one list for the `constraints` and the `speed_limits` of a step or of options.
+struct ConstraintsField {
+  const char* name = "constraints";
+};
 
 enum class Form { kPlain, kNative, kRecord, kOptions };
 
@@ -95,13 +101,28 @@ std::variant<Ts...> read_variant(py::handle value, const std::string& what, std:
   wrong_type(value, what, nouns);
 }
 
+template <class T, class Owner, class Value>
+void read_field(T& owner, const Field<Owner, Value>& one, py::handle value, const std::string& what) {
+  owner.*one.member = read<Value>(value, what);
+}
+
+template <class T>
+void read_field(T& owner, ConstraintsField /*field*/, py::handle value, const std::string& what) {
+  owner.constraints.clear();
+  owner.speed_limits.clear();
+  for (const auto& one : read<std::vector<std::variant<TiltConstraint, SpeedLimit>>>(value, what)) {
+    if (const auto* tilt = std::get_if<TiltConstraint>(&one)) owner.constraints.push_back(*tilt);
+    if (const auto* limit = std::get_if<SpeedLimit>(&one)) owner.speed_limits.push_back(*limit);
+  }
+}
+
 template <class T>
 void update(T& options, py::handle given) {
   for (const auto item : read_mapping(given, "options")) {
     const std::string key = read_text(item.first, "an option's name");
-    const auto set = [&]<class F>(const F& one) {
+    const auto set = [&](const auto& one) {
       if (key != one.name) return false;
-      if (!item.second.is_none()) options.*one.member = read<typename F::Type>(item.second, key);
+      if (!item.second.is_none()) read_field(options, one, item.second, key);
       return true;
     };
     if (!std::apply([&](const auto&... fields) { return (set(fields) || ...); }, kBinding<T>.fields))
@@ -112,20 +133,35 @@ void update(T& options, py::handle given) {
 template <class T>
 T read_record(py::handle value, const std::string& what) {
   if (!matches<T>(value)) wrong_type(value, what, noun<T>());
-  const auto get = [&]<class F>(const F& one) {
-    return read<typename F::Type>(py::getattr(value, one.name), what + "." + one.name);
-  };
   return std::apply(
-      [&](const auto&... fields) {
+      [&]<class... Fs>(const Fs&... fields) {
         if constexpr (std::is_default_constructible_v<T>) {
           T made{};
-          ((made.*fields.member = get(fields)), ...);
+          (read_field(made, fields, py::getattr(value, fields.name), what + "." + fields.name), ...);
           return made;
         } else {
-          return T{get(fields)...};
+          return T{read<typename Fs::Type>(py::getattr(value, fields.name), what + "." + fields.name)...};
         }
       },
       kBinding<T>.fields);
+}
+
+/// Only a list that has a `PathPose` among its poses is read item by item.
+template <class Item>
+std::vector<Item> read_path_poses(py::handle value, const std::string& what) {
+  if (!is_list(value)) wrong_type(value, what, "a list or an array of poses, such as load_tool_path reads from a file");
+  std::vector<Item> items;
+  const bool is_array = PyObject_CheckBuffer(value.ptr()) != 0;
+  const py::list given = is_array ? py::list() : read_list(value, what);
+  if (std::none_of(given.begin(), given.end(), matches<Item>)) {
+    for (const Pose& pose : read_poses(is_array ? value : py::handle(given), what)) items.push_back({pose});
+    return items;
+  }
+  for (const py::handle item : given) {
+    const std::string place = what + "[" + std::to_string(items.size()) + "]";
+    items.push_back(matches<Item>(item) ? read<Item>(item, place) : Item{read_pose(item, place)});
+  }
+  return items;
 }
 
 template <class T>
@@ -138,6 +174,10 @@ T read_vector(py::handle value, const std::string& what) {
       items.emplace_back(Eigen::Map<const Item>(array.values.data() + i * array.shape[1], array.shape[1]));
   } else if constexpr (std::is_same_v<Item, double>) {
     items = read_array(value, what, {kAnySize}).values;
+  } else if constexpr (std::is_same_v<Item, Pose>) {
+    items = read_poses(value, what);
+  } else if constexpr (std::is_same_v<Item, PathPose>) {
+    items = read_path_poses<Item>(value, what);
   } else {
     if constexpr (std::is_same_v<Item, Goal>) {
       if (!is_list(value)) return {read<Goal>(value, what)};
@@ -148,13 +188,12 @@ T read_vector(py::handle value, const std::string& what) {
   return items;
 }
 
-inline Pose read_pose(py::handle value, const std::string& what) {
-  const std::vector<double> values = read_array(value, what, {4, 4}).values;
-  if (values[12] != 0 || values[13] != 0 || values[14] != 0 || !(std::abs(values[15] - 1) < 1e-9))
-    throw InputError(what + " must have 0, 0, 0, 1 as its last row; is it transposed?");
-  Pose pose = Pose::Identity();
-  for (int i = 0; i < 12; ++i) pose(i / 4, i % 4) = values[i];
-  return pose;
+inline Relative read_relative(py::handle value, const std::string& what) {
+  if (value.is_none()) return Relative::kNo;
+  if (!PyUnicode_Check(value.ptr())) wrong_type(value, what, "'world' or 'tool'");
+  const std::string axes = read_text(value, what);
+  if (axes != "world" && axes != "tool") throw InputError(what + " must be 'world' or 'tool', not '" + axes + "'");
+  return axes == "tool" ? Relative::kTool : Relative::kWorld;
 }
 
 /// The class in Python of an enum whose values have names in result files.
@@ -167,7 +206,7 @@ inline constexpr const char* kEnumClass<FailureKind> = "FailureKind";
 template <>
 inline constexpr const char* kEnumClass<FailurePlace> = "FailurePlace";
 template <class T>
-concept NamedEnum = std::is_enum_v<T> && !std::is_same_v<T, JointType>;
+concept NamedEnum = (kEnumClass<T> != nullptr);
 
 template <NamedEnum T>
 T read_enum(py::handle value, const std::string& what) {
@@ -208,6 +247,8 @@ T read(py::handle value, const std::string& what) {
     return read_text(value, what);
   } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
     return read_file_name(value, what);
+  } else if constexpr (std::is_same_v<T, Relative>) {
+    return read_relative(value, what);
   } else if constexpr (NamedEnum<T>) {
     return read_enum<T>(value, what);
   } else if constexpr (std::is_same_v<T, Pose>) {
@@ -283,6 +324,8 @@ py::object write(const T& value) {
     return write_array(value);
   } else if constexpr (std::is_same_v<T, Pose>) {
     return write_matrix(value.matrix());
+  } else if constexpr (std::is_same_v<T, std::vector<Pose>>) {
+    return write_poses(value);
   } else if constexpr (EigenMatrix<T>) {
     return write_matrix(value);
   } else if constexpr (kIs<T, std::optional>) {

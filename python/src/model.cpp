@@ -3,6 +3,7 @@
 
 #include "clearway/kinematics/forward.hpp"
 #include "clearway/parsing/load_mesh.hpp"
+#include "clearway/parsing/load_tool_path.hpp"
 #include "clearway/parsing/load_world.hpp"
 #include "python/src/types.hpp"
 
@@ -50,6 +51,10 @@ std::vector<Array> columns(const std::vector<TrajectoryPoint>& points, py::ssize
 void bind_robots(py::module_& m) {
   define(m, "make_pose(xyz, rpy)",
          [](const Eigen::Vector3d& xyz, const Eigen::Vector3d& rpy) { return make_pose(xyz, rpy); });
+  define(m, "load_tool_path(file)", [](const Path& file) {
+    const Unlocked unlocked;
+    return load_tool_path(file);
+  });
   define(m, "load_robot(model, options)", [](const Path& model, const LoadOptions& options) {
     const Unlocked unlocked;
     return load_robot(model, options);
@@ -219,6 +224,9 @@ void bind_worlds(py::module_& m) {
   define(m, "world_set_self_margin(world, margin)",
          [](const SharedWorld& self, double margin) { self->set_self_margin(margin); });
   define(m, "world_self_margin(world)", [](const SharedWorld& self) { return self->self_margin(); });
+  define(m, "world_set_zone(world, zone)",
+         [](const SharedWorld& self, const std::optional<Zone>& zone) { self->set_zone(zone); });
+  define(m, "world_zone(world)", [](const SharedWorld& self) { return self->zone(); });
   define(m, "world_obstacles(world)", [](const SharedWorld& self) { return self->obstacles(); });
   define(m, "world_attached(world)", [](const SharedWorld& self) { return self->attached(); });
   define(m, "world_allowed_collisions(world)", [](const SharedWorld& self) { return self->allowed_collisions(); });

@@ -113,13 +113,15 @@ void bind_planner(py::module_& m) {
            return ScenePlanResult{cancellable(cancel, options, work), "", warnings_of(self)};
          });
   define(m, "check(planner, world, trajectory, start, goal, options, cancel)",
-         [](const Planner& self, const World& world, const Trajectory& trajectory, const std::optional<Start>& start,
-            const std::optional<Goals>& goals, CheckOptions options, py::handle cancel) {
+         [](const Planner& self, const World& world, const std::variant<Trajectory, Motion>& given,
+            const std::optional<Start>& start, const std::optional<Goals>& goals, CheckOptions options,
+            py::handle cancel) {
            if (start.has_value() != goals.has_value()) throw InputError("give both a start and a goal, or neither");
+           const Motion motion = std::visit([](const auto& one) { return Motion{one}; }, given);
            const auto work = [&] {
-             if (!start || !goals) return self.check(world, trajectory, options);
+             if (!start || !goals) return self.check(world, motion.trajectory, options);
              const Begun at = resolve(self, *start);
-             return at.planner.check(world, trajectory, at.start, *goals, options);
+             return at.planner.check(world, motion, at.start, *goals, options);
            };
            return SceneCheckResult{cancellable(cancel, options, work), "", warnings_of(self)};
          });
@@ -177,6 +179,10 @@ void bind_files(py::module_& m) {
   define(m, "read_segments(file)", [](const Path& file) { return read_segments(file); });
   define(m, "to_json(result)", [](const std::variant<ScenePlanResult, SceneIkResult, SceneCheckResult>& result) {
     return std::visit([](const auto& one) { return to_json(one, JsonLayout::kOneLine); }, result);
+  });
+  define(m, "timeline(segments)", [](const Segments& segments) {
+    const Unlocked unlocked;
+    return timeline(segments);
   });
   define(m, "export_motion(segments, format, rate, motion, scene, stamp)",
          [](const Segments& segments, const std::string& format, std::optional<double> rate,

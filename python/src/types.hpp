@@ -78,6 +78,7 @@ template <> inline constexpr auto kBinding<AttachedBody> = record("AttachedBody"
     field("mass", &AttachedBody::mass));
 template <> inline constexpr auto kBinding<Margin> = record("Margin",
     field("first", &Margin::first), field("second", &Margin::second), field("distance", &Margin::distance));
+template <> inline constexpr auto kBinding<Zone> = record("Zone", field("box", &Zone::box), field("pose", &Zone::X_WZ));
 template <> inline constexpr auto kBinding<Proximity> = record("Proximity",
     field("first", &Proximity::first), field("second", &Proximity::second), field("distance", &Proximity::distance));
 template <> inline constexpr auto kBinding<TimedProximity> = record("TimedProximity",
@@ -91,44 +92,74 @@ template <> inline constexpr auto kBinding<PoseGoal> = record("PoseGoal",
     field("link", &PoseGoal::link), field("pose", &PoseGoal::X_WL),
     field("position_tolerance", &PoseGoal::position_tolerance),
     field("orientation_tolerance", &PoseGoal::orientation_tolerance), field("free_axis", &PoseGoal::free_axis),
-    field("bounds", &PoseGoal::bounds));
+    field("bounds", &PoseGoal::bounds), field("frame", &PoseGoal::frame), field("relative", &PoseGoal::relative));
 template <> inline constexpr auto kBinding<LinearGoal> = record("LinearGoal",
     field("pose", &LinearGoal::pose), field("speed", &LinearGoal::speed));
+template <> inline constexpr auto kBinding<PathPose> = record("PathPose",
+    field("pose", &PathPose::X_FT), field("via", &PathPose::via));
+template <> inline constexpr auto kBinding<PathGoal> = record("PathGoal",
+    field("link", &PathGoal::link), field("poses", &PathGoal::poses), field("frame", &PathGoal::frame),
+    field("speed", &PathGoal::speed), field("min_speed", &PathGoal::min_speed), field("blend", &PathGoal::blend),
+    field("free_axis", &PathGoal::free_axis), field("position_tolerance", &PathGoal::position_tolerance),
+    field("orientation_tolerance", &PathGoal::orientation_tolerance));
 template <> inline constexpr auto kBinding<AllPoses> = record("AllPoses", field("poses", &AllPoses::poses));
 template <> inline constexpr auto kBinding<TiltConstraint> = record("TiltConstraint",
     field("link", &TiltConstraint::link), field("axis", &TiltConstraint::axis), field("along", &TiltConstraint::along),
     field("max_angle", &TiltConstraint::max_angle));
+template <> inline constexpr auto kBinding<SpeedLimit> = record("SpeedLimit",
+    field("link", &SpeedLimit::link), field("speed", &SpeedLimit::speed));
 template <> inline constexpr auto kBinding<MoveStep> = record("MoveStep",
-    field("goals", &MoveStep::goals), field("constraints", &MoveStep::constraints), field("group", &MoveStep::group),
+    field("goals", &MoveStep::goals), ConstraintsField{}, field("group", &MoveStep::group),
     field("stop", &MoveStep::stop));
 template <> inline constexpr auto kBinding<AttachStep> = record("AttachStep",
     field("object", &AttachStep::object), field("link", &AttachStep::link),
     field("touch_links", &AttachStep::touch_links));
 template <> inline constexpr auto kBinding<DetachStep> = record("DetachStep", field("object", &DetachStep::object));
-template <> inline constexpr auto kBinding<SetStep> = record("SetStep", field("values", &SetStep::values));
+template <> inline constexpr auto kBinding<SetStep> = record("SetStep",
+    field("values", &SetStep::values), field("duration", &SetStep::duration));
+template <> inline constexpr auto kBinding<WaitStep> = record("WaitStep", field("duration", &WaitStep::duration));
+template <> inline constexpr auto kBinding<AddStep> = record("AddStep", field("body", &AddStep::body));
+template <> inline constexpr auto kBinding<RelocateStep> = record("RelocateStep",
+    field("object", &RelocateStep::object), field("pose", &RelocateStep::X_WB));
+template <> inline constexpr auto kBinding<RemoveStep> = record("RemoveStep", field("object", &RemoveStep::object));
+template <> inline constexpr auto kBinding<Offset> = record("Offset",
+    field("xyz", &Offset::xyz), field("axes", &Offset::axes));
+template <> inline constexpr auto kBinding<PickStep> = record("PickStep",
+    field("object", &PickStep::object), field("link", &PickStep::link), field("grasps", &PickStep::grasps),
+    field("touch_links", &PickStep::touch_links), field("open", &PickStep::open), field("close", &PickStep::close),
+    field("approach", &PickStep::approach), field("retreat", &PickStep::retreat), field("speed", &PickStep::speed),
+    field("duration", &PickStep::duration), field("free_axis", &PickStep::free_axis), ConstraintsField{},
+    field("group", &PickStep::group));
+template <> inline constexpr auto kBinding<PlaceStep> = record("PlaceStep",
+    field("object", &PlaceStep::object), field("poses", &PlaceStep::poses), field("frame", &PlaceStep::frame),
+    field("open", &PlaceStep::open), field("approach", &PlaceStep::approach), field("retreat", &PlaceStep::retreat),
+    field("speed", &PlaceStep::speed), field("duration", &PlaceStep::duration),
+    field("free_axis", &PlaceStep::free_axis), ConstraintsField{}, field("group", &PlaceStep::group));
 template <> inline constexpr auto kBinding<PlanOptions> = keywords(
     field("planner", &PlanOptions::planner), field("seed", &PlanOptions::seed), field("timeout", &PlanOptions::timeout),
     field("refine", &PlanOptions::refine), field("path_only", &PlanOptions::path_only),
-    field("constraints", &PlanOptions::constraints), field("start_velocity", &PlanOptions::start_velocity),
+    ConstraintsField{}, field("start_velocity", &PlanOptions::start_velocity),
     field("start_acceleration", &PlanOptions::start_acceleration), field("clearance", &PlanOptions::clearance),
     field("posture", &PlanOptions::posture));
 template <> inline constexpr auto kBinding<CheckOptions> = keywords(
-    field("constraints", &CheckOptions::constraints), field("start_velocity", &CheckOptions::start_velocity),
+    ConstraintsField{}, field("start_velocity", &CheckOptions::start_velocity),
     field("start_acceleration", &CheckOptions::start_acceleration), field("from_time", &CheckOptions::from_time),
     field("mass_error", &CheckOptions::mass_error), field("seed", &CheckOptions::seed),
     field("timeout", &CheckOptions::timeout));
 template <> inline constexpr auto kBinding<RetimeOptions> = keywords(
-    field("tolerance", &RetimeOptions::tolerance), field("constraints", &RetimeOptions::constraints),
-    field("timeout", &RetimeOptions::timeout));
+    field("tolerance", &RetimeOptions::tolerance), ConstraintsField{}, field("timeout", &RetimeOptions::timeout));
 
 // Results. Python has one class of each kind, which is the scene's.
+template <> inline constexpr auto kBinding<FollowTimes> = record("FollowTimes",
+    field("begin", &FollowTimes::begin), field("end", &FollowTimes::end));
 template <> inline constexpr auto kBinding<Arrival> = record("Arrival",
-    field("step", &Arrival::step), field("goal_index", &Arrival::goal_index), field("time", &Arrival::time));
+    field("step", &Arrival::step), field("goal_index", &Arrival::goal_index), field("time", &Arrival::time),
+    field("follow_times", &Arrival::follow_times));
 template <> inline constexpr auto kBinding<Motion> = record("Motion",
     field("trajectory", &Motion::trajectory), field("arrivals", &Motion::arrivals));
 template <> inline constexpr auto kBinding<Event> = record("Event",
     field("step", &Event::step), field("action", &Event::action), field("pose", &Event::pose),
-    field("reached", &Event::reached));
+    field("reached", &Event::reached), field("duration", &Event::duration), field("from_values", &Event::from));
 template <> inline constexpr auto kBinding<Failure> = record("Failure",
     field("kind", &Failure::kind), field("place", &Failure::place), field("step", &Failure::step),
     field("time", &Failure::time), field("names", &Failure::names), field("amounts", &Failure::amounts),
@@ -148,7 +179,7 @@ template <> inline constexpr auto kBinding<ScenePlanResult> = record("PlanResult
     field("goal_index", &PlanResult::goal_index), field("segments", &PlanResult::segments),
     field("failed_step", &PlanResult::failed_step), field("stats", &PlanResult::stats),
     field("failure", &PlanResult::failure), field("resting_contacts", &PlanResult::resting_contacts),
-    field("_has_goal_list", &ScenePlanResult::has_goal_list));
+    field("follow_times", &PlanResult::follow_times), field("_has_goal_list", &ScenePlanResult::has_goal_list));
 template <> inline constexpr auto kBinding<SceneIkResult> = record("IkResult",
     field("status", &IkResult::status), field("message", &IkResult::message), field("name", &SceneIkResult::name),
     field("warnings", &SceneIkResult::warnings), field("joint_names", &SceneIkResult::joint_names),

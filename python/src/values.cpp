@@ -34,13 +34,6 @@ py::object owned(PyObject* made) {
   return py::reinterpret_steal<py::object>(made);
 }
 
-std::string shape_text(const std::vector<py::ssize_t>& shape) {
-  std::string text;
-  for (const py::ssize_t size : shape)
-    text += (text.empty() ? "" : ", ") + (size == kAnySize ? std::string("n") : std::to_string(size));
-  return "(" + text + (shape.size() == 1 ? ",)" : ")");
-}
-
 py::object as_array(py::handle value, const std::string& what) {
   try {
     if (is_list(value)) return call_python(imports.numpy.attr("asarray"), py::make_tuple(value, "float64", "C"));
@@ -127,16 +120,31 @@ py::object write_text(std::string_view text) {
   return owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
 }
 
-Array read_array(py::handle value, const std::string& what, const std::vector<py::ssize_t>& shape) {
+bool Array::fits(const std::vector<py::ssize_t>& wanted) const {
+  return std::ranges::equal(shape, wanted,
+                            [](py::ssize_t size, py::ssize_t want) { return want == kAnySize || size == want; });
+}
+
+std::string shape_text(const std::vector<py::ssize_t>& shape) {
+  std::string text;
+  for (const py::ssize_t size : shape)
+    text += (text.empty() ? "" : ", ") + (size == kAnySize ? std::string("n") : std::to_string(size));
+  return "(" + text + (shape.size() == 1 ? ",)" : ")");
+}
+
+Array read_array(py::handle value, const std::string& what) {
   const py::buffer_info buffer = py::buffer(as_array(value, what)).request();
-  Array array{buffer.shape, {}};
-  if (buffer.ndim == 1 && buffer.size == 0 && shape.size() == 2 && shape[0] == kAnySize)
-    array.shape.push_back(std::max<py::ssize_t>(shape[1], 0));  // An empty list of rows.
-  const auto fits = [](py::ssize_t size, py::ssize_t wanted) { return wanted == kAnySize || size == wanted; };
-  if (!std::ranges::equal(array.shape, shape, fits))
-    throw InputError(what + " must have the shape " + shape_text(shape) + ", not " + shape_text(buffer.shape));
-  array.values.resize(buffer.size);
+  Array array{buffer.shape, std::vector<double>(buffer.size)};
   if (buffer.size > 0) std::memcpy(array.values.data(), buffer.ptr, buffer.size * sizeof(double));
+  return array;
+}
+
+Array read_array(py::handle value, const std::string& what, const std::vector<py::ssize_t>& shape) {
+  Array array = read_array(value, what);
+  if (array.fits({0}) && shape.size() == 2 && shape[0] == kAnySize)
+    array.shape.push_back(std::max<py::ssize_t>(shape[1], 0));  // An empty list of rows.
+  if (!array.fits(shape))
+    throw InputError(what + " must have the shape " + shape_text(shape) + ", not " + shape_text(array.shape));
   return array;
 }
 

@@ -39,8 +39,14 @@ py::object call_python(const py::object& function, const py::tuple& arguments = 
 struct Array {
   std::vector<py::ssize_t> shape;
   std::vector<double> values;
+
+  /// Whether it has that shape, in which a size may be `kAnySize`.
+  [[nodiscard]] bool fits(const std::vector<py::ssize_t>& wanted) const;
 };
 inline constexpr py::ssize_t kAnySize = -1;
+/// Such as "(n, 3)".
+[[nodiscard]] std::string shape_text(const std::vector<py::ssize_t>& shape);
+[[nodiscard]] Array read_array(py::handle value, const std::string& what);
 [[nodiscard]] Array read_array(py::handle value, const std::string& what, const std::vector<py::ssize_t>& shape);
 [[nodiscard]] py::object write_array(const Array& array);
 

@@ -1,6 +1,7 @@
 """What the tests of the Python package share. They import it from PYTHONPATH, which scripts/test sets."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -52,3 +53,51 @@ def timeless(document):
 def wren(**options):
     robot = clearway.load_robot(EXAMPLES / "wren/wren.urdf", srdf=EXAMPLES / "wren/wren.srdf")
     return clearway.JointGroup(robot, "arm", **{"acceleration": 10, "jerk": 300} | options)
+
+
+def cell_scene():
+    """A task with every kind of step, in a zone."""
+    down, block = [0, math.pi, 0], {"size": [0.03, 0.03, 0.05]}
+    slow = {"constraints": [{"link": "tool", "max_speed": 0.5}], "group": "arm"}
+    pick = {
+        "object": "part",
+        "link": "tool",
+        "grasps": [{"xyz": [0, 0, 2], "rpy": down}, {"rpy": down}],  # The first is out of reach.
+        "touch_links": ["left_finger", "right_finger"],
+        "open": {"grip": 0.005},
+        "close": {"grip": 0.04},
+        "approach": {"xyz": [0, 0, -0.08], "relative": "tool"},
+        "retreat": {"xyz": [0, 0.01, 0.06], "relative": "world"},
+        "speed": 0.2,
+        "duration": 0.9,
+    }
+    place = {
+        "object": "part",
+        "poses": {"xyz": [0, 0, 0.075]},
+        "frame": "stand",
+        "open": {"grip": 0},
+        "approach": {"xyz": [0.01, 0, 0.05], "relative": "world"},
+        "retreat": {"xyz": [0, 0, -0.07], "relative": "tool"},
+        "speed": 0.15,
+        "duration": 0.8,
+        "free_axis": [0, 0, 1],
+    }
+    seam = [{"xyz": [0.45, -0.1, 0.3], "rpy": down}, {"xyz": [0.45, 0.1, 0.3], "rpy": down, "via": [0.5, 0, 0.3]}]
+    scene = scene_dict(EXAMPLES / "pillar.json")
+    del scene["goal"]
+    return scene | {
+        "obstacles": [{"name": "stand", "box": {"size": [0.1, 0.1, 0.1]}, "pose": {"xyz": [0.4, 0.3, 0.05]}}],
+        "zone": {"box": {"size": [2, 2, 1.5]}, "pose": {"xyz": [0, 0, 0.6]}},
+        "start": "ready",
+        "task": [
+            {"add": {"name": "part", "box": block, "pose": {"xyz": [0.5, -0.3, 0.2]}}},
+            {"relocate": {"object": "part", "pose": {"xyz": [0.5, -0.1, 0.2]}}},
+            {"pick": pick} | slow,
+            {"wait": 0.25},
+            {"place": place} | slow,
+            {"remove": {"object": "part"}},
+            {"set": {"grip": 0.02}, "duration": 0.5},
+            {"move": {"link": "tool", "pose": {"xyz": [0, 0, 0.05]}, "relative": "world"}},
+            {"move": {"link": "tool", "follow": seam, "speed": 0.2, "tolerance": {"position": 1e-3}}},
+        ],
+    }

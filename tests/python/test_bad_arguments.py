@@ -70,6 +70,16 @@ def good_calls():
     level = cw.TiltConstraint("tool", (0, 0, 1), (0, 0, -1), 1)
     task = [cw.MoveStep(near), cw.SetStep({"grip": 0.01}), cw.AttachStep("part", "tool"), cw.DetachStep("part")]
     segments = PLANNER.plan_task(world, Q, task).segments
+    path = cw.PathGoal("tool", [pose, cw.PathPose(cw.make_pose([0, 0, 0.01]) @ pose)], speed=0.5)
+    followed = PLANNER.plan(cw.World(), Q, path)
+    arrival = cw.Arrival(0, 0, followed.trajectory.duration, followed.follow_times)
+    still = cw.Offset((0, 0, 0))
+    handling = [
+        cw.PickStep("part", "tool", [np.eye(4)], approach=still, retreat=still, constraints=[cw.SpeedLimit("tool", 1)]),
+        cw.PlaceStep("part", [pose], approach=still, retreat=still),
+    ]
+    bodies = [cw.AddStep(cw.Obstacle("a", cw.Sphere(0.1), cw.make_pose([2, 0, 0]))), cw.WaitStep(1)]
+    bodies += [cw.RelocateStep("a", cw.make_pose([3, 0, 0])), cw.RemoveStep("a")]
     rates = {"constraints": [level], "start_velocity": 0 * Q, "start_acceleration": 0 * Q, "seed": 1}
     limits = {"velocity": 1, "jerk": {"elbow": 9}, "torque": True, "scale": 1, "held": {"grip": 0}}
     return [
@@ -105,6 +115,12 @@ def good_calls():
         (PLANNER.plan, [world, Q, near], rates | {"planner": "rrt-connect", "timeout": 60, "cancel": None}),
         (PLANNER.plan, [world, "ready", cw.LinearGoal(reach)], {}),
         (PLANNER.plan_task, [world, Q, task], {}),
+        (PLANNER.plan, [world, Q, path], {}),
+        (PLANNER.plan_task, [world, Q, handling], {}),
+        (PLANNER.plan_task, [world, Q, bodies], {}),
+        (lambda zone: setattr(cw.World(), "zone", zone), [cw.Zone(cw.Box([1, 1, 1]))], {}),
+        (PLANNER.check, [world, cw.Motion(followed.trajectory, [arrival]), Q, path], {}),
+        (cw.timeline, [segments], {}),
         (PLANNER.retime, [world, [Q, Q + 0.01]], {"tolerance": 0, "timeout": 60, "cancel": None}),
         (PLANNER.check, [world, curve, Q, near], rates | {"from_time": 0, "mass_error": None, "timeout": 60}),
         (PLANNER.check_task, [world, segments, Q, task], {}),

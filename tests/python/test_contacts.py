@@ -160,7 +160,8 @@ def test_a_pick_says_where_its_fingers_stop_and_what_rests(tmp_path):
     assert (close.action.values, close.reached) == ({"grip": 0.04}, pytest.approx({"grip": 0.015}, abs=1e-4))
     [resting] = [contact for contact in result.resting_contacts if pair(contact) == {"cube", "table"}]
     assert -1.1e-3 < resting.distance < 0
-    assert resting.from_time == pytest.approx(approach.trajectory.duration)
+    assert close.duration == pytest.approx(15 / 8 * 0.015 / 0.1, abs=2e-3)  # A quintic that peaks at 0.1 m/s.
+    assert resting.from_time == pytest.approx(approach.trajectory.duration + close.duration)
     assert resting.from_time < resting.to_time < result.stats.duration
 
     file = tmp_path / "result.json"
