@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,12 @@ SCENE_KEYS = {
 ROBOT_KEYS = {"model", "srdf", "packages"}
 BODY_KEYS = {"name", "pose", "link", "touch_links", "mass", "box", "sphere", "cylinder", "capsule", "mesh"}
 GOAL_KEYS = {"joints", "link", "pose", "tolerance", "linear"}
+# What the judge of tool paths reads in a goal.
+PATH_KEYS = {"link", "follow", "frame", "speed", "min_speed", "blend", "free_axis", "tolerance"}
+
+
+def follows_path(scene: Json) -> bool:
+    return "follow" in scene.get("goal", {})
 
 
 def unread_keys(scene: Json) -> set[str]:
@@ -40,7 +47,8 @@ def unread_keys(scene: Json) -> set[str]:
     unread.update(
         key for body in scene.get("obstacles", []) + scene.get("attached", []) for key in body.keys() - BODY_KEYS
     )
-    unread.update(key for goal in (goals if isinstance(goals, list) else [goals]) for key in goal.keys() - GOAL_KEYS)
+    read = PATH_KEYS if follows_path(scene) else GOAL_KEYS
+    unread.update(key for goal in (goals if isinstance(goals, list) else [goals]) for key in goal.keys() - read)
     return unread | ({"a named start"} if isinstance(scene["start"], str) else set())
 
 
@@ -56,16 +64,16 @@ def plan(clearway: Path, scene: Path, result: Path) -> None:
     run(clearway, "check", scene, result)
 
 
-def expanded(clearway: Path, file: Path) -> Path:
-    """The same scene on plain URDF and SRDF, with the limits of its joint_limits.yaml written out."""
+def expanded(clearway: Path, file: Path, models: Path) -> Path:
+    """The same scene on plain URDF and SRDF, which go in `models`, with its joint_limits.yaml written out."""
     scene = json.loads(file.read_text("utf-8"))
     robot = scene["robot"]
     arguments = [f"{name}:={value}" for name, value in robot.pop("args", {}).items()]
     for key in robot.keys() & {"model", "srdf"}:
-        plain = file.with_suffix(".urdf" if key == "model" else ".srdf")
+        plain = models / f"{file.stem}.expanded.{'urdf' if key == 'model' else 'srdf'}"
         plain.write_text(run(clearway, "expand", file.parent / robot[key], *arguments), "utf-8")
-        robot[key] = plain.name
-    robot["packages"] = {package.name: str(package) for package in (file.parent / "packages").iterdir()}
+        robot[key] = str(plain)
+    robot["packages"] = {package.name: str(package) for package in file.parent.glob("packages/*")}
     if "joint_limits" in robot:
         joints = yaml.safe_load((file.parent / robot.pop("joint_limits")).read_text("utf-8"))["joint_limits"]
         scene["limits"] = {
@@ -86,14 +94,19 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         result = folder / "result.json"
-        for scene in sorted(ROOT.glob("scenes/examples/*.json")):
+        examples = shutil.copytree(ROOT / "scenes/examples", folder / "examples")
+        for scene in sorted(examples.glob("*.json")):
             plan(args.clearway, scene, result)
+            document = json.loads(scene.read_text("utf-8"))
             if not judge.exists():
                 verdict = f"not judged, as there is no {judge}"
-            elif unread := unread_keys(json.loads(scene.read_text("utf-8"))):
+            elif unread := unread_keys(document):
                 verdict = f"not judged, as it has {', '.join(sorted(unread))}"
             else:
-                verdict = run(sys.executable, judge, scene, result).strip()
+                script = judge.with_name("judge_follow.py") if follows_path(document) else judge
+                # Beside the model, where the paths of its meshes begin.
+                plain = expanded(args.clearway, scene, (examples / document["robot"]["model"]).parent)
+                verdict = "; ".join(run(sys.executable, script, plain, result).splitlines())
             print(f"{scene.name}: planned and checked; {verdict}", flush=True)
         if not judge.exists():
             return
@@ -102,7 +115,7 @@ def main() -> None:
             scene = folder / source.name
             scene.write_bytes(source.read_bytes())
             plan(args.clearway, scene, result)
-            verdict = run(sys.executable, judge, expanded(args.clearway, scene), result).strip()
+            verdict = run(sys.executable, judge, expanded(args.clearway, scene, folder), result).strip()
             print(f"{scene.name}: planned and checked from xacro; {verdict}", flush=True)
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the example arm's URDF and meshes, the bin and a point cloud beside this file.
+"""Writes the example arm's URDF and meshes, the bin, a post and a point cloud beside this file.
 
 The Wren is a made-up six-joint collaborative arm with a two-finger gripper. With every joint at zero it points
 straight up, every link's axes are the world's, and the gripper is open. Units are metres, kilograms and radians.
@@ -67,6 +67,13 @@ def rounded(x: float, y: float, z: float, radius: float) -> Ring:
             corner_x, corner_y = sign_x * (x / 2 - radius), sign_y * (y / 2 - radius)
             ring.append((corner_x + radius * math.cos(angle), corner_y + radius * math.sin(angle), z))
     return ring
+
+
+def d_shape(radius: float, z: float) -> Ring:
+    """A level half circle about the z axis, squared off at x = -radius - 0.02."""
+    angles = [math.pi * (i / SIDES - 0.5) for i in range(SIDES + 1)]
+    half = [(radius * math.cos(angle), radius * math.sin(angle), z) for angle in angles]
+    return [*half, (-radius - 0.02, radius, z), (-radius - 0.02, -radius, z)]
 
 
 def write_stl(path: Path, triangles: list[Triangle]) -> None:
@@ -281,6 +288,9 @@ def main() -> None:
     # Up the outside, over the rim and down the inside: one closed, concave solid.
     walls = ((0.27, 0.37, 0, 0.03), (0.3, 0.4, 0.2, 0.03), (0.288, 0.388, 0.2, 0.024), (0.259, 0.359, 0.006, 0.024))
     write_stl(FOLDER / "bin.stl", loft([rounded(*ring) for ring in walls]))
+    # A post on its base plate. The seam that is welded lies 2 mm from each.
+    steps = ((0.14, 0), (0.14, 0.01), (0.098, 0.01), (0.098, 0.25))
+    write_stl(FOLDER / "post.stl", loft([d_shape(*ring) for ring in steps]))
     write_ply(FOLDER / "sensed.ply", seen_points())
 
 
