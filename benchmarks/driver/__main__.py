@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import clouds, growth, ik, kernels, manipulation, motions, planning, resources, scaling
+from . import clouds, growth, ik, kernels, manipulation, motions, planning, resources, scaling, toolpaths
 from .report import hardware
 from .session import CLEARWAY, BenchmarkError, Session
 
@@ -36,6 +36,7 @@ SECTIONS = {
     "motions": Section("Motions", motions.motions),
     "collisions": Section("Collisions", planning.collisions, ("clearway_cli", "baseline")),
     "manipulation": Section("Manipulation", manipulation.manipulation),
+    "toolpaths": Section("Tool paths", toolpaths.toolpaths),
     "meshes": Section("Mesh obstacles", scaling.meshes),
     "clouds": Section("Point clouds", clouds.clouds),
     "clutter": Section("Clutter", scaling.clutter),
@@ -47,14 +48,18 @@ SECTIONS = {
 }
 
 
+def command_line(text: str) -> list[str]:
+    command = shlex.split(text)
+    if not command or not shutil.which(command[0]):
+        raise argparse.ArgumentTypeError(f"there is no program '{command[0] if command else text}'")
+    return command
+
+
 def peer(text: str) -> tuple[str, list[str]]:
     name, _, rest = text.partition("=")
-    command = shlex.split(rest)
-    if not re.fullmatch(r"\w[\w.+-]*", name) or name == CLEARWAY or not command:
+    if not re.fullmatch(r"\w[\w.+-]*", name) or name == CLEARWAY or not rest.strip():
         raise argparse.ArgumentTypeError(f"'{text}' is not NAME=COMMAND, with one word other than '{CLEARWAY}' as NAME")
-    if not shutil.which(command[0]):
-        raise argparse.ArgumentTypeError(f"there is no program '{command[0]}'")
-    return name, command
+    return name, command_line(rest)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -72,6 +77,14 @@ def parse_arguments() -> argparse.Namespace:
         metavar="NAME=COMMAND",
         help="another planner, run as COMMAND PROBLEMS.jsonl RESULTS.jsonl, that writes results like those of "
         "'clearway bench --path-only'; may be repeated",
+    )
+    add(
+        "--tesseract",
+        type=command_line,
+        default=[],
+        metavar="PYTHON",
+        help="measure tool paths beside Tesseract too: the command of a Python, 3.11 or later, that has "
+        "tesseract-robotics-nanobind 0.35, which needs the libstdc++ of GCC 13 or later",
     )
     add("--every", type=int, default=1, metavar="N", help="judge, or measure the quality of, only every Nth answer")
     add("--no-ompl", action="store_true", help="leave out the baseline and ompl:RRTConnect, which are slow")
@@ -130,6 +143,7 @@ def main() -> int:
         clearway=(arguments.program or arguments.build / "clearway").resolve(),
         out=(arguments.out or arguments.build / "benchmark-results").resolve(),
         peers=dict(arguments.peer),
+        tesseract=arguments.tesseract,
         quick=arguments.quick,
         with_ompl=not arguments.no_ompl,
         judge_every=arguments.every,

@@ -107,6 +107,7 @@ class Session:
     clearway: Path  # The program that is measured.
     out: Path
     peers: dict[str, list[str]]
+    tesseract: list[str]  # The command of a Python that has it, or nothing.
     quick: bool
     with_ompl: bool
     judge_every: int
