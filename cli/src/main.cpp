@@ -70,7 +70,7 @@ void add_model(CLI::App& command, Arguments& arguments, const char* name, const 
 }
 
 void describe_plan(CLI::App& command, Arguments& arguments) {
-  command.description("Plan a trajectory that is proved free and inside every limit");
+  command.description("Plan a move, a tool path or a task that is proved free and inside every limit");
   add_file(command, "SCENE", arguments.input, "The scene (JSON)");
   add_plan_options(command, arguments);
   command.footer("Planners: " + list_planners() + R"(
@@ -117,7 +117,8 @@ void describe_bench(CLI::App& command, Arguments& arguments) {
   command.description("Plan many scenes, and sum up the outcomes and times");
   add_file(command, "PROBLEMS", arguments.input, "One scene a line (JSON Lines)");
   add_plan_options(command, arguments);
-  command.add_flag("--path-only", arguments.path_only, "Stop at a proved path, and write 'path' in place of 'points'");
+  command.add_flag("--path-only", arguments.path_only,
+                   "Stop at a proved path, and write 'path' in place of 'points'; for free moves only");
   add_value(command, "--threads", "N", "Problems to plan at once (default: 1)", [&](const std::string& text) {
     arguments.threads = parse_whole_number("--threads", text);
     if (arguments.threads < 1 || arguments.threads > kMaxThreads) {
@@ -147,7 +148,7 @@ void describe_fk(CLI::App& command, Arguments& arguments) {
 
 void describe_ik(CLI::App& command, Arguments& arguments) {
   command.description("List collision-free joint values for a pose goal, nearest the start first");
-  add_file(command, "SCENE", arguments.input, "A scene (JSON) with a pose goal");
+  add_file(command, "SCENE", arguments.input, "A scene (JSON) with a pose goal, not a tool path or a task");
   add_search_options(command, arguments);
   command.footer(R"(Examples:
   clearway ik scene.json

@@ -28,8 +28,8 @@ std::vector<FramePose> link_frames(const JointGroup& all, const Config& q) {
 }
 }  // namespace
 
-ExportResult write_bag(const Timeline& timeline, double rate, const std::optional<RobotAtStart>& robot) {
-  NamedValues joints = moving_joints(timeline);
+ExportResult write_bag(const Stages& stages, double rate, const std::optional<RobotAtStart>& robot) {
+  NamedValues joints = moving_joints(stages);
   if (robot) {
     joints.clear();
     for (Eigen::Index j = 0; j < robot->q.size(); ++j) joints.emplace_back(robot->all.joint_names()[j], robot->q[j]);
@@ -41,17 +41,17 @@ ExportResult write_bag(const Timeline& timeline, double rate, const std::optiona
   const auto add_channel = [&file](const char* topic, const MessageType& type) {
     return file.add_channel(topic, type.name, type.definition);
   };
-  const bool has_events = std::ranges::any_of(timeline, [](const Stage& stage) { return !stage.events.empty(); });
+  const bool has_events = std::ranges::any_of(stages, [](const Stage& stage) { return !stage.events.empty(); });
   const std::uint16_t trajectories = add_channel("/joint_trajectory", joint_trajectory_type());
   const std::uint16_t states = add_channel("/joint_states", joint_state_type());
   const std::uint16_t transforms = robot ? add_channel("/tf", tf_type()) : 0;
   const std::uint16_t events = has_events ? add_channel("/events", string_type()) : 0;
 
-  for_each_sample(timeline, joints, rate, [&](const Sample& sample) {
+  for_each_sample(stages, joints, rate, [&](const Sample& sample) {
     const std::int64_t time = to_nanoseconds(sample.state.time);
     for (const Stage* stage : sample.begun) {
       for (const std::string& event : stage->events) file.add_message(events, time, string_message(event));
-      if (stage->motion) file.add_message(trajectories, time, joint_trajectory_message(*stage->motion));
+      if (stage->is_motion) file.add_message(trajectories, time, joint_trajectory_message(*stage->curve));
     }
     file.add_message(states, time, joint_state_message(time, names, sample.state));
     if (robot) file.add_message(transforms, time, tf_message(time, link_frames(robot->all, sample.state.positions)));

@@ -41,9 +41,9 @@ std::string events_at(const Sample& sample) {
 }
 }  // namespace
 
-ExportResult write_csv(const Timeline& timeline, std::optional<double> rate) {
-  const NamedValues joints = moving_joints(timeline);
-  const bool has_events = std::ranges::any_of(timeline, [](const Stage& stage) { return !stage.events.empty(); });
+ExportResult write_csv(const Stages& stages, std::optional<double> rate) {
+  const NamedValues joints = moving_joints(stages);
+  const bool has_events = std::ranges::any_of(stages, [](const Stage& stage) { return !stage.events.empty(); });
   ExportResult result;
   std::string& text = result.bytes;
   std::set<std::string> headings;
@@ -63,7 +63,7 @@ ExportResult write_csv(const Timeline& timeline, std::optional<double> rate) {
   if (has_events) add_heading("event");
   text += '\n';
 
-  for_each_sample(timeline, joints, rate, [&](const Sample& sample) {
+  for_each_sample(stages, joints, rate, [&](const Sample& sample) {
     const TrajectoryPoint& state = sample.state;
     text += json_decimal(state.time);
     for (Eigen::Index joint = 0; joint < state.positions.size(); ++joint) {

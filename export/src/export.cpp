@@ -1,7 +1,5 @@
 #include "clearway/export/export.hpp"
 
-#include <algorithm>
-
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/scenes/scene_runner.hpp"
@@ -10,7 +8,7 @@
 namespace clearway {
 namespace {
 using detail::Stage;
-using detail::Timeline;
+using detail::Stages;
 
 constexpr double kBagRate = 100;
 constexpr double kLeastRate = 1e-3;
@@ -36,41 +34,36 @@ void require_suitable(ExportFormat format, const ExportOptions& options) {
   }
 }
 
-/// Takes `values` through a stage's events.
-void apply_events(const Stage& stage, JointValues& values) {
-  for (const auto& [joint, value] : stage.set) values[joint] = value;
+/// Takes `values` to the end of a stage.
+void apply_stage(const Stage& stage, JointValues& values) {
+  for (const auto& [joint, value] : stage.jumps) values[joint] = value;
+  for (std::size_t j = 0; stage.curve && j < stage.curve->joint_names().size(); ++j)
+    values[stage.curve->joint_names()[j]] = stage.curve->points().back().positions[j];
 }
 
 /// Keeps one motion, and returns the values that joints have been given by then.
-JointValues keep_motion(Timeline& timeline, std::size_t index) {
-  const std::size_t count =
-      std::ranges::count_if(timeline, [](const Stage& stage) { return stage.motion.has_value(); });
-  if (index >= count) {
-    throw InputError("motion", "there is no motion " + std::to_string(index) + "; they count from 0, and there " +
-                                   (count == 1 ? "is 1" : "are " + std::to_string(count)));
-  }
+JointValues keep_motion(Stages& stages, std::size_t index) {
   JointValues values;
-  for (std::size_t i = 0; i <= index; ++i) {
-    apply_events(timeline[i], values);
-    const std::optional<Trajectory>& motion = timeline[i].motion;
-    for (std::size_t j = 0; motion && j < motion->joint_names().size(); ++j) {
-      values[motion->joint_names()[j]] = motion->points().back().positions[j];
-    }
+  std::size_t count = 0;
+  for (const Stage& stage : stages) {
+    apply_stage(stage, values);
+    if (!stage.is_motion || count++ != index) continue;
+    stages = {Stage{.curve = stage.curve, .is_motion = true}};
+    return values;
   }
-  timeline = {Stage{.motion = timeline[index].motion}};
-  return values;
+  throw InputError("motion", "there is no motion " + std::to_string(index) + "; they count from 0, and there " +
+                                 (count == 1 ? "is 1" : "are " + std::to_string(count)));
 }
 
 /// @param given  Values that replace those of the scene's start.
-detail::RobotAtStart robot_of(const Scene& scene, const Timeline& timeline, const JointValues& given) {
+detail::RobotAtStart robot_of(const Scene& scene, const Stages& stages, const JointValues& given) {
   const SceneSetup setup = SceneRunner().set_up(scene);
   const JointGroup& group = setup.planner.group();
   JointValues values = group.held();
   for (Eigen::Index j = 0; j < group.size(); ++j) values[group.joint_names()[j]] = setup.start[j];
   const JointGroup all(group.robot());
   JointValues used = given;
-  for (const Stage& stage : timeline) apply_events(stage, used);
-  for (const auto& joint : detail::moving_joints(timeline)) used.insert(joint);
+  for (const Stage& stage : stages) apply_stage(stage, used);
   for (const auto& [joint, value] : used) {
     if (values.contains(joint)) continue;
     throw InputError(scene.source, "the trajectory moves joint " + detail::quote(joint) +
@@ -84,14 +77,13 @@ detail::RobotAtStart robot_of(const Scene& scene, const Timeline& timeline, cons
 
 ExportResult export_motion(const std::vector<Segment>& segments, ExportFormat format, const ExportOptions& options) {
   require_suitable(format, options);
-  if (segments.empty()) throw InputError("there are no segments to export");
-  Timeline timeline = detail::make_timeline(segments);
-  const JointValues given = options.motion ? keep_motion(timeline, *options.motion) : JointValues();
-  if (format == ExportFormat::kCsv) return detail::write_csv(timeline, options.rate);
-  if (format == ExportFormat::kRos2) return detail::write_ros2_goals(timeline, options.stamp);
+  Stages stages = detail::make_stages(segments);
+  const JointValues given = options.motion ? keep_motion(stages, *options.motion) : JointValues();
+  if (format == ExportFormat::kCsv) return detail::write_csv(stages, options.rate);
+  if (format == ExportFormat::kRos2) return detail::write_ros2_goals(stages, options.stamp);
   std::optional<detail::RobotAtStart> robot;
-  if (options.scene) robot = robot_of(*options.scene, timeline, given);
-  ExportResult bag = detail::write_bag(timeline, options.rate.value_or(kBagRate), robot);
+  if (options.scene) robot = robot_of(*options.scene, stages, given);
+  ExportResult bag = detail::write_bag(stages, options.rate.value_or(kBagRate), robot);
   if (!robot) bag.warnings.emplace_back("the bag has no /tf, as transforms need the robot; give the scene to add them");
   return bag;
 }

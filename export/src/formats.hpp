@@ -1,17 +1,17 @@
 #pragma once
 #include "clearway/export/export.hpp"
-#include "export/src/timeline.hpp"
+#include "export/src/stages.hpp"
 
 // A writer for each format: see docs/export.md.
 namespace clearway::detail {
-[[nodiscard]] ExportResult write_csv(const Timeline& timeline, std::optional<double> rate);
-[[nodiscard]] ExportResult write_ros2_goals(const Timeline& timeline, std::optional<double> stamp);
+[[nodiscard]] ExportResult write_csv(const Stages& stages, std::optional<double> rate);
+[[nodiscard]] ExportResult write_ros2_goals(const Stages& stages, std::optional<double> stamp);
 
 struct RobotAtStart {
   JointGroup all;  ///< Every movable joint that mimics none.
   Config q;
 };
-[[nodiscard]] ExportResult write_bag(const Timeline& timeline, double rate, const std::optional<RobotAtStart>& robot);
+[[nodiscard]] ExportResult write_bag(const Stages& stages, double rate, const std::optional<RobotAtStart>& robot);
 
 /// The times of a motion's points in nanoseconds.
 /// @throws InputError if no controller would take the motion: it has no joints, or two times are then the same.

@@ -4,47 +4,13 @@
 #include <set>
 
 #include "clearway/scenes/internal/json_writer.hpp"
+#include "export/src/page_bodies.hpp"
 #include "export/src/page_shapes.hpp"
 #include "export/src/page_template.hpp"
 #include "export/src/story.hpp"
 
 namespace clearway::detail {
 namespace {
-constexpr std::ptrdiff_t kWorld = -1;
-
-template <class Items, class Write>
-std::string json_list(const Items& items, const Write& write) {
-  JsonWriter list = JsonWriter::list();
-  for (const auto& item : items) list.add(write(item));
-  return list.text();
-}
-
-const char* json_bool(bool value) { return value ? "true" : "false"; }
-
-/// The shapes that share a name, in the frame (F) of a link or the world.
-struct Body {
-  std::ptrdiff_t link = kWorld;
-  std::vector<std::pair<const Shape*, Pose>> parts;
-
-  /// The body's own frame is that of its first part.
-  [[nodiscard]] JsonWriter placement() const {
-    return JsonWriter::object().add("link", std::to_string(link)).add("pose", json_pose(parts[0].second));
-  }
-};
-using Bodies = std::map<std::string, Body>;
-
-Bodies bodies_of(const World& world, const Robot& robot) {
-  Bodies bodies;
-  for (const Obstacle& obstacle : world.obstacles())
-    bodies[obstacle.name].parts.emplace_back(&obstacle.shape, obstacle.X_WB);
-  for (const AttachedBody& attached : world.attached()) {
-    Body& body = bodies[attached.name];
-    body.link = static_cast<std::ptrdiff_t>(robot.link_index(attached.link));
-    body.parts.emplace_back(&attached.shape, attached.X_LB);
-  }
-  return bodies;
-}
-
 /// For each chain of the group, the last link that is fixed to its end.
 std::set<std::size_t> chain_tips(const JointGroup& group) {
   const Robot& robot = group.robot();
@@ -72,7 +38,7 @@ std::set<std::size_t> chain_tips(const JointGroup& group) {
 class PageData {
  public:
   explicit PageData(const Story& story)
-      : story_(story), robot_(story.shots[0].model.group().robot()), joints_(JointGroup(robot_).joint_names()) {}
+      : story_(story), robot_(story.robot()), joints_(JointGroup(robot_).joint_names()), bodies_(story) {}
 
   /// Adds to `warnings`, all of which the page lists.
   std::string write(std::vector<std::string>& warnings) {
@@ -88,11 +54,15 @@ class PageData {
     if (story_.planning_time) json.add("planningTime", json_number(*story_.planning_time));
     json.add("joints", json_list(joints_, [this](const std::string& name) { return joint(name); }));
     json.add("links", json_list(robot_.links(), [this](const Link& one) { return link(one); }));
-    const Bodies bodies = bodies_of(story_.shots[0].world, robot_);
-    json.add("bodies", json_list(bodies, [this](const auto& named) { return body(named.first, named.second); }));
+    json.add("bodies", bodies_.bodies(shapes_));
+    if (const auto& zone = story_.shots[0].world.zone()) {
+      JsonWriter box = JsonWriter::object().add("name", json_string(Zone::kName));
+      json.add("zone", box.add("size", json_numbers(zone->box.size)).add("pose", json_pose(zone->X_WZ)).text());
+    }
     json.add("meshes", shapes_.meshes()).add("gaps", json_gaps(story_));
     add_stages(json);
-    add_guides(json);
+    add_tools(json);
+    add_guides(story_, bodies_, json);
     for (std::string& warning : shapes_.warnings()) warnings.push_back(std::move(warning));
     return json.add("warnings", json_strings(warnings)).text();
   }
@@ -108,7 +78,7 @@ class PageData {
     for (const Shot& shot : story_.shots) {
       const JointGroup& group = shot.model.group();
       const auto j = std::ranges::find(group.joint_names(), name) - group.joint_names().begin();
-      if (j == group.size()) continue;
+      if (j == group.size() || shot.kind == Shot::Kind::kSet) continue;
       JsonWriter limits = JsonWriter::object().add("velocity", json_number(group.limits().velocity[j]));
       json.add("limits", limits.add("acceleration", json_number(group.limits().acceleration[j])).text());
       break;
@@ -133,12 +103,6 @@ class PageData {
     return json.add("drive", drive.text()).text();
   }
 
-  std::string body(const std::string& name, const Body& one) {
-    const Pose X_BF = one.parts[0].second.inverse();
-    const auto write_part = [&](const auto& part) { return shapes_.part(*part.first, X_BF * part.second); };
-    return one.placement().add("name", json_string(name)).add("parts", json_list(one.parts, write_part)).text();
-  }
-
   /// Every joint's value at the start of a shot, unless `others` has one.
   [[nodiscard]] std::string values(const Shot& shot, JointValues others = {}) const {
     const JointGroup& group = shot.model.group();
@@ -149,21 +113,7 @@ class PageData {
     return json_list(joints_, [&others](const std::string& name) { return json_number(others.at(name)); });
   }
 
-  [[nodiscard]] std::string placements(const Shot& shot, const std::set<std::string>& carried) const {
-    JsonWriter list = JsonWriter::list();
-    std::size_t index = 0;  // Every shot has the same bodies, so they have the same places.
-    for (const auto& [name, one] : bodies_of(shot.world, robot_)) {
-      if (carried.contains(name)) list.add(one.placement().add("body", std::to_string(index)).text());
-      ++index;
-    }
-    return list.text();
-  }
-
   void add_stages(JsonWriter& json) const {
-    std::set<std::string> carried;
-    for (const Shot& shot : story_.shots) {
-      for (const AttachedBody& attached : shot.world.attached()) carried.insert(attached.name);
-    }
     const auto write_point = [](const TrajectoryPoint& point) {
       JsonWriter fields = JsonWriter::object().add("time", json_number(point.time));
       fields.add("positions", json_numbers(point.positions)).add("velocities", json_numbers(point.velocities));
@@ -171,27 +121,27 @@ class PageData {
     };
     JsonWriter stages = JsonWriter::list();
     JsonWriter events = JsonWriter::list();
-    double start = 0;
-    for (const Shot& shot : story_.shots) {
+    for (std::size_t index = 0; index < story_.shots.size(); ++index) {
+      const Shot& shot = story_.shots[index];
       for (const std::string& event : shot.events) {
-        events.add(JsonWriter::object().add("time", json_number(start)).add("text", json_string(event)).text());
+        events.add(JsonWriter::object().add("time", json_number(shot.start)).add("text", json_string(event)).text());
       }
-      JsonWriter stage = JsonWriter::object().add("start", json_number(start)).add("values", values(shot));
+      JsonWriter stage = JsonWriter::object().add("start", json_number(shot.start)).add("values", values(shot));
       stage.add("joints", json_list(shot.motion.joint_names(), [this](const auto& name) { return joint_place(name); }));
       stage.add("points", json_list(shot.motion.points(), write_point));
-      stages.add(stage.add("placements", placements(shot, carried)).text());
-      start += shot.motion.duration();
+      stages.add(stage.add("placements", bodies_.placements(index)).text());
     }
-    json.add("stages", stages.text()).add("events", events.text()).add("duration", json_number(start));
+    json.add("stages", stages.text())
+        .add("events", events.text())
+        .add("duration", json_number(story_.shots.back().end()));
   }
 
-  void add_guides(JsonWriter& json) const {
+  void add_tools(JsonWriter& json) const {
     std::set<std::size_t> tools = story_.tools;
     for (std::size_t i = 0; story_.tools.empty() && i < story_.shots.size(); ++i) {
-      tools.merge(chain_tips(story_.shots[i].model.group()));
+      if (story_.shots[i].kind != Shot::Kind::kSet) tools.merge(chain_tips(story_.shots[i].model.group()));
     }
     json.add("tools", json_list(tools, [](std::size_t index) { return std::to_string(index); }));
-    json.add("targets", json_list(story_.targets, json_pose));
     if (!story_.ghost) return;
     JsonWriter ghost = JsonWriter::object().add("label", json_string(story_.ghost->label));
     json.add("ghost", ghost.add("values", values(story_.shots.back(), story_.ghost->values)).text());
@@ -200,6 +150,7 @@ class PageData {
   const Story& story_;
   Robot robot_;
   std::vector<std::string> joints_;  // Every movable joint that mimics none.
+  PageBodies bodies_;
   PageShapes shapes_;
 };
 }  // namespace

@@ -35,20 +35,27 @@ BodyPair pair_named(const BodyIndex& bodies, const std::string& first, const std
 }
 
 /// The shot's table without its resting contacts, which `check` also leaves out of a motion's clearance.
-ContactTable without_resting(const Story& story, const Shot& shot, double start, const Query& query) {
+ContactTable without_resting(const Story& story, const Shot& shot, const Query& query) {
   ContactTable table = query.table;
   const BodyIndex& bodies = bodies_of(query.world);
-  const double end = start + shot.motion.duration();
-  const double overlap = end > start ? kSameTime : -kSameTime;
+  const bool is_move = shot.kind == Shot::Kind::kMove;
+  const double overlap = is_move && shot.end() > shot.start ? kSameTime : -kSameTime;
+  const auto is_there = [&shot](const std::string& name) {
+    return shot.has(name) || (name == Zone::kName && shot.world.zone());
+  };
   for (const RestingContact& contact : story.resting_contacts) {
-    if (contact.to > start + overlap && contact.from < end - overlap)
+    if (contact.to > shot.start + overlap && contact.from < shot.end() - overlap && is_there(contact.first) &&
+        is_there(contact.second))
       table.set(pair_named(bodies, contact.first, contact.second), {PairRule::kAllowed});
   }
-  // A failure lists none. But a motion that begins before the first fault has no other contacts at its start.
+  // A failure lists none, and nor does an arm that stands. But a shot that begins before the first fault has no other
+  // contacts at its start.
   const Config& q = shot.motion.points().front().positions;
-  if (!story.fault || *story.fault <= start || !is_checkable(q)) return table;
+  if ((story.fault ? *story.fault <= shot.start : is_move) || !is_checkable(q)) return table;
   for (const Contact& contact : contacts(query, q.data())) {
-    const auto is_it = [&](const Proximity& one) { return pair_named(bodies, one.first, one.second) == contact.pair; };
+    const auto is_it = [&](const Proximity& one) {
+      return is_there(one.first) && is_there(one.second) && pair_named(bodies, one.first, one.second) == contact.pair;
+    };
     if (std::ranges::none_of(story.blamed, is_it)) table.set(contact.pair, {PairRule::kAllowed});
   }
   return table;
@@ -66,13 +73,13 @@ std::vector<Proximity> red_pairs(const Story& story, const Query& query, const C
   return pairs;
 }
 
-void add_gaps(const Story& story, const Shot& shot, double start, double duration, JsonWriter& gaps) {
+void add_gaps(const Story& story, const Shot& shot, JsonWriter& gaps) {
   CollisionWorkspace workspace;
   const auto world = prepare_world(shot.model, shot.world, {});
-  const ContactTable table = without_resting(story, shot, start, {*world, table_of(*world), workspace});
+  const ContactTable table = without_resting(story, shot, {*world, table_of(*world), workspace});
   const Query query(*world, table, workspace);
-  for (const double time : sample_times(story, start, start + shot.motion.duration(), duration)) {
-    const Config q = shot.motion.sample(time - start).positions;
+  for (const double time : sample_times(story, shot.start, shot.end(), story.shots.back().end())) {
+    const Config q = shot.motion.sample(time - shot.start).positions;
     if (!is_checkable(q)) continue;
     const std::optional<Proximity> obstacle = clearance(query, PairKind::kObstacle, q.data());
     const std::optional<Proximity> self = clearance(query, PairKind::kSelf, q.data());
@@ -99,14 +106,8 @@ JsonWriter json_pair(const Proximity& pair) {
 }
 
 std::string json_gaps(const Story& story) {
-  double duration = 0;
-  for (const Shot& shot : story.shots) duration += shot.motion.duration();
   JsonWriter gaps = JsonWriter::list();
-  double start = 0;
-  for (const Shot& shot : story.shots) {
-    add_gaps(story, shot, start, duration, gaps);
-    start += shot.motion.duration();
-  }
+  for (const Shot& shot : story.shots) add_gaps(story, shot, gaps);
   return gaps.text();
 }
 }  // namespace clearway::detail

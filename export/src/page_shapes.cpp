@@ -22,14 +22,6 @@ std::string base64(const std::string& bytes) {
   return text + '"';
 }
 
-std::string json_points(const std::vector<Eigen::Vector3d>& points) {
-  std::string bytes;
-  for (const Eigen::Vector3d& point : points) {
-    for (const double value : point) append_bytes(bytes, static_cast<float>(value));
-  }
-  return base64(bytes);
-}
-
 std::string json_widths(const PointCloud& cloud) {
   std::string bytes;
   for (std::size_t i = 0; i < cloud.points().size(); ++i) {
@@ -56,6 +48,14 @@ std::optional<PageShapes::Rgba> colour_of(const Geometry& geometry) {
   return geometry.material ? geometry.material->rgba : std::nullopt;
 }
 }  // namespace
+
+std::string json_points(const std::vector<Eigen::Vector3d>& points) {
+  std::string bytes;
+  for (const Eigen::Vector3d& point : points) {
+    for (const double value : point) append_bytes(bytes, static_cast<float>(value));
+  }
+  return base64(bytes);
+}
 
 std::string json_pose(const Pose& pose) {
   Config values(7);

@@ -12,6 +12,16 @@
 // Geometry as JSON for the viewer: see export/viewer/types.d.ts.
 namespace clearway::detail {
 [[nodiscard]] std::string json_pose(const Pose& pose);
+/// Base64 of little-endian 32-bit floats.
+[[nodiscard]] std::string json_points(const std::vector<Eigen::Vector3d>& points);
+[[nodiscard]] inline const char* json_bool(bool value) { return value ? "true" : "false"; }
+
+template <class Items, class Write>
+[[nodiscard]] std::string json_list(const Items& items, const Write& write) {
+  JsonWriter list = JsonWriter::list();
+  for (const auto& item : items) list.add(write(item));
+  return list.text();
+}
 
 /// Writes parts, and gathers the meshes that they refer to, each once.
 class PageShapes {

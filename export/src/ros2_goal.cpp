@@ -103,23 +103,22 @@ std::vector<std::int64_t> controller_times(const Trajectory& motion) {
   return times;
 }
 
-ExportResult write_ros2_goals(const Timeline& timeline, std::optional<double> stamp) {
-  const auto count = std::ranges::count_if(timeline, [](const Stage& stage) { return stage.motion.has_value(); });
+ExportResult write_ros2_goals(const Stages& stages, std::optional<double> stamp) {
+  const auto count = std::ranges::count_if(stages, &Stage::is_motion);
   if (count == 0) throw InputError("the task has no motion, so there is no goal to write");
   ExportResult result;
   std::size_t index = 0;
-  for (const Stage& stage : timeline) {
+  for (const Stage& stage : stages) {
     for (const std::string& event : stage.events) result.bytes += "# event: " + yaml_string(event) + '\n';
-    if (!stage.motion) continue;
+    if (!stage.is_motion) continue;
     const std::string name = count > 1 ? "motion " + std::to_string(index++) : "the goal";
-    const std::string goal =
-        write_goal(*stage.motion, std::exchange(stamp, std::nullopt));  // It is the first motion's.
+    const std::string goal = write_goal(*stage.curve, std::exchange(stamp, std::nullopt));  // It is the first motion's.
     result.bytes += count > 1 ? "--- # " + name + '\n' + goal : goal;
     if (goal.size() > kLongestArgument) {
       result.warnings.push_back(name + " takes " + std::to_string(goal.size()) +
                                 " bytes, too many for one command-line argument; use 'ros2 action send_goal --stdin'");
     }
-    if (stage.motion->points().back().velocities.cwiseAbs().maxCoeff() > std::numeric_limits<float>::epsilon()) {
+    if (stage.curve->points().back().velocities.cwiseAbs().maxCoeff() > std::numeric_limits<float>::epsilon()) {
       result.warnings.push_back(name +
                                 " does not end at rest, which controllers from ROS 2 Jazzy on reject by default");
     }

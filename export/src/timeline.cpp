@@ -1,168 +1,67 @@
-#include "export/src/timeline.hpp"
-
+// A task as one trajectory.
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <map>
 
 #include "clearway/core/error.hpp"
-#include "clearway/core/internal/limits.hpp"
 #include "clearway/core/internal/text.hpp"
-#include "clearway/scenes/internal/json_writer.hpp"
+#include "clearway/export/export.hpp"
+#include "export/src/stages.hpp"
 
-namespace clearway::detail {
+namespace clearway {
 namespace {
-constexpr double kMaxSamples = 10e6;
+using detail::quote;
+using detail::Stage;
 
-/// The ticks after the first that a motion needs. One that ends within rounding of a tick ends on it.
-double ticks_of(const Trajectory& motion, double rate) {
-  return motion.duration() == 0 ? 0 : std::max(1.0, std::ceil(motion.duration() * rate - 1e-7));
-}
+/// The most by which one segment's end and the next one's start may differ, as in a check.
+constexpr double kMaxMismatch = 1e-6;
 
-void require_few_samples(const Timeline& timeline, double rate) {
-  double count = 1;
-  for (const Stage& stage : timeline) count += stage.motion ? ticks_of(*stage.motion, rate) : 0;
-  if (count <= kMaxSamples) return;
-  throw InputError("a rate of " + number(rate) + " Hz gives " + number(count, 3) +
-                   " samples, and the most is 10 million; lower the rate");
-}
-
-/// Holds each sample back until time moves on, as the next stage may still change it.
-class Sampler {
- public:
-  Sampler(const NamedValues& joints, const std::function<void(const Sample&)>& visit) : visit_(visit) {
-    const Config zero = Config::Zero(std::ssize(joints));
-    sample_.state = {0, zero, zero, zero};
-    for (Eigen::Index column = 0; column < zero.size(); ++column) {
-      column_of_[joints[column].first] = column;
-      sample_.state.positions[column] = joints[column].second;
+/// Where two stages meet there is one point, which must do for both.
+void require_no_jump(const detail::Stages& stages) {
+  JointValues positions;
+  const Trajectory* before = nullptr;
+  const auto require_rest = [](const Trajectory& curve, const TrajectoryPoint& point) {
+    for (Eigen::Index j = 0; j < point.positions.size(); ++j) {
+      if (std::max(std::abs(point.velocities[j]), std::abs(point.accelerations[j])) <= kMaxMismatch) continue;
+      throw InputError("joint " + quote(curve.joint_names()[j]) +
+                       " is not at rest where two segments meet, and a timeline cannot hold a jump");
     }
-  }
-
-  void begin(const Stage& stage) {
-    sample_.begun.push_back(&stage);
-    for (const auto& [joint, value] : stage.set) {
-      if (const auto found = column_of_.find(joint); found != column_of_.end()) {
-        sample_.state.positions[found->second] = value;
+  };
+  for (const Stage& stage : stages) {
+    if (!stage.jumps.empty()) {
+      throw InputError("the set of joint " + quote(stage.jumps.begin()->first) +
+                       " does not say from where it moves and for how long, as in a result from an earlier release, "
+                       "and a timeline cannot hold a jump; plan the task again");
+    }
+    if (!stage.curve) continue;
+    const Trajectory& curve = *stage.curve;
+    if (before != nullptr) {
+      require_rest(*before, before->points().back());
+      require_rest(curve, curve.points().front());
+    }
+    for (Eigen::Index j = 0; j < std::ssize(curve.joint_names()); ++j) {
+      const double start = curve.points().front().positions[j];
+      double& position = positions.try_emplace(curve.joint_names()[j], start).first->second;
+      if (std::abs(start - position) > kMaxMismatch) {
+        throw InputError("joint " + quote(curve.joint_names()[j]) + " ends one segment at " + detail::number(position) +
+                         " and begins a later one at " + detail::number(start) + ", and a timeline cannot hold a jump");
       }
+      position = curve.points().back().positions[j];
     }
-    columns_.clear();
-    if (!stage.motion) return;
-    for (const std::string& joint : stage.motion->joint_names()) columns_.push_back(column_of_.at(joint));
+    before = &curve;
   }
-
-  void add(double time, const TrajectoryPoint& point) {
-    if (has_state_ && time > sample_.state.time) flush();
-    has_state_ = true;
-    TrajectoryPoint& state = sample_.state;
-    state.time = time;
-    state.velocities.setZero();
-    state.accelerations.setZero();
-    for (Eigen::Index joint = 0; joint < point.positions.size(); ++joint) {
-      state.positions[columns_[joint]] = point.positions[joint];
-      state.velocities[columns_[joint]] = point.velocities[joint];
-      state.accelerations[columns_[joint]] = point.accelerations[joint];
-    }
-  }
-
-  void flush() {
-    visit_(sample_);
-    sample_.begun.clear();
-  }
-
- private:
-  const std::function<void(const Sample&)>& visit_;
-  std::map<std::string, Eigen::Index> column_of_;
-  std::vector<Eigen::Index> columns_;  // Of the current motion's joints.
-  Sample sample_;
-  bool has_state_ = false;
-};
+}
 }  // namespace
 
-std::string in_words(const Event& event) {
-  if (const auto* attach = std::get_if<AttachStep>(&event.action))
-    return "attach " + attach->object + " to " + attach->link;
-  if (const auto* detach = std::get_if<DetachStep>(&event.action)) return "detach " + detach->object;
-  std::string values;
-  for (const auto& [joint, value] : std::get<SetStep>(event.action).values) {
-    values += (values.empty() ? " " : ", ") + joint + " = " + json_number(value);
-  }
-  return "set" + values;
+Trajectory timeline(const std::vector<Segment>& segments) {
+  const detail::Stages stages = detail::make_stages(segments);
+  require_no_jump(stages);
+  const detail::NamedValues joints = detail::moving_joints(stages);
+  std::vector<std::string> names;
+  names.reserve(joints.size());
+  for (const auto& [name, value] : joints) names.push_back(name);
+  std::vector<TrajectoryPoint> points;
+  detail::for_each_sample(stages, joints, std::nullopt,
+                          [&points](const detail::Sample& sample) { points.push_back(sample.state); });
+  return {std::move(names), std::move(points)};
 }
-
-Timeline make_timeline(const std::vector<Segment>& segments) {
-  Timeline timeline;
-  for (const Segment& segment : segments) {
-    if (timeline.empty() || timeline.back().motion) timeline.emplace_back();
-    Stage& stage = timeline.back();
-    if (const auto* motion = std::get_if<Motion>(&segment)) {
-      stage.motion = motion->trajectory;
-      continue;
-    }
-    const auto& event = std::get<Event>(segment);
-    stage.events.push_back(in_words(event));
-    if (const auto* set = std::get_if<SetStep>(&event.action)) {
-      for (const auto& [joint, value] : event.reached.empty() ? set->values : event.reached) stage.set[joint] = value;
-    }
-  }
-  return timeline;
-}
-
-NamedValues moving_joints(const Timeline& timeline) {
-  NamedValues joints;
-  JointValues first_set;
-  JointValues seen;
-  for (const Stage& stage : timeline) {
-    first_set.insert(stage.set.begin(), stage.set.end());
-    if (!stage.motion) continue;
-    for (std::size_t i = 0; i < stage.motion->joint_names().size(); ++i) {
-      const std::string& name = stage.motion->joint_names()[i];
-      const auto set = first_set.find(name);
-      const double value = set != first_set.end() ? set->second : stage.motion->points().front().positions[i];
-      if (seen.emplace(name, value).second) joints.emplace_back(name, value);
-    }
-  }
-  return joints;
-}
-
-void for_each_sample(const Timeline& timeline, const NamedValues& joints, std::optional<double> rate,
-                     const std::function<void(const Sample&)>& visit) {
-  if (rate) require_few_samples(timeline, *rate);
-  Sampler sampler(joints, visit);
-  double start = 0;
-  std::int64_t first_tick = 0;
-  TrajectoryPoint state;
-  for (const Stage& stage : timeline) {
-    sampler.begin(stage);
-    if (!stage.motion) continue;
-    const Trajectory& motion = *stage.motion;
-    if (rate) {
-      const auto ticks = static_cast<std::int64_t>(ticks_of(motion, *rate));
-      for (std::int64_t tick = 0; tick <= ticks; ++tick) {
-        motion.sample(tick == ticks ? motion.duration() : static_cast<double>(tick) / *rate, state);
-        sampler.add(static_cast<double>(first_tick + tick) / *rate, state);
-      }
-      first_tick += ticks;
-    } else {
-      // Whole nanoseconds stay whole.
-      const auto after_start = [start](double time) {
-        return start == 0 ? time : time == 0 ? start : std::max(start, std::round((start + time) * 1e9) / 1e9);
-      };
-      for (const TrajectoryPoint& point : motion.points()) sampler.add(after_start(point.time), point);
-      start = after_start(motion.duration());
-    }
-  }
-  sampler.flush();
-}
-
-std::int64_t to_nanoseconds(double seconds) {
-  if (!(seconds < std::numeric_limits<std::int32_t>::max())) {
-    throw InputError("the time " + number(seconds) + " s is more than a ROS 2 message can hold; times are in seconds");
-  }
-  return std::llround(seconds * 1e9);
-}
-
-void require_modest_size(std::size_t bytes) {
-  if (bytes > kMaxFileBytes) throw InputError("the export would be larger than 1 GiB; lower the rate");
-}
-}  // namespace clearway::detail
+}  // namespace clearway

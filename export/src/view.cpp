@@ -1,13 +1,15 @@
 // From a scene and its verdict to the story that a page tells.
 #include <algorithm>
-#include <limits>
-#include <map>
 #include <utility>
 
+#include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/planning/internal/cell_state.hpp"
 #include "clearway/scenes/scene_runner.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
+#include "export/src/guides.hpp"
+#include "export/src/stages.hpp"
 #include "export/src/story.hpp"
-#include "export/src/timeline.hpp"
 
 namespace clearway {
 namespace {
@@ -15,88 +17,116 @@ using detail::CellState;
 using detail::Shot;
 using detail::Story;
 
-constexpr std::size_t kNoStep = std::numeric_limits<std::size_t>::max();
-
-void add_poses(const Goal& goal, std::vector<PoseGoal>& poses) {
-  if (const auto* pose = std::get_if<PoseGoal>(&goal)) poses.push_back(*pose);
-  if (const auto* line = std::get_if<LinearGoal>(&goal)) poses.push_back(line->pose);
-  if (const auto* all = std::get_if<AllPoses>(&goal)) poses.insert(poses.end(), all->poses.begin(), all->poses.end());
+Shot still(const CellState& cell, const World& world, double duration) {
+  const std::vector<std::string>& joints = cell.group().joint_names();
+  const Config q = cell.config(joints);
+  return {cell.model(joints), world, detail::rest_to_rest(joints, q, q, duration), Shot::Kind::kStill};
 }
 
-/// A scene with a goal is a task of one move.
-std::vector<TaskStep> steps_of(const Scene& scene) {
-  if (!scene.task.empty()) return scene.task;
-  const auto* one = std::get_if<Goal>(&scene.goal);
-  return {MoveStep{one != nullptr ? std::vector{*one} : std::get<std::vector<Goal>>(scene.goal)}};
+/// The step of the scene's task that an event is part of, if it is of that kind.
+template <class Step>
+const Step* step_of(const Scene& scene, const Event& event) {
+  return event.step < scene.task.size() ? std::get_if<Step>(&scene.task[event.step]) : nullptr;
 }
 
-/// Marks the goals of the step that failed, or else those that left no choice.
-void add_guides(const Scene& scene, const Robot& robot, std::size_t failed_step, Story& story) {
-  std::map<std::string, std::string> carriers;  // A goal may name a carried body.
-  for (const AttachedBody& body : scene.attached) carriers[body.name] = body.link;
-  const std::vector<TaskStep> steps = steps_of(scene);
-  for (std::size_t step = 0; step < steps.size(); ++step) {
-    if (const auto* attach = std::get_if<AttachStep>(&steps[step])) carriers[attach->object] = attach->link;
-    const auto* move = std::get_if<MoveStep>(&steps[step]);
-    if (move == nullptr) continue;
-    std::vector<PoseGoal> poses;
-    for (const Goal& goal : move->goals) add_poses(goal, poses);
-    for (const PoseGoal& pose : poses) {
-      story.tools.insert(robot.link_index(robot.find_link(pose.link) ? pose.link : carriers[pose.link]));
-      if (failed_step == kNoStep ? move->goals.size() == 1 : step == failed_step) story.targets.push_back(pose.X_WL);
-    }
-  }
-}
-
-Shot still(const CellState& cell, const std::vector<std::string>& joints, const World& world) {
-  const Config zero = Config::Zero(std::ssize(joints));
-  const Trajectory pose(joints, {{0, cell.config(joints), zero, zero}});
-  return {cell.model(joints), world, pose};
-}
-
-/// What the event really does, with the scene's touch links, which a result need not hold.
+/// What the event really does, with what a result need not hold: the scene's touch links, shapes and poses.
 Event::Action action_in(const Scene& scene, const Event& event) {
   Event::Action action = event.reached.empty() ? event.action : SetStep{event.reached};
-  auto* given = std::get_if<AttachStep>(&action);
-  const auto* asked = event.step < scene.task.size() ? std::get_if<AttachStep>(&scene.task[event.step]) : nullptr;
-  if (given != nullptr && asked != nullptr) given->touch_links = asked->touch_links;
+  if (auto* attach = std::get_if<AttachStep>(&action)) {
+    if (const auto* asked = step_of<AttachStep>(scene, event)) attach->touch_links = asked->touch_links;
+    if (const auto* asked = step_of<PickStep>(scene, event)) attach->touch_links = asked->touch_links;
+  } else if (auto* relocate = std::get_if<RelocateStep>(&action)) {
+    const auto* asked = step_of<RelocateStep>(scene, event);
+    if (asked != nullptr && asked->object == relocate->object) *relocate = *asked;
+  } else if (auto* add = std::get_if<AddStep>(&action)) {
+    const auto* asked = step_of<AddStep>(scene, event);
+    if (asked == nullptr || asked->body.name != add->body.name) {
+      throw InputError(scene.source, "the result adds " + detail::quote(add->body.name) + " in step " +
+                                         std::to_string(event.step) +
+                                         ", but the task does not, so its shape is not known; plan again");
+    }
+    *add = *asked;
+  }
   return action;
 }
 
-void add_motion(const Scene& scene, const SceneSetup& setup, const std::vector<Segment>& segments, Story& story) {
-  CellState cell(setup.planner.model(), setup.world, setup.start, scene.task);
-  story.ghost = {"Start pose", cell.joints()};
-  std::vector<std::string> events;
-  for (const Segment& segment : segments) {
-    if (const auto* event = std::get_if<Event>(&segment)) {
-      cell.apply(action_in(scene, *event));
-      events.push_back(detail::in_words(*event));
-      continue;
-    }
-    const Trajectory& motion = std::get<Motion>(segment).trajectory;
-    story.shots.push_back({cell.model(motion.joint_names()), cell.world(), motion, std::exchange(events, {})});
-    cell.move_to(motion.joint_names(), motion.points().back().positions);
+/// Applies an event to the cell, and returns its shot if it takes time.
+std::optional<Shot> play(const Event::Action& action, double duration, CellState& cell) {
+  const auto* set = std::get_if<SetStep>(&action);
+  if (set == nullptr || duration == 0) {
+    cell.apply(action);
+    return duration == 0 ? std::nullopt : std::optional(still(cell, cell.world(), duration));
   }
-  if (events.empty() && !story.shots.empty()) return;
-  story.shots.push_back(still(cell, setup.planner.group().joint_names(), cell.world()));
-  story.shots.back().events = std::move(events);
+  // With the planned joints, the clearances are still those of the whole robot.
+  std::vector<std::string> joints = cell.group().joint_names();
+  for (const std::string& joint : cell.joints_of(*set)) joints.push_back(joint);
+  const Config from = cell.config(joints);
+  cell.apply(action);
+  Shot shot{cell.model(joints), cell.world(), detail::rest_to_rest(joints, from, cell.config(joints), duration),
+            Shot::Kind::kSet};
+  shot.world.set_self_margin(0);  // As in the proof: it would keep a gripper from closing.
+  return shot;
 }
 
-void add_failure(const SceneSetup& setup, const PlanResult& result, Story& story) {
-  CellState cell(setup.planner.model(), setup.world, setup.start);
-  const detail::Snapshot snapshot = result.snapshot ? *result.snapshot : detail::Snapshot{setup.world, cell.joints()};
-  const JointValues at = result.failure ? result.failure->configuration : JointValues();
-  JointValues shown = snapshot.joints;
-  if (result.status == Status::kTimeout) {
-    if (!at.empty()) story.ghost = {"Goal pose", at};
-  } else if (!at.empty()) {
-    story.ghost = {"Start pose", snapshot.joints};
-    for (const auto& [joint, value] : at) shown[joint] = value;
+void add_segments(const Scene& scene, const SceneSetup& setup, const std::vector<Segment>& segments, Story& story) {
+  CellState cell(setup.planner.model(), setup.world, setup.start, scene.task);
+  detail::GuideWriter guides(scene, setup.world, cell.group().robot(), story);
+  story.ghost = {"Start pose", cell.joints()};
+  std::vector<std::string> events;
+  std::set<std::string> added;
+  const auto append = [&](Shot shot) {
+    shot.start = story.shots.empty() ? 0 : detail::whole_nanoseconds(story.shots.back().end());
+    shot.events = std::exchange(events, {});
+    shot.added = std::exchange(added, {});
+    story.shots.push_back(std::move(shot));
+  };
+  for (const Segment& segment : segments) {
+    if (const auto* event = std::get_if<Event>(&segment)) {
+      events.push_back(detail::in_words(*event));
+      if (const auto* add = std::get_if<AddStep>(&event->action)) added.insert(add->body.name);
+      if (auto shot = play(action_in(scene, *event), event->duration, cell)) append(std::move(*shot));
+      continue;
+    }
+    const auto& motion = std::get<Motion>(segment);
+    const Trajectory& trajectory = motion.trajectory;
+    append({cell.model(trajectory.joint_names()), cell.world(), trajectory});
+    guides.add_motion(motion, cell);
+    cell.move_to(trajectory.joint_names(), trajectory.points().back().positions);
   }
-  const JointGroup all(setup.planner.group().robot());
-  cell.move_to(all.joint_names(), all.config(shown, cell.config(all.joint_names())));
-  story.shots.push_back(still(cell, setup.planner.group().joint_names(), snapshot.world));
+  if (!events.empty() || story.shots.empty()) append(still(cell, cell.world(), 0));
+}
+
+/// A body that arrives on the robot is shown there, though a snapshot is from before its step.
+void add_arrival(const Scene& scene, const PlanResult& result, World& world) {
+  if (!result.failure || result.failure->place != FailurePlace::kAfterwards || !result.failed_step) return;
+  const TaskStep& step = scene.task.at(*result.failed_step);
+  if (const auto* add = std::get_if<AddStep>(&step)) world.add(add->body);
+  if (const auto* relocate = std::get_if<RelocateStep>(&step)) world.move(relocate->object, relocate->X_WB);
+}
+
+void add_failure(const Scene& scene, const SceneSetup& setup, const PlanResult& result, Story& story) {
+  CellState cell(setup.planner.model(), setup.world, setup.start, scene.task);
+  detail::Snapshot snapshot = result.snapshot ? *result.snapshot : detail::Snapshot{cell.world(), cell.joints()};
+  if (result.snapshot) add_arrival(scene, result, snapshot.world);
+  const JointGroup all(cell.group().robot());
+  const auto with_joints = [&all](CellState moved, const JointValues& values) {
+    moved.move_to(all.joint_names(), all.config(values, moved.config(all.joint_names())));
+    return moved;
+  };
+  cell = with_joints(cell, snapshot.joints);
+  const JointValues at = result.failure ? result.failure->configuration : JointValues();
+  const bool is_at_goal = result.status == Status::kTimeout;
+  if (!at.empty())
+    story.ghost = is_at_goal ? detail::Ghost{"Goal pose", at} : detail::Ghost{"Start pose", cell.joints()};
+  story.shots.push_back(still(is_at_goal ? cell : with_joints(cell, at), snapshot.world, 0));
   story.fault = 0;
+  const bool is_start_known = result.snapshot || result.failed_step.value_or(0) == 0;
+  detail::GuideWriter(scene, setup.world, all.robot(), story).add_failure(result, is_start_known ? &cell : nullptr);
+}
+
+std::vector<Segment> segments_of(const PlanResult& result) {
+  if (!result.trajectory) return result.segments;
+  return {Motion{*result.trajectory, {{0, result.goal_index, result.trajectory->duration(), result.follow_times}}}};
 }
 
 /// Notes the contacts that a failure has in the pose that is shown for it.
@@ -135,14 +165,13 @@ ViewResult view(const Scene& scene) {
   const SceneSetup setup = runner.set_up(scene);
   Story story = begin_story(scene, result);
   if (result) {
-    const auto segments = result.trajectory ? std::vector<Segment>{Motion{*result.trajectory}} : result.segments;
-    add_motion(scene, setup, segments, story);
+    const std::vector<Segment> segments = segments_of(result);
+    add_segments(scene, setup, segments, story);
     add_clearances(runner.check(scene, segments), story);
     story.planning_time = result.stats.total_us / 1e6;
   } else {
-    add_failure(setup, result, story);
+    add_failure(scene, setup, result, story);
   }
-  add_guides(scene, setup.planner.group().robot(), result ? kNoStep : result.failed_step.value_or(0), story);
   return detail::write_page(story);
 }
 
@@ -154,8 +183,7 @@ ViewResult view(const Scene& scene, const std::vector<Segment>& segments) {
   add_clearances(result, story);
   // A check that is cut short has found no fault.
   if (!result && result.status != Status::kTimeout && result.status != Status::kCancelled) story.fault = result.time;
-  add_motion(scene, setup, segments, story);
-  add_guides(scene, setup.planner.group().robot(), kNoStep, story);
+  add_segments(scene, setup, segments, story);
   return detail::write_page(story);
 }
 }  // namespace clearway

@@ -8,6 +8,7 @@ const COLOURS = {
   smallObstacle: [0.36, 0.55, 0.85, 1],
   cloud: [0.47, 0.58, 0.76, 1],
   carried: [0.96, 0.65, 0.16, 1],
+  zone: [0.04, 0.5, 0.53, 1],
   contact: [0.9, 0.1, 0.1, 1],
 };
 const SEE_THROUGH_OPACITY = 0.3;
@@ -29,6 +30,15 @@ function obstacleColour(shape) {
   if (shape.type === "mesh") return COLOURS.obstacle;
   const sides = shape.type === "box" ? shape.size : [2 * shape.radius, "length" in shape ? shape.length : 0];
   return Math.max(...sides) < 0.3 ? COLOURS.smallObstacle : COLOURS.obstacle;
+}
+
+/** @param {ZoneData} zone */
+function wireBox({ name, size, pose }) {
+  const edges = new THREE.EdgesGeometry(new THREE.BoxBufferGeometry(size[0], size[1], size[2]));
+  const box = new THREE.LineSegments(edges, new THREE.LineBasicMaterial());
+  box.name = name;
+  setPose(box, pose);
+  return box;
 }
 
 /** A frame for each link, which joint values move. */
@@ -95,11 +105,10 @@ export class Cell {
       for (const part of link.visuals) this.addPiece(frame, part, "visual", part.rgba ?? COLOURS.link, false);
       for (const part of link.collisions) this.addPiece(frame, part, "collision", COLOURS.collision, true);
     });
-    const carried = new Set(data.stages.flatMap((stage) => stage.placements.map((placement) => placement.body)));
-    this.bodies = data.bodies.map((body, index) => {
+    this.bodies = data.bodies.map((body) => {
       const frame = new THREE.Group();
       frame.name = body.name;
-      const role = carried.has(index) ? "carried" : "obstacle";
+      const role = body.carried ? "carried" : "obstacle";
       for (const part of body.parts) {
         const rgba = role === "obstacle" ? obstacleColour(part.shape) : COLOURS.carried;
         this.addPiece(frame, part, role, rgba, data.bodies.length <= MOST_OUTLINED);
@@ -107,6 +116,29 @@ export class Cell {
       this.place(frame, body);
       return frame;
     });
+    this.changing = this.bodies.filter((_, index) => data.bodies[index].changes);
+    /** @type {Stage | undefined} The one that the bodies are placed for. */
+    this.stage = undefined;
+    this.zone = data.zone && wireBox(data.zone);
+    if (this.zone) this.root.add(this.zone);
+  }
+
+  /**
+   * @param {Anchor} anchor
+   * @returns {THREE.Object3D}
+   */
+  frameOf({ link, body }) {
+    return this.robot.frames[link ?? -1] ?? this.bodies[body ?? -1] ?? this.root;
+  }
+
+  /**
+   * @param {Anchor} frame
+   * @param {Anchor} tool
+   */
+  positionIn(frame, tool) {
+    const base = this.frameOf(frame);
+    base.updateWorldMatrix(true, false);
+    return base.worldToLocal(worldPosition(this.frameOf(tool)));
   }
 
   /**
@@ -156,6 +188,7 @@ export class Cell {
     const parent = this.robot.frames[link] ?? this.root;
     if (frame.parent !== parent) parent.add(frame);
     setPose(frame, pose);
+    frame.visible = true;
   }
 
   /**
@@ -164,6 +197,9 @@ export class Cell {
    */
   pose(stage, values) {
     this.robot.pose(values);
+    if (stage === this.stage) return;
+    this.stage = stage;
+    for (const frame of this.changing) frame.visible = false;
     for (const placement of stage.placements) this.place(this.bodies[placement.body], placement);
   }
 
@@ -172,6 +208,10 @@ export class Cell {
     const key = JSON.stringify([collision, through, ...touching]);
     if (key === this.painted) return;
     this.painted = key;
+    if (this.zone) {
+      const { color } = /** @type {import("three").LineBasicMaterial} */ (this.zone.material);
+      color.fromArray(touching.has(this.zone.name) ? COLOURS.contact : COLOURS.zone).convertSRGBToLinear();
+    }
     const hasVisuals = new Set(this.pieces.filter(({ role }) => role === "visual").map(({ owner }) => owner));
     for (const { object, owner, role, rgba } of this.pieces) {
       const red = touching.has(owner);

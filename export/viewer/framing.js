@@ -1,5 +1,6 @@
 // What the camera looks at first, and from where.
 import { sampleStage, stageAt } from "./motion.js";
+import { pathPoints } from "./trace.js";
 
 const ELEVATION = 0.42;
 const AZIMUTHS = 16;
@@ -42,8 +43,11 @@ export function sweep(data, cell) {
     const time = data.duration * (1 - step / Math.max(steps, 1));
     visit(stageAt(data, time), sampleStage(stageAt(data, time), time).positions, step === 0 ? 10 : 2);
   }
+  /** @type {(frame: Anchor, point: THREE.Vector3) => void} */
+  const include = (frame, point) => void bounds.expandByPoint(cell.frameOf(frame).localToWorld(point));
+  for (const { frame, pose } of data.targets) include(frame, new THREE.Vector3().fromArray(pose));
+  for (const path of data.paths) for (const point of pathPoints(path)) include(path.frame, point);
   if (data.ghost) visit(data.stages[0], data.ghost.values, 1);
-  for (const target of data.targets) bounds.expandByPoint(new THREE.Vector3().fromArray(target));
   if (bounds.isEmpty()) bounds.setFromPoints(data.links.map((_, link) => cell.robot.position(link)));
   return { bounds: bounds.expandByScalar(0.02), sights };
 }

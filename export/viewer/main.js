@@ -5,7 +5,7 @@ import { bestDirection, boundsOf, sweep, withSurroundings } from "./framing.js";
 import { indexAt, sampleStage, stageAt } from "./motion.js";
 import { Panel } from "./panel.js";
 import { Player } from "./player.js";
-import { Trace, toolPaths } from "./trace.js";
+import { Trace } from "./trace.js";
 import { Viewport } from "./viewport.js";
 
 /** If obstacles hide more of the robot than this from every side, they start out see-through. */
@@ -37,9 +37,9 @@ function drawScene(data, cell) {
     byId("layers").hidden = byId("hint").hidden = true;
     return () => {};
   }
-  const trace = new Trace(toolPaths(data), data.targets, viewport.size);
+  const trace = new Trace(data, cell, viewport.size);
   const ghost = data.ghost ? cell.makeGhost(data.ghost.values) : new THREE.Group();
-  viewport.scene.add(cell.root, trace.root, ghost);
+  viewport.scene.add(cell.root, ghost);
   viewport.nameOnHover(cell.pieces.map(({ object }) => object));
   byId("reset-view").addEventListener("click", () => viewport.reset());
   byId("ghost-label").textContent = data.ghost?.label ?? "";
@@ -50,8 +50,7 @@ function drawScene(data, cell) {
   return (time, contacts) => {
     const touching = new Set(contacts.flatMap(({ first, second }) => [first, second]));
     cell.paint({ collision: layer("collision").checked, through: layer("through").checked, touching });
-    trace.seek(time);
-    trace.root.visible = layer("trace").checked;
+    trace.show(time, layer("trace").checked);
     ghost.visible = layer("ghost").checked;
     viewport.redraw();
   };
@@ -61,13 +60,13 @@ function main() {
   /** @type {PageData} */
   const data = JSON.parse(byId("data").textContent ?? "");
   const cell = new Cell(data);
-  const panel = new Panel(data, (time) => player.seek(time));
+  const panel = new Panel(data, cell, (time) => player.seek(time));
   const player = new Player(data, (time) => {
     const stage = stageAt(data, time);
     const state = sampleStage(stage, time);
     const gap = data.gaps.at(indexAt(data.gaps, time, (sample) => sample.time));
-    cell.pose(stage, state.positions);
     panel.seek(time, state, gap);
+    cell.pose(stage, state.positions); // After the panel, which poses it to measure speeds.
     draw(time, gap?.contacts ?? []);
   });
   const draw = drawScene(data, cell);
@@ -76,7 +75,7 @@ function main() {
   window.clearway = {
     seek: (time) => player.seek(time),
     position: (name) => {
-      const frame = [...cell.robot.frames, ...cell.bodies].find((candidate) => candidate.name === name);
+      const frame = [...cell.robot.frames, ...cell.bodies].find((one) => one.name === name && one.visible);
       return frame && worldPosition(frame).toArray();
     },
   };

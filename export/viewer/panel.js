@@ -2,6 +2,7 @@
 import { add, byId, fixed, millimetres } from "./dom.js";
 import { sampleAll } from "./motion.js";
 import { Plot } from "./plot.js";
+import { SpeedPlot } from "./speed.js";
 
 const JOINT_COLOURS = [
   "#2f6fde",
@@ -105,8 +106,12 @@ function plotClearance(data, seek) {
   return plot;
 }
 
-/** @param {Pair} pair */
-function describeContact({ first, second, distance }) {
+/**
+ * @param {Pair} pair
+ * @param {ZoneData | undefined} zone
+ */
+function describeContact({ first, second, distance }, zone) {
+  if (distance < -2e-6 && second === zone?.name) return `${first} is ${millimetres(-distance)} outside the zone`;
   if (distance < -2e-6) return `${first} is ${millimetres(-distance)} inside ${second}`;
   if (distance > 2e-6) return `${first} is only ${millimetres(distance)} from ${second}`;
   return `${first} touches ${second}`;
@@ -115,9 +120,10 @@ function describeContact({ first, second, distance }) {
 export class Panel {
   /**
    * @param {PageData} data
+   * @param {import("./cell.js").Cell} cell
    * @param {(time: number) => void} seek
    */
-  constructor(data, seek) {
+  constructor(data, cell, seek) {
     this.data = data;
     showVerdict(data, seek);
     this.rows = data.joints
@@ -137,11 +143,13 @@ export class Panel {
       row.element.addEventListener("pointerleave", () => this.singleOut(undefined));
     }
 
-    /** @type {Plot[]} */
+    /** @type {(Plot | SpeedPlot)[]} */
     this.plots = [];
     byId("plots").hidden = data.duration === 0;
     byId("clearance-section").hidden = data.gaps.length === 0;
+    byId("tool-speed-section").hidden = data.speeds.length === 0;
     if (data.duration > 0) {
+      if (data.speeds.length > 0) this.plots.push(new SpeedPlot(data, cell, seek));
       const samples = sampleAll(data);
       this.plots.push(this.plotShares(samples, "velocity", "velocities", seek));
       this.plots.push(this.plotShares(samples, "acceleration", "accelerations", seek));
@@ -205,7 +213,8 @@ export class Panel {
     byId("contacts-section").hidden = gap.contacts.length === 0;
     const list = byId("contacts");
     list.replaceChildren();
-    for (const pair of gap.contacts.slice(0, MOST_CONTACTS_LISTED)) add(list, "li", describeContact(pair));
+    for (const pair of gap.contacts.slice(0, MOST_CONTACTS_LISTED))
+      add(list, "li", describeContact(pair, this.data.zone));
     if (gap.contacts.length > MOST_CONTACTS_LISTED)
       add(list, "li", `and ${gap.contacts.length - MOST_CONTACTS_LISTED} more`);
   }

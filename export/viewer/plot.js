@@ -52,6 +52,18 @@ export class Plot {
   }
 
   /**
+   * Shades the time between two others.
+   * @param {number} begin
+   * @param {number} end
+   */
+  addBand(begin, end) {
+    const [left, right] = [begin, end].map((time) => (100 * time) / this.duration);
+    const path = this.addPath(`M${left} 0H${right}V100H${left}Z`);
+    path.classList.add("band");
+    this.svg.prepend(path);
+  }
+
+  /**
    * @param {number[]} times
    * @param {number[]} values
    * @param {string} colour

@@ -8,7 +8,7 @@ const MOST_FACES_TO_SMOOTH = 200;
 const MOST_SOLID_POINTS = 200000;
 
 /** @param {string} base64 */
-function decode(base64) {
+export function decode(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; ++i) bytes[i] = text.charCodeAt(i);

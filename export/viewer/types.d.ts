@@ -50,6 +50,48 @@ interface Placement {
 interface BodyData extends Placement {
   name: string;
   parts: Part[];
+  /** Whether it is ever attached. */
+  carried: boolean;
+  /** Whether it is ever carried, moved or absent. If so, it is only where a stage places it. */
+  changes: boolean;
+}
+
+interface ZoneData {
+  /** As contacts have it. */
+  name: string;
+  size: number[];
+  pose: Pose;
+}
+
+/** The frame of a link or a body. With neither, the world's. */
+interface Anchor {
+  link?: number;
+  body?: number;
+}
+
+interface PathData {
+  frame: Anchor;
+  /** Base64 of little-endian 32-bit floats: x, y and z of each corner of a polyline. */
+  points: string;
+  /** The point that a failed plan got to. */
+  stop?: number;
+}
+
+/** A tool's motion in a frame during one move. */
+interface Stretch {
+  stage: number;
+  begin: number;
+  end: number;
+  tool: Anchor;
+  frame: Anchor;
+}
+
+interface SpeedData extends Stretch {
+  speed?: number;
+  minSpeed?: number;
+  /** Whether the move follows a path. The limits then hold only between `followTimes`, which may not be known. */
+  isPath: boolean;
+  followTimes?: number[];
 }
 
 interface JointData {
@@ -65,14 +107,14 @@ interface JointStates {
   accelerations: number[];
 }
 
-/** A stretch of time in which no event happens. */
+/** A stretch of time in which no body is added, moved, removed, taken or left. */
 interface Stage {
   start: number;
   /** Of every joint. Those in `joints` follow `points` instead. */
   values: number[];
   joints: number[];
   points: (JointStates & { time: number })[];
-  /** Where each body that is ever carried is. */
+  /** Of each body that changes, if it is there. */
   placements: (Placement & { body: number })[];
 }
 
@@ -108,14 +150,19 @@ interface PageData {
   meshes: MeshData[];
   links: LinkData[];
   bodies: BodyData[];
+  zone?: ZoneData;
   joints: JointData[];
   stages: Stage[];
   events: { time: number; text: string }[];
   gaps: Gap[];
-  /** The links whose paths are drawn. */
+  /** The links whose ways through the world are drawn, but during `traces`. */
   tools: number[];
   /** The poses that goals ask for. */
-  targets: Pose[];
+  targets: { frame: Anchor; pose: Pose }[];
+  paths: PathData[];
+  /** In order of time. */
+  traces: Stretch[];
+  speeds: SpeedData[];
   ghost?: { label: string; values: number[] };
 }
 

@@ -156,7 +156,8 @@ export class Viewport {
       timer = setTimeout(() => {
         const { clientWidth, clientHeight } = this.canvas;
         ray.setFromCamera({ x: (2 * offsetX) / clientWidth - 1, y: 1 - (2 * offsetY) / clientHeight }, this.camera);
-        const [hit] = ray.intersectObjects(objects.filter((object) => object.visible && object instanceof THREE.Mesh));
+        const shown = objects.filter((object) => object.visible && object.parent?.visible);
+        const [hit] = ray.intersectObjects(shown.filter((object) => object instanceof THREE.Mesh));
         if (!hit) return;
         tooltip.textContent = hit.object.name;
         Object.assign(tooltip.style, { left: `${offsetX}px`, top: `${offsetY}px` });

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from html.parser import HTMLParser
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -21,6 +22,32 @@ def run(*arguments, status=0):
     return done
 
 
+class Page(HTMLParser):
+    def __init__(self, *arguments):
+        super().__init__()
+        done = run("view", *arguments)
+        self.stderr = done.stderr
+        self.in_data = False
+        self.feed(done.stdout.decode())
+
+    def handle_starttag(self, tag, attrs):
+        self.in_data = ("id", "data") in attrs
+
+    def handle_endtag(self, tag):
+        self.in_data = False
+
+    def handle_data(self, data):
+        if self.in_data:
+            self.data = json.loads(data)
+
+    def visuals(self, name):
+        return next(link["visuals"] for link in self.data["links"] if link["name"] == name)
+
+    def pairs_at_fault(self):
+        gap = [gap for gap in self.data["gaps"] if gap["time"] == self.data["fault"]][-1]
+        return [(pair["first"], pair["second"]) for pair in gap["contacts"]]
+
+
 def save(path, document):
     path.write_text(json.dumps(document), "utf-8")
     return path
@@ -35,6 +62,15 @@ def plan(scene, folder):
 
 def motions(result):
     return [segment for segment in result.get("segments", [result]) if "points" in segment]
+
+
+def starts(result):
+    """When each segment of a task begins."""
+    spans = [
+        one["points"][-1]["time_from_start"] if "points" in one else one.get("wait", one.get("duration", 0))
+        for one in result["segments"]
+    ]
+    return np.cumsum([0, *spans[:-1]]).tolist()
 
 
 def trajectory(names, *knots):
@@ -121,3 +157,26 @@ def clamp(folder):
         {"move": {"joints": {"x": 1}}},
     ]
     return slider(folder, task=task, obstacles=[ball("parcel", 0, 0, 0.3, radius=0.05)])
+
+
+def delivery(folder):
+    """A crate comes, moves and goes while the slider waits and raises its finger. It then passes a larger one."""
+    task = [
+        {"wait": 0.5},
+        {"add": ball("crate", 1, 0.5)},
+        {"set": {"grip": 0.25}, "duration": 1},
+        {"relocate": {"object": "crate", "pose": {"xyz": [0, 0.5, 0]}}},
+        {"wait": 0.25},
+        {"remove": {"object": "crate"}},
+        {"wait": 0.25},
+        {"add": ball("crate", 1, 0.3, radius=0.2)},
+        {"move": {"joints": {"x": 1.5}}},
+    ]
+    return slider(folder, task=task, margins=[{"for": "crate", "margin": 0.01}])
+
+
+def engraver(folder):
+    """A fixed nib draws a line in the frame of the cart, which goes from x = 0.2 to 0.7 for it."""
+    follow = [{"xyz": [0.3, 0.3, 0]}, {"xyz": [-0.2, 0.3, 0]}]
+    goal = {"link": "nib", "frame": "cart", "follow": follow, "speed": 0.2, "min_speed": 0.1}
+    return slider(folder, goal=goal, obstacles=[ball("nib", 0.5, 0.3, radius=0.002)])

@@ -1,4 +1,5 @@
 // What the command line cannot reach. Independent readers judge the files themselves, in test_*.py.
+#include <algorithm>
 #include <limits>
 
 #include "clearway/export/export.hpp"
@@ -25,6 +26,43 @@ TEST(Export, PutsMotionsOfDifferentJointsOnOneClock) {
             "0.0,1.0,0.0,0.0,3.0,0.0,0.0,\n"
             "0.5,2.0,0.0,0.0,3.0,0.0,0.0,\"attach cup to hand; set finger = 0.25\"\n"
             "1.0,2.0,0.0,0.0,4.0,0.0,0.0,detach cup\n");
+}
+
+Event closing(double from, double to, double duration) {
+  return {.action = SetStep{{{"finger", to}}}, .duration = duration, .from = {{"finger", from}}};
+}
+
+TEST(Timeline, HasTheGripperAndTheWaitsOnOneClock) {
+  Event stopped = closing(1, 0, 2);
+  stopped.reached = {{"finger", 0.5}};
+  const Trajectory whole = timeline({stopped, Event{.action = AttachStep{"cup", "hand"}}, Motion{step("arm", 1, 2)},
+                                     Event{.action = WaitStep{3}, .duration = 3}, closing(0.5, 0.5, 0),
+                                     closing(0.5, 1, 1), Event{.action = RemoveStep{"cup"}}});
+  EXPECT_EQ(whole.joint_names(), (std::vector<std::string>{"arm", "finger"}));
+  EXPECT_EQ(whole.duration(), 6.5);
+  const auto rise = [](double u) {
+    u = std::clamp(u, 0.0, 1.0);
+    return u * u * u * (10 - 15 * u + 6 * u * u);
+  };
+  for (int tick = 0; tick <= 65; ++tick) {
+    const double time = tick / 10.0;
+    const Config q = whole.sample(time).positions;
+    EXPECT_NEAR(q[0], 1 + rise((time - 2) / 0.5), 1e-12) << time;
+    EXPECT_NEAR(q[1], 1 - 0.5 * rise(time / 2) + 0.5 * rise(time - 5.5), 1e-12) << time;
+  }
+}
+
+TEST(Timeline, RefusesAJump) {
+  const auto error_of = [](const std::vector<Segment>& task) { return input_error_of([&] { return timeline(task); }); };
+  const Motion first{step("arm", 1, 2)};
+  EXPECT_THAT(error_of({first, Event{1, SetStep{{{"finger", 0.25}}}}}), mentions("'finger'", "plan the task again"));
+  EXPECT_THAT(error_of({closing(0, 1, 0)}), mentions("'finger'", "plan the task again"));
+  EXPECT_THAT(error_of({first, closing(0, 1, 1), first}), mentions("'arm'", "jump"));
+  std::vector<TrajectoryPoint> points = first.trajectory.points();
+  points.back().velocities[0] = 1;
+  EXPECT_THAT(error_of({Motion{{{"arm"}, points}}, closing(0, 1, 1)}), mentions("'arm'", "not at rest"));
+  EXPECT_THAT(error_of({closing(0, 1, -1)}), mentions("duration is -1"));
+  EXPECT_THAT(error_of({}), mentions("no segments"));
 }
 
 TEST(Export, TakesATaskThatHasOnlyEvents) {

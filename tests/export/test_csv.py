@@ -3,7 +3,7 @@ import io
 
 import numpy as np
 import pytest
-from export_support import EXAMPLES, FIELDS, errand, motions, plan, run, save, state_at, trajectory
+from export_support import EXAMPLES, FIELDS, ROOT, delivery, errand, motions, plan, run, save, state_at, trajectory
 
 
 def table(file, *options):
@@ -59,16 +59,45 @@ def test_headings_that_clash_get_a_warning(tmp_path):
 def test_a_task_is_one_table_with_its_events_at_rest(tmp_path, options):
     file, _ = plan(errand(tmp_path), tmp_path)
     headings, *rows = table(file, *options)
-    assert headings == ["time", "x", "x.velocity", "x.acceleration", "event"]
-    assert [row[1:] for row in rows if row[4]] == [
-        ["0.5", "0.0", "0.0", "set grip = 0.25; attach parcel to cart"],
-        ["1.0", "0.0", "0.0", "detach parcel"],
+    assert headings[1::3] == ["x", "grip", "event"]
+    assert [row[1:] for row in rows if row[7]] == [
+        ["0.5", "0.0", "0.0", "0.0", "0.0", "0.0", "set grip = 0.25"],
+        ["0.5", "0.0", "0.0", "0.25", "0.0", "0.0", "attach parcel to cart"],
+        ["1.0", "0.0", "0.0", "0.25", "0.0", "0.0", "detach parcel"],
     ]
     steps = np.diff([float(row[0]) for row in rows])
     assert steps.min() > 0
     if options:
         np.testing.assert_allclose(steps, 1 / 30)
     assert rows[-1][1:4] == ["0.0"] * 3
+
+
+@pytest.mark.parametrize("options", [(), ("--rate", 20)])
+def test_sets_and_waits_take_their_time(tmp_path, options):
+    file, result = plan(delivery(tmp_path), tmp_path)
+    rows = table(file, *options)[1:]
+    assert [(float(row[0]), row[7]) for row in rows if row[7]] == [
+        (0, "wait 0.5 s"),
+        (0.5, "add crate; set grip = 0.25"),
+        (1.5, "relocate crate; wait 0.25 s"),
+        (1.75, "remove crate; wait 0.25 s"),
+        (2, "add crate"),
+    ]
+    time, x, grip = np.array([row[:7] for row in rows], dtype=float)[:, [0, 1, 4]].T
+    u = np.clip(time - 0.5, 0, 1)
+    np.testing.assert_allclose(grip, 0.25 * (10 * u**3 - 15 * u**4 + 6 * u**5), atol=1e-12)
+    assert not x[time <= 2].any()
+    assert time[-1] - result["stats"]["duration"] == pytest.approx(0, abs=0.05 if options else 1e-9)
+
+
+def test_a_set_from_an_earlier_release_takes_no_time_and_has_no_column():
+    headings, *rows = table(ROOT / "tests/compat/v1/task.result.json")
+    assert headings[1::3] == ["shoulder", "elbow", "lift", "twist", "event"]
+    assert [(row[0], row[-1]) for row in rows if row[-1]] == [
+        ("1.45278", "attach part to cup; set catch = 0.0"),
+        ("2.852892", "detach part"),
+    ]
+    assert rows[-1][0] == "3.2307"
 
 
 def test_one_motion_of_a_task_begins_at_time_zero(tmp_path):

@@ -100,7 +100,10 @@ def test_a_bag_has_a_finger_where_it_stops_and_its_command_as_given(tmp_path):
     scene = clamp(tmp_path)
     topics = read(export(plan(scene, tmp_path)[0], "--scene", scene))
     assert topics["/events"][0][1].data == "set grip = 0.3"
-    np.testing.assert_allclose([state.position[1] for _, state in topics["/joint_states"]], 0.14, atol=1e-4)
+    attached = topics["/events"][1][0]
+    closed = [state.position[1] for time, state in topics["/joint_states"] if time >= attached]
+    assert len(closed) > 100
+    np.testing.assert_allclose(closed, 0.14, atol=1e-4)
 
 
 def test_a_task_gives_each_motion_and_event_in_order(tmp_path):
@@ -110,14 +113,16 @@ def test_a_task_gives_each_motion_and_event_in_order(tmp_path):
     starts = [time for time, _ in topics["/joint_trajectory"]]
     for (_, message), motion in zip(topics["/joint_trajectory"], motions(result), strict=True):
         assert_is_message_of(message, motion)
+    closing = int(np.ceil(result["segments"][0]["points"][-1]["time_from_start"] * 100)) * 10**7
+    sweep = trajectory(["grip"], (0, 0), (result["segments"][1]["duration"], 0.25))
     assert [(time, message.data) for time, message in topics["/events"]] == [
-        (starts[1], "set grip = 0.25"),
+        (closing, "set grip = 0.25"),
         (starts[1], "attach parcel to cart"),
         (starts[2], "detach parcel"),
     ]
     for time, state in topics["/joint_states"]:
         assert state.name == ["x", "grip"]
-        assert state.position[1] == (0.25 if time >= starts[1] else 0)
+        assert state.position[1] == pytest.approx(state_at(sweep, max(time - closing, 0) / 1e9)[0, 0], abs=1e-9)
 
     [(_, first), *_] = read(export(file, "--scene", scene, "--motion", 2))["/tf"]
     np.testing.assert_allclose(frames_in_world(first)["finger"][:3, 3], [1, 0, 0.35])

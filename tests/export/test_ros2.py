@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 import yaml
-from export_support import EXAMPLES, FIELDS, errand, motions, plan, run, save, trajectory
+from export_support import EXAMPLES, FIELDS, delivery, errand, motions, plan, run, save, trajectory
 
 
 def nanoseconds(point):
@@ -110,6 +110,14 @@ def test_a_task_gives_a_goal_for_each_motion(tmp_path):
         assert yaml.safe_load(export(file, "--motion", index).stdout) == goal
     assert b'# event: "detach parcel"\n--- # motion 2\n' in done.stdout
     assert "--motion" in done.stderr
+
+
+def test_waits_and_bodies_are_comments_where_they_happen(tmp_path):
+    file, result = plan(delivery(tmp_path), tmp_path)
+    text = export(file).stdout.decode()
+    assert_is_goal_of(yaml.safe_load(text), motions(result)[0])
+    words = "wait 0.5 s,add crate,set grip = 0.25,relocate crate,wait 0.25 s,remove crate,wait 0.25 s,add crate"
+    assert text.startswith("".join(f'# event: "{event}"\n' for event in words.split(",")) + "trajectory:")
 
 
 def test_a_moving_start_needs_the_time_at_which_it_takes_over(tmp_path):

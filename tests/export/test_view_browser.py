@@ -6,7 +6,21 @@ import shutil
 
 import numpy as np
 import pytest
-from export_support import EXAMPLES, ball, errand, link_poses, motions, plan, run, save, slider, state_at, trajectory
+from export_support import (
+    EXAMPLES,
+    ball,
+    delivery,
+    engraver,
+    errand,
+    link_poses,
+    motions,
+    plan,
+    run,
+    save,
+    slider,
+    state_at,
+    trajectory,
+)
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
@@ -147,6 +161,7 @@ def test_a_carried_part_rides_and_stays_where_it_is_left(show, tmp_path):
     file, result = plan(scene, tmp_path)
     page = show(scene, file)
     fetch, carry, _ = (motion["points"][-1]["time_from_start"] for motion in motions(result))
+    fetch += result["segments"][1]["duration"]
     x = state_at(motions(result)[1], 0.4)[0, 0]
     np.testing.assert_allclose(positions(page, 0, ["parcel", "finger"]), [[0.5, 0.2, 0], [0, 0, 0.1]], atol=1e-9)
     np.testing.assert_allclose(
@@ -155,6 +170,56 @@ def test_a_carried_part_rides_and_stays_where_it_is_left(show, tmp_path):
     np.testing.assert_allclose(positions(page, fetch + carry + 0.5, ["parcel"]), [[1, 0.2, 0]], atol=1e-9)
     page.locator("#events button", has_text="detach parcel").click()
     assert float(page.input_value("#scrub")) == pytest.approx(fetch + carry)
+
+
+def test_a_path_rides_on_its_frame_and_the_speed_is_relative_to_it(show, tmp_path):
+    scene = engraver(tmp_path)
+    file, result = plan(scene, tmp_path)
+    page = show(scene, file)
+    begin, end = result["follow_times"]
+    for time in (begin / 3, (begin + end) / 2):
+        page.evaluate("clearway.seek", time)
+        speed, label = page.text_content("#tool-speeds").split(" mm/s: ")
+        assert float(speed) == pytest.approx(1000 * abs(state_at(result, time)[1, 0]), abs=0.06)
+        assert label == "nib relative to cart"
+    expect(page.locator("#tool-speed .limit")).to_have_count(2)
+    band = page.locator("#tool-speed .band").evaluate("band => [band.getBBox().x, band.getBBox().width]")
+    assert band == pytest.approx([100 * begin / end, 100 * (end - begin) / end], abs=1e-3)
+
+    def blue_centre(time):
+        page.evaluate("clearway.seek", time)
+        image = picture(page)
+        is_blue = image[..., 2] > image[..., :2].max(axis=2) + 70
+        assert is_blue.sum() > 20
+        return np.argwhere(is_blue).mean(axis=0)
+
+    assert np.linalg.norm(blue_centre(begin) - blue_centre(0)) > 15
+
+
+def test_bodies_come_and_go_while_the_gripper_moves_and_the_arm_waits(show, tmp_path):
+    page = show(delivery(tmp_path))
+    expect(page.locator("#tool-speed")).to_be_hidden()
+    for time, crate, height in [
+        (0.25, None, 0.1),
+        (1, [1, 0.5, 0], 0.225),
+        (1.6, [0, 0.5, 0], 0.35),
+        (1.9, None, 0.35),
+        (2, [1, 0.3, 0], 0.35),
+    ]:
+        assert positions(page, time, ["crate", "finger"]) == [crate, pytest.approx([0, 0, height])]
+
+
+def test_the_zone_turns_red_where_the_robot_leaves_it(show, tmp_path):
+    scene = slider(tmp_path, zone={"box": {"size": [0.8, 0.3, 0.4]}, "pose": {"xyz": [0.3, 0, 0]}})
+    page = show(scene, save(tmp_path / "t.json", trajectory(["x"], (0, 0), (4, 1))))
+    page.get_by_text("Tool trace").click()
+    expect(page.locator("#contacts li")).to_have_text("cart touches zone")
+    assert page.evaluate("clearway.position('cart')[0]") == pytest.approx(0.65, abs=1e-4)
+    red = np.argwhere(picture(page)[..., 0] > picture(page)[..., 1] + 40)
+    assert np.ptp(red[:, 1]) > 150  # Far wider than the cart.
+    page.evaluate("clearway.seek(4)")
+    depth = page.locator("#contacts li").first.inner_text().removeprefix("cart is ")
+    assert float(depth.removesuffix(" mm outside the zone")) == pytest.approx(350, abs=0.5)
 
 
 def test_a_point_cloud_is_drawn(show, tmp_path):

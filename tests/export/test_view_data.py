@@ -1,40 +1,12 @@
 """What `view` puts in a page. test_view_browser.py opens pages."""
 
 import base64
-import json
-from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from export_support import EXAMPLES, ball, clamp, errand, plan, run, save, slider, state_at, trajectory
+from export_support import EXAMPLES, Page, ball, clamp, errand, plan, run, save, slider, state_at, trajectory
 
 RED_MESH = '<geometry><mesh filename="{}"/></geometry><material name="red"><color rgba="1 0 0 1"/></material>'
-
-
-class Page(HTMLParser):
-    def __init__(self, *arguments):
-        super().__init__()
-        done = run("view", *arguments)
-        self.stderr = done.stderr
-        self.in_data = False
-        self.feed(done.stdout.decode())
-
-    def handle_starttag(self, tag, attrs):
-        self.in_data = ("id", "data") in attrs
-
-    def handle_endtag(self, tag):
-        self.in_data = False
-
-    def handle_data(self, data):
-        if self.in_data:
-            self.data = json.loads(data)
-
-    def visuals(self, name):
-        return next(link["visuals"] for link in self.data["links"] if link["name"] == name)
-
-    def pairs_at_fault(self):
-        gap = [gap for gap in self.data["gaps"] if gap["time"] == self.data["fault"]][-1]
-        return [(pair["first"], pair["second"]) for pair in gap["contacts"]]
 
 
 def test_clearance_is_the_distance_in_closed_form(tmp_path):
@@ -86,7 +58,7 @@ def test_a_check_that_times_out_shows_the_motion_and_no_fault(tmp_path):
 
 
 def test_a_finger_is_shown_where_it_stops(tmp_path):
-    assert Page(clamp(tmp_path)).data["stages"][0]["values"] == pytest.approx([0, 0.14], abs=1e-4)
+    assert Page(clamp(tmp_path)).data["stages"][1]["values"] == pytest.approx([0, 0.14], abs=1e-4)
 
 
 def test_a_missing_or_damaged_visual_mesh_gives_way_to_collision_shapes(tmp_path):
@@ -187,7 +159,7 @@ def test_a_plan_that_fails_shows_the_pose_that_collides(tmp_path, x, goal, statu
 def test_a_goal_out_of_reach_is_marked_and_nothing_is_red(tmp_path):
     page = Page(slider(tmp_path, goal={"link": "cart", "pose": {"xyz": [0, 1, 0]}}, obstacles=[ball("far", 0, 3)]))
     assert page.data["status"] == "goal_unreachable"
-    assert page.data["targets"] == [[0, 1, 0, 0, 0, 0, 1]]
+    assert page.data["targets"] == [{"frame": {}, "pose": [0, 1, 0, 0, 0, 0, 1]}]
     assert page.pairs_at_fault() == []
 
 

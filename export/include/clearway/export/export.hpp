@@ -37,4 +37,9 @@ struct ExportResult {
                                          const ExportOptions& options = {});
 [[nodiscard]] ExportResult export_motion(const Trajectory& trajectory, ExportFormat format,
                                          const ExportOptions& options = {});
+
+/// A whole task on one clock, which is that of its failures, clearances and `stats.duration`. It has the joints of the
+/// motions, and then those that only sets move. A set is a quintic from rest to rest, and a wait stands still.
+/// @throws InputError if there are no segments or a joint would jump, as in a set from an earlier release's result.
+[[nodiscard]] Trajectory timeline(const std::vector<Segment>& segments);
 }  // namespace clearway

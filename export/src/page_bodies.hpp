@@ -1,0 +1,53 @@
+#pragma once
+#include <map>
+#include <string>
+#include <vector>
+
+#include "export/src/page_shapes.hpp"
+#include "export/src/story.hpp"
+
+// The bodies of a story as JSON for the viewer: see export/viewer/types.d.ts.
+namespace clearway::detail {
+/// In place of a link's index.
+inline constexpr std::ptrdiff_t kWorld = -1;
+
+/// Every body that is in any shot. One that is added under the name of an earlier one is another body.
+class PageBodies {
+ public:
+  /// The story must outlive it.
+  explicit PageBodies(const Story& story);
+
+  [[nodiscard]] std::string bodies(PageShapes& shapes) const;
+  /// Those of the bodies that change, and are in that shot.
+  [[nodiscard]] std::string placements(std::size_t shot) const;
+  /// The link or body that has a name in a shot, or the world for an empty name.
+  [[nodiscard]] std::string anchor(std::size_t shot, const std::string& name) const;
+
+ private:
+  /// The shapes that share a name, in the frame (F) of a link or the world. The body's own frame is the first part's.
+  struct Placed {
+    std::ptrdiff_t link = kWorld;
+    std::vector<std::pair<const Shape*, Pose>> parts{};
+
+    [[nodiscard]] JsonWriter json() const;
+  };
+  struct Body {
+    std::string name;
+    Placed first;
+    std::size_t first_shot;
+    std::size_t last_shot = 0;
+    bool is_carried = false;
+    bool changes = false;
+  };
+
+  [[nodiscard]] std::map<std::string, Placed> placed_in(std::size_t shot) const;
+  [[nodiscard]] std::size_t index_of(std::size_t shot, const std::string& name) const;
+
+  const Story& story_;
+  std::vector<Body> bodies_;
+  std::map<std::string, std::vector<std::size_t>> indices_;  ///< Of the bodies that have each name, in order of time.
+};
+
+/// Adds the story's targets, paths, traces and speeds.
+void add_guides(const Story& story, const PageBodies& bodies, JsonWriter& json);
+}  // namespace clearway::detail

@@ -1,0 +1,96 @@
+// The plot of each tool's speed in its frame, with its limits.
+import { add, byId, fixed } from "./dom.js";
+import { sampleStage } from "./motion.js";
+import { Plot } from "./plot.js";
+
+const SPEED_SAMPLES = 1500;
+const LEAST_SPEED_SAMPLES = 8;
+const SPEED_COLOURS = ["#f2711c", "#7b57d6", "#14a06c", "#c93f8d"];
+/** Seconds to each side, for a central difference along the joints' velocities. */
+const NUDGE = 1e-5;
+
+/**
+ * In m/s. This leaves the cell in some pose.
+ * @param {PageData} data
+ * @param {import("./cell.js").Cell} cell
+ * @param {Stretch} stretch
+ * @param {number} time
+ */
+function toolSpeed(data, cell, { stage, tool, frame }, time) {
+  const { positions, velocities } = sampleStage(data.stages[stage], time);
+  const [before, after] = [-NUDGE, NUDGE].map((nudge) => {
+    const values = positions.map((position, joint) => position + nudge * velocities[joint]);
+    cell.pose(data.stages[stage], values);
+    return cell.positionIn(frame, tool);
+  });
+  return after.distanceTo(before) / (2 * NUDGE);
+}
+
+export class SpeedPlot {
+  /**
+   * @param {PageData} data It has speeds, and a duration.
+   * @param {import("./cell.js").Cell} cell
+   * @param {(time: number) => void} seek
+   */
+  constructor(data, cell, seek) {
+    this.data = data;
+    this.cell = cell;
+    const curves = data.speeds.map((guide) => {
+      const span = guide.end - guide.begin;
+      const count = Math.max(LEAST_SPEED_SAMPLES, Math.ceil(SPEED_SAMPLES * (span / data.duration)));
+      const times = Array.from({ length: count + 1 }, (_, step) => guide.begin + (span * step) / count);
+      const [from, to] = guide.followTimes ?? [guide.begin, guide.end];
+      return { guide, from, to, times, values: times.map((time) => toolSpeed(data, cell, guide, time)) };
+    });
+    // The free move to a path may be many times faster than the path. It goes off the top.
+    const high = curves.reduce((most, { guide, from, to, times, values }) => {
+      const isUnmarked = guide.isPath && !guide.followTimes && guide.speed !== undefined;
+      const bound = isUnmarked ? [] : values.filter((_, i) => from <= times[i] && times[i] <= to);
+      return Math.max(most, 1.15 * (guide.speed ?? guide.minSpeed ?? 0), ...bound);
+    }, 0.001);
+    const limits = data.speeds.flatMap(({ speed, minSpeed }) => [speed ?? [], minSpeed ?? []].flat());
+    const marks = new Set([...limits, 0, ...(limits.every((limit) => limit < 0.8 * high) ? [high] : [])]);
+    const levels = [...marks].map((value) => ({
+      value,
+      label: fixed(1000 * value, value > 0 && value < 0.01 ? 1 : 0),
+    }));
+    this.plot = new Plot(byId("tool-speed"), data.duration, [0, high], levels, seek);
+
+    /** @type {Map<string, {colour: string, element: HTMLElement, guides: SpeedData[]}>} By tool and frame. */
+    this.rows = new Map();
+    for (const { guide, from, to, times, values } of curves) {
+      const [tool, frame] = [cell.frameOf(guide.tool).name, cell.frameOf(guide.frame).name];
+      const label = frame ? `${tool} relative to ${frame}` : tool;
+      const row = this.rows.get(label) ?? this.addRow(label);
+      row.guides.push(guide);
+      if (guide.followTimes) this.plot.addBand(from, to);
+      for (const limit of [guide.speed, guide.minSpeed]) {
+        if (limit !== undefined) this.plot.addCurve([from, to], [limit, limit], "").classList.add("limit");
+      }
+      this.plot.addCurve(times, values, row.colour);
+    }
+  }
+
+  /** @param {string} label */
+  addRow(label) {
+    const colour = SPEED_COLOURS[this.rows.size % SPEED_COLOURS.length];
+    const row = { colour, element: add(byId("tool-speeds"), "p"), guides: /** @type {SpeedData[]} */ ([]) };
+    row.element.className = "nearest";
+    row.element.style.setProperty("--curve", colour);
+    this.rows.set(label, row);
+    return row;
+  }
+
+  /**
+   * This leaves the cell in some pose.
+   * @param {number} time
+   */
+  seek(time) {
+    this.plot.seek(time);
+    for (const [label, { element, guides }] of this.rows) {
+      const guide = guides.find(({ begin, end }) => begin <= time && time <= end);
+      const speed = guide ? `${fixed(1000 * toolSpeed(this.data, this.cell, guide, time), 1)} mm/s: ` : "";
+      element.textContent = speed + label;
+    }
+  }
+}
