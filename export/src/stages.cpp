@@ -88,15 +88,17 @@ void add_effect(const Event& event, Stage& stage) {
   }
   if (const auto* set = std::get_if<SetStep>(&event.action)) {
     const JointValues& ends = event.reached.empty() ? set->values : event.reached;
-    const auto is_same_joint = [](const auto& a, const auto& b) { return a.first == b.first; };
-    if (std::ranges::equal(event.from, ends, is_same_joint) && (event.duration > 0 || event.from == ends)) {
-      std::vector<std::string> joints;
-      joints.reserve(ends.size());
-      for (const auto& [joint, value] : ends) joints.push_back(joint);
-      const auto config = [&joints](const JointValues& values) -> Config {
-        return Config::NullaryExpr(std::ssize(joints), [&](Eigen::Index j) { return values.at(joints[j]); });
-      };
-      stage.curve = rest_to_rest(joints, config(event.from), config(ends), event.duration);
+    // `from` has the joints that are driven. The set may also name ones that mimic them.
+    std::vector<std::string> joints;
+    Config from(event.from.size());
+    Config to(event.from.size());
+    for (const auto& [joint, value] : event.from) {
+      from[std::ssize(joints)] = value;
+      to[std::ssize(joints)] = ends.contains(joint) ? ends.at(joint) : value;
+      joints.push_back(joint);
+    }
+    if (!joints.empty() && (event.duration > 0 || from == to)) {
+      stage.curve = rest_to_rest(std::move(joints), from, to, event.duration);
       return;
     }
     for (const auto& [joint, value] : ends) stage.jumps[joint] = value;

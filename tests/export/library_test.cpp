@@ -52,6 +52,14 @@ TEST(Timeline, HasTheGripperAndTheWaitsOnOneClock) {
   }
 }
 
+TEST(Timeline, MovesOnlyTheDriverIfASetNamesItsMimicToo) {
+  Event both = closing(0, 1, 2);
+  std::get<SetStep>(both.action).values["a_mirror"] = -1;
+  const Trajectory whole = timeline({both});
+  EXPECT_EQ(whole.joint_names(), std::vector<std::string>{"finger"});
+  EXPECT_NEAR(whole.sample(1).positions[0], 0.5, 1e-12);
+}
+
 TEST(Timeline, RefusesAJump) {
   const auto error_of = [](const std::vector<Segment>& task) { return input_error_of([&] { return timeline(task); }); };
   const Motion first{step("arm", 1, 2)};
