@@ -63,9 +63,9 @@ class PathTimer {
   struct Cell {
     double from;
     double to;
-    double cap;       ///< On the rate of s.
-    double push;      ///< The same for its acceleration, as jerk limits that.
-    double ease = 1;  ///< The share of that rate which is used.
+    double cap;         ///< On the rate of s.
+    double push;        ///< The same for its acceleration, as jerk limits that.
+    double effort = 1;  ///< The share of that, and of the joints' limits on acceleration, that is used.
   };
 
   [[nodiscard]] double reach() const { return kReach * step_; }
@@ -132,7 +132,7 @@ class PathTimer {
 
   /// Each cap is held for as long as the mean reaches, or the mean would raise the rate there.
   [[nodiscard]] std::vector<double> held_caps() const {
-    const auto own = [this](std::size_t i) { return cells_[i].cap * cells_[i].ease; };
+    const auto own = [this](std::size_t i) { return cells_[i].cap; };
     std::vector<double> caps(cells_.size());
     for (std::size_t i = 0; i < caps.size(); ++i) caps[i] = own(i);
     for (std::size_t i = 0; i < caps.size(); ++i) {
@@ -164,10 +164,10 @@ class PathTimer {
         const double length = (to - edges.back()) / part;
         edges.push_back(part == 1 ? to : edges.back() + length);
         topp.add_cell(length, caps[i] * caps[i]);
-        const double ease = cells_[i].ease * cells_[i].ease;
-        topp.add_limit(1, 0, -ease * cells_[i].push, ease * cells_[i].push);
+        const double effort = cells_[i].effort;
+        topp.add_limit(1, 0, -effort * cells_[i].push, effort * cells_[i].push);
         for (std::size_t j = 0; j < joints; ++j) {
-          const double most = ease * kAccelerationShare * limits_.acceleration[static_cast<Eigen::Index>(j)];
+          const double most = effort * kAccelerationShare * limits_.acceleration[static_cast<Eigen::Index>(j)];
           topp.add_limit(rates_[2 * i * joints + j], rates_[(2 * i + 1) * joints + j], -most, most);
         }
       }
@@ -244,7 +244,7 @@ class PathTimer {
         point.velocities *= now.rate;
         passed.push_back(now.s);
         point_steps_.push_back(step);
-        pushed = 0;
+        pushed = std::abs(now.acceleration);
         if (points.size() % 4096 == 0) deadline_.check();
       }
       now = next;
@@ -256,10 +256,23 @@ class PathTimer {
     return {{path_.joint_names(), std::move(points)}, std::move(passed)};
   }
 
+  /// Lowers the caps on a piece of the curve by a factor, and the effort as far around it as the mean reaches.
+  void slow_down_around(const std::vector<Cell>& old, int piece, double factor) {
+    const std::size_t first = point_steps_[piece];
+    const std::size_t last = point_steps_[piece + 1];
+    const Law from = law_at(first);
+    const Law to = law_at(last);
+    for (auto i = static_cast<std::size_t>(std::ranges::lower_bound(old, law_[first], {}, &Cell::to) - old.begin());
+         i < old.size() && old[i].from <= law_[last + 2 * std::size_t{kReach}]; ++i) {
+      cells_[i].effort = std::min(cells_[i].effort, old[i].effort * factor * factor);
+      if (old[i].to >= from.s && old[i].from <= to.s) cells_[i].cap = std::min(cells_[i].cap, old[i].cap * factor);
+    }
+  }
+
   /// Returns whether the curve is past a limit anywhere.
   bool lower_caps(const Trajectory& trajectory) {
     timed_.set_trajectory(trajectory);
-    std::vector<double> factors(cells_.size(), 1);
+    const std::vector<Cell> old = cells_;
     TrajectoryPoint state;
     bool any = false;
     for (int piece = 0; piece < timed_.pieces(); ++piece) {
@@ -282,15 +295,8 @@ class PathTimer {
       any = true;
       const double factor = std::min(
           {speed > kMaxShare ? kSpeedShare / speed : 1, std::sqrt(0.95 / acceleration), std::cbrt(0.9 / jerk)});
-      const double from = law_[point_steps_[piece]];
-      const double to = law_[point_steps_[piece + 1] + 2 * std::size_t{kReach}];
-      for (auto cell = std::ranges::lower_bound(cells_, from, {}, &Cell::to); cell != cells_.end() && cell->from <= to;
-           ++cell) {
-        double& own = factors[cell - cells_.begin()];
-        own = std::min(own, std::max(factor, 0.5));
-      }
+      slow_down_around(old, piece, std::max(factor, 0.5));
     }
-    for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i].ease *= factors[i];
     return any;
   }
 

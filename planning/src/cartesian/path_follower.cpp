@@ -5,6 +5,7 @@
 
 #include "clearway/kinematics/internal/turns.hpp"
 #include "planning/src/cartesian/path_smoother.hpp"
+#include "planning/src/cartesian/without_noise.hpp"
 #include "planning/src/proof/path_proof.hpp"
 #include "planning/src/timing/time_move.hpp"
 
@@ -87,12 +88,13 @@ PathFollower::PathFollower(MotionValidator& validator, std::size_t goal, const J
     add_lines();
     return;
   }
-  const ToolPath& path = *following_.path;
+  const std::shared_ptr<const ToolPath> planned = path_without_noise(goal_);
+  const ToolPath& path = *planned;
   const Rigid X_BT = goal_.poses.front().tool.chain(problem_.group()).pose(problem_.start.data());
   if (norm(X_BT.p - path.pose(0).p) <= Tracker::kMaxShare * path.tolerance().position &&
       path.turn_to(X_BT, path.pose(0)).norm() <= Tracker::kMaxShare * path.tolerance().orientation)
-    attempts_.push_back({following_.path, true});
-  attempts_.push_back({following_.path, false});
+    attempts_.push_back({planned, true});
+  attempts_.push_back({planned, false});
 }
 
 /// A line with no needless turn comes first, and then one that is left free to turn.

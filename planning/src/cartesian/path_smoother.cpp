@@ -5,6 +5,7 @@
 #include "clearway/kinematics/internal/turns.hpp"
 #include "clearway/trajectory/internal/smooth_path.hpp"
 #include "planning/src/cartesian/knot_places.hpp"
+#include "planning/src/cartesian/natural_time.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -16,6 +17,8 @@ constexpr double kSmoothingTime = 0.05;
 constexpr double kShortestSmoothing = 0.002;
 constexpr double kLongestSmoothing = 0.008;
 constexpr double kNullSmoothing = 0.05;
+/// What a share of the limit on jerk counts for, against one of that on acceleration. More spreads a corner out.
+constexpr double kJerkWeight = 2;
 constexpr double kMaxGain = 1e10;
 constexpr double kShortestSpan = 1e-5;
 
@@ -24,7 +27,7 @@ constexpr double kSettled = 2e-3;
 constexpr std::size_t kNeighbours = 6;
 constexpr double kLongestStep = 0.25;
 constexpr int kMaxSteps = 40;
-constexpr int kRespacingSteps = 10;
+constexpr int kRespacingSteps = 8;
 constexpr int kRefinements = 8;
 
 double fourth_power(double value) { return value * value * value * value; }
@@ -44,7 +47,7 @@ PathSmoother::PathSmoother(Tracker& tracker, const Route& route, double speed, b
   measure(false);
   for (std::size_t k = 0; k + 1 < knots_.size(); ++k) {
     knots_[k].span = natural_span(knots_[k], knots_[k + 1]);
-    knots_[k].least_span = 0.3 * knots_[k].span;
+    knots_[k].least_span = kLeastPace * knots_[k].span;
   }
   for (std::size_t k = 0; k < knots_.size(); ++k) {
     const Knot& before = knots_[k > 0 ? k - 1 : 0];
@@ -66,13 +69,9 @@ PathSmoother::Knot PathSmoother::make_knot(double place, Config q) {
   return {place, q, q, target, path.allowed(place), std::clamp(share + 0.04, kBudget, Tracker::kMaxShare + 0.02)};
 }
 
-/// Nearly the longest of the times that the tool and each joint need, but smooth where that changes hands.
 double PathSmoother::natural_span(const Knot& from, const Knot& to) const {
-  const auto sixth_power = [](double value) { return value * value * fourth_power(value); };
   const Eigen::Vector3d chord = to_eigen(to.target.p - from.target.p) - to.error.head<3>() + from.error.head<3>();
-  double sum = sixth_power(chord.norm() / speed_);
-  for (const Eigen::Index j : tracker_.joints) sum += sixth_power((to.q[j] - from.q[j]) / limits_.velocity[j]);
-  return std::max({std::cbrt(std::sqrt(sum)), from.least_span, kShortestSpan});
+  return std::max({natural_time(chord.norm() / speed_, to.q - from.q, limits_), from.least_span, kShortestSpan});
 }
 
 void PathSmoother::measure(bool reweigh) {
@@ -139,24 +138,32 @@ void PathSmoother::add_tracking(std::size_t row, const Knot& knot, double span) 
   }
 }
 
-/// The acceleration at one knot, for the unknowns from `first` to `last`.
-void PathSmoother::add_bending(std::size_t middle, std::size_t first, std::size_t last) {
+/// The square of the acceleration or the jerk, as a divided difference of some knots in a row from `from`, for the
+/// unknowns from `first` to `last`.
+template <std::size_t Order>
+void PathSmoother::add_roughness(std::size_t from, std::size_t first, std::size_t last) {
   const std::vector<Eigen::Index>& joints = tracker_.joints;
-  const double in = 1 / knots_[middle - 1].span;
-  const double out = 1 / knots_[middle].span;
-  const std::array slopes{in, -(in + out), out};
-  const double weight = 2 / (knots_[middle - 1].span + knots_[middle].span);
+  std::array<double, Order + 1> s{};
+  for (std::size_t i = 1; i <= Order; ++i) s.at(i) = s.at(i - 1) + knots_[from + i - 1].span;
+  std::array<double, Order + 1> slopes{};
+  for (std::size_t i = 0; i <= Order; ++i) {
+    double product = 1;
+    for (std::size_t other = 0; other <= Order; ++other) product *= other == i ? 1 : s.at(i) - s.at(other);
+    slopes.at(i) = (Order == 2 ? 2 : 6) / product;
+  }
   for (std::size_t a = 0; a < joints.size(); ++a) {
     const Eigen::Index j = joints[a];
-    const double here = knots_[middle].q[j];
-    const double kink =
-        (out * (knots_[middle + 1].q[j] - here) - in * (here - knots_[middle - 1].q[j])) / limits_.acceleration[j];
-    for (std::size_t k = std::max(middle - 1, first); k <= std::min(middle + 1, last); ++k) {
+    // Each counts by its share of its limit, but jerk by no more than the knots can resolve.
+    const double time = Order == 2 ? 1 : std::min(kJerkWeight * limits_.acceleration[j] / limits_.jerk[j], s.back());
+    const double weight = time * time * s.back() / Order;
+    double rate = 0;
+    for (std::size_t i = 1; i <= Order; ++i) rate += slopes.at(i) * (knots_[from + i].q[j] - knots_[from].q[j]);
+    for (std::size_t k = std::max(from, first); k <= std::min(from + Order, last); ++k) {
       const std::size_t row = (k - first) * joints.size() + a;
-      const double slope = weight * slopes.at(k + 1 - middle);
-      system_.value(row) -= slope * kink;
-      for (std::size_t other = k; other <= std::min(middle + 1, last); ++other)
-        system_.entry(row, row + (other - k) * joints.size()) += slope * slopes.at(other + 1 - middle);
+      const double slope = weight * slopes.at(k - from);
+      system_.value(row) -= slope * rate / limits_.acceleration[j];
+      for (std::size_t other = k; other <= std::min(from + Order, last); ++other)
+        system_.entry(row, row + (other - k) * joints.size()) += slope * slopes.at(other - from);
     }
   }
 }
@@ -165,11 +172,13 @@ void PathSmoother::step(std::size_t first, std::size_t last) {
   const std::vector<Eigen::Index>& joints = tracker_.joints;
   const std::size_t size = joints.size();
   tracker_.validator.deadline.check();
-  system_.reset((last + 1 - first) * size, 2 * size);
+  system_.reset((last + 1 - first) * size, 3 * size);
   for (std::size_t k = first; k <= last; ++k)
     add_tracking((k - first) * size, knots_[k], ((k > 0 ? knots_[k - 1].span : 0) + knots_[k].span) / 2);
-  for (std::size_t k = std::max<std::size_t>(first, 2) - 1; k <= std::min(last + 1, knots_.size() - 2); ++k)
-    add_bending(k, first, last);
+  for (std::size_t k = std::max<std::size_t>(first, 3) - 3; k <= last; ++k) {
+    if (k + 2 < knots_.size()) add_roughness<2>(k, first, last);
+    if (k + 3 < knots_.size()) add_roughness<3>(k, first, last);
+  }
   system_.solve();
   const auto change = [&](std::size_t k, std::size_t a) {
     return limits_.acceleration[joints[a]] * system_.value((k - first) * size + a);
@@ -204,7 +213,7 @@ bool PathSmoother::step() {
   for (std::size_t k = 0; k < knots_.size(); ++k) {
     if (!std::exchange(knots_[k].unsettled, false)) continue;
     const std::size_t first = std::max<std::size_t>(k > kNeighbours ? k - kNeighbours : 0, pinned_ ? 1 : 0);
-    if (runs.empty() || first > runs.back().second + 2) runs.emplace_back(first, 0);
+    if (runs.empty() || first > runs.back().second + 3) runs.emplace_back(first, 0);
     runs.back().second = std::min(k + kNeighbours, knots_.size() - 1);
   }
   for (const auto& [first, last] : runs) step(first, last);
@@ -278,7 +287,10 @@ Trajectory PathSmoother::solve() {
       if (++steps_ <= (std::isfinite(speed_) ? kRespacingSteps : 1)) respace();
     }
     Trajectory path = spline();
-    if (refinement == kRefinements || !add_knots(path)) return path;
+    if (refinement < kRefinements && add_knots(path)) continue;
+    if (std::isfinite(speed_)) path = at_even_pace(path, tracker_.chain, speed_, limits_);
+    std::ranges::transform(path.points(), s_.begin(), &TrajectoryPoint::time);
+    return path;
   }
 }
 

@@ -5,10 +5,10 @@
 namespace clearway::detail {
 /// Turns a route into a smooth path of the joints along which the tool keeps within what its path allows.
 ///
-/// It is a smoothing spline, found by Gauss and Newton's method. Its cost is the joints' acceleration, the tool's
-/// error, and a weak pull towards the route. Wherever the error is too great, its weight is raised. So the tool is all
-/// but exactly on the path, and spends the tolerance only at corners, on noise and near singularities. The spline's
-/// parameter is the time that the tool's speed and the joints' velocity limits alone would need.
+/// It is a smoothing spline, found by Gauss and Newton's method. Its cost is the joints' acceleration and jerk, the
+/// tool's error, and a weak pull towards the route. Wherever the error is too great, its weight is raised. So the tool
+/// is all but exactly on the path, and spends the tolerance only at corners, on noise and near singularities. The
+/// spline's parameter is its natural time.
 class PathSmoother {
  public:
   /// @param pinned  Whether the route's first configuration must stay as it is.
@@ -49,7 +49,8 @@ class PathSmoother {
   void respace();
   bool step();
   void add_tracking(std::size_t row, const Knot& knot, double span);
-  void add_bending(std::size_t middle, std::size_t first, std::size_t last);
+  template <std::size_t Order>
+  void add_roughness(std::size_t from, std::size_t first, std::size_t last);
   void step(std::size_t first, std::size_t last);
   [[nodiscard]] Trajectory spline();
   bool add_knots(const Trajectory& path);

@@ -29,8 +29,9 @@ constexpr double kExternalEase = 10;
 // Costs are in seconds, as a move's are.
 constexpr double kUsableSpeed = 0.6;  // The share of a joint's limit beyond which the tool may have to slow down.
 constexpr double kSlowing = 10;       // For each second that is lost that way, at a set speed.
-constexpr double kTravel = 0.5;
-constexpr double kNearLimit = 0.15;  // Radians. A metre at a limit, or within the clearance, costs so much.
+constexpr double kTravel = 0.5;  // At a set speed a slow joint loses no time, so its travel counts as a usual one's.
+constexpr double kNearSingularity = 1;  // For a metre at 1 / e of the manipulability.
+constexpr double kNearLimit = 0.15;     // Radians. A metre at a limit, or within the clearance, costs so much.
 constexpr double kAtLimit = 3;
 constexpr double kNearObstacle = 4;
 
@@ -246,7 +247,7 @@ class RouteSearch {
       const double wanted = std::abs(path_.distance(to->place) - path_.distance(from.place)) / options_.speed;
       const Config times = (to->q - from.q).cwiseAbs().cwiseQuotient(limits.velocity);
       node.cost += (wanted > 0 ? kSlowing : 1) * std::max(times.maxCoeff() / kUsableSpeed - wanted, 0.0) +
-                   kTravel * times.norm();
+                   kTravel * (wanted > 0 ? times.cwiseProduct(tracker_.ease).norm() : times.norm());
       for (const Eigen::Index j : tracker_.joints) {
         const double room = std::min(limits.upper[j] - to->q[j], to->q[j] - limits.lower[j]);
         const double near = std::min(kNearLimit, (limits.upper[j] - limits.lower[j]) / 8);
@@ -255,8 +256,9 @@ class RouteSearch {
       configs_.insert(configs_.end(), to->q.begin(), to->q.end());
     }
     const Tracker::Room room = configs_.empty() ? Tracker::Room::kClear : tracker_.room_at(configs_);
-    if (room != Tracker::Room::kClear)
-      node.cost += kNearObstacle * std::abs(node.way.back().place - node.way.front().place);
+    node.cost += std::abs(node.way.back().place - node.way.front().place) *
+                 ((room == Tracker::Room::kClear ? 0 : kNearObstacle) -
+                  kNearSingularity * tracker_.log_manipulability(node.q()));
     for (auto to = node.way.begin() + 1; room == Tracker::Room::kBlocked && to != node.way.end(); ++to) {
       if (tracker_.room_at({to->q.data(), to->q.data() + to->q.size()}) != room) continue;
       ++node.blocked;

@@ -54,14 +54,25 @@ double Tracker::share_of(const Twist& error, const PoseError& allowed) {
   return std::max(error.head<3>().norm() / allowed.position, error.tail<3>().norm() / allowed.orientation);
 }
 
-/// Damped least squares.
-Config Tracker::least_step(const Twist& error, const Twist& scale, const Config& weights) const {
+Eigen::Matrix<double, 6, 6> Tracker::normal_matrix(const Twist& scale, const Config& weights) const {
   Eigen::Matrix<double, 6, 6> normal = scale.cwiseAbs2().cwiseInverse().asDiagonal();
   for (const Eigen::Index j : joints) {
     const Twist column = jacobian_.col(j);
     normal.noalias() += (weights[j] * column) * column.transpose();
   }
-  return weights.cwiseProduct(jacobian_.transpose().lazyProduct(normal.llt().solve(error).eval()));
+  return normal;
+}
+
+/// Damped least squares.
+Config Tracker::least_step(const Twist& error, const Twist& scale, const Config& weights) const {
+  return weights.cwiseProduct(
+      jacobian_.transpose().lazyProduct(normal_matrix(scale, weights).llt().solve(error).eval()));
+}
+
+double Tracker::log_manipulability(const Config& q) {
+  (void)error(q, Rigid::identity(), jacobian_);
+  return std::log(
+      normal_matrix(scale_of(ToolPath::kLineTolerance), ease.cwiseAbs2()).llt().matrixLLT().diagonal().prod());
 }
 
 double Tracker::settle(Config& q, const Rigid& target, double enough, const Config& joint_ease, bool limited) {

@@ -30,6 +30,9 @@ class Tracker {
   /// The part of a change of the joints that leaves the tool where it is.
   [[nodiscard]] Config null_part(const Config& q, const Config& change);
 
+  /// The logarithm of the volume of the motions that the tool can readily make. It falls towards a singularity.
+  [[nodiscard]] double log_manipulability(const Config& q);
+
   enum class Room : std::uint8_t { kClear, kNear, kBlocked };
   /// For some configurations, one after the other in memory: whether the arm keeps its clearance, or collides or breaks
   /// a constraint. It proves nothing.
@@ -43,6 +46,7 @@ class Tracker {
   const Config ease;
 
  private:
+  [[nodiscard]] Eigen::Matrix<double, 6, 6> normal_matrix(const Twist& scale, const Config& weights) const;
   [[nodiscard]] Config least_step(const Twist& error, const Twist& scale, const Config& weights) const;
 
   ContactTable arm_table_;

@@ -109,6 +109,7 @@ void simplify(const Vertex* first, const Vertex* last, const PoseError& most, st
 ToolPath::ToolPath(const PathGoal& goal, const Pose& X_BF)
     : tolerance_{std::min(goal.position_tolerance, kWidestTolerance.position),
                  std::min(goal.orientation_tolerance, kWidestTolerance.orientation)},
+      blend_(goal.blend),
       any_orientation_(goal.orientation_tolerance >= pi) {
   require_valid(goal);
   if (goal.free_axis) free_axis_ = to_vec3(unit_direction(*goal.free_axis, "the free axis of the path"));

@@ -33,6 +33,7 @@ class ToolPath {
   /// X_BT
   [[nodiscard]] Rigid pose(double place) const;
   [[nodiscard]] PoseError tolerance() const { return tolerance_; }
+  [[nodiscard]] double blend() const { return blend_; }
   /// The tolerance, and near a corner what a straight cut across it needs.
   [[nodiscard]] PoseError allowed(double place) const;
 
@@ -88,6 +89,7 @@ class ToolPath {
   [[nodiscard]] std::vector<Vertex> vertices(const PoseError& sag) const;
 
   PoseError tolerance_;
+  double blend_ = 0;
   std::optional<Vec3> free_axis_;  ///< In T.
   bool any_orientation_;
   std::vector<Piece> pieces_;
