@@ -1,6 +1,7 @@
 // What the reader of scenes calls that would bring in a planner, or a parser that has a target of its own.
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_point_cloud.hpp"
+#include "clearway/parsing/load_tool_path.hpp"
 #include "clearway/parsing/load_world.hpp"
 #include "clearway/planning/request.hpp"
 
@@ -16,6 +17,8 @@ PointCloud load_point_cloud(const std::filesystem::path& /*file*/, const PointCl
                             std::vector<std::string>* /*warnings*/) {
   return {{{options.scale, 0, 0}}, options.radius.value_or(1)};
 }
+
+std::vector<Pose> load_tool_path(const std::filesystem::path& /*file*/) { return {2, Pose::Identity()}; }
 
 std::vector<WorldShape> load_world(const std::filesystem::path& /*file*/, const LoadOptions& /*options*/,
                                    std::vector<std::string>* /*warnings*/) {

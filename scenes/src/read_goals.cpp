@@ -4,7 +4,6 @@
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/load_tool_path.hpp"
-#include "clearway/planning/internal/tool_path.hpp"
 #include "scenes/src/read_bodies.hpp"
 
 namespace clearway::detail {
@@ -62,8 +61,6 @@ PathGoal read_path_goal(const JsonNode& node, const std::filesystem::path& folde
   if (const auto speed = node.find("speed")) goal.speed = speed->positive();
   if (const auto speed = node.find("min_speed")) goal.min_speed = speed->not_negative();
   if (const auto blend = node.find("blend")) goal.blend = blend->not_negative();
-  // The planner would refuse it too, but could not say which key holds it.
-  blaming(node.place(), [&goal] { return ToolPath(goal, Pose::Identity()).length(); });
   return goal;
 }
 

@@ -185,7 +185,7 @@ TEST(RestingContacts, LetAPartLieOnALinkOfTheRobot) {
 TEST(RestingContacts, AreListedWithTheirSpansFromTheBeginningOfTheTask) {
   const PlanResult result = attempt(cube_on_table(), pick_and_place());
   ASSERT_TRUE(result) << result.message;
-  const double grasped = motion_at(result, 0).trajectory.duration();
+  const double grasped = motion_at(result, 0).trajectory.duration() + std::get<Event>(result.segments[1]).duration;
   const double placed = grasped + motion_at(result, 3).trajectory.duration();
   std::vector<RestingContact> on_table;
   for (const RestingContact& contact : result.resting_contacts) {
@@ -297,7 +297,8 @@ TEST(FailureData, GivesTheKindStepTimeNamesAndAmounts) {
   EXPECT_EQ(failure.step, 6U);
   EXPECT_THAT(failure.names, ElementsAre("cube", "crumb"));
   EXPECT_THAT(failure.amounts, Contains(testing::Key("distance")));
-  const double placed = motion_at(planned, 0).trajectory.duration() + motion_at(planned, 3).trajectory.duration();
+  const double placed = motion_at(planned, 0).trajectory.duration() + std::get<Event>(planned.segments[1]).duration +
+                        motion_at(planned, 3).trajectory.duration();
   EXPECT_NEAR(failure.time.value_or(0), placed - 0.1, 0.1);
   EXPECT_EQ(failure.time, result.time);
 

@@ -34,6 +34,9 @@ TEST(StraightMove, TakesLittleLongerThanItsLengthOverItsSpeed) {
       wren().plan(table(), wren_at(down_at(0.5, -0.2, 0.2)), LinearGoal{down_at(0.5, 0.2, 0.2), 0.2});
   ASSERT_TRUE(result) << result.message;
   EXPECT_GT(result.stats.duration, 2);
+  const Trajectory quickest =
+      wren().plan(table(), wren_at(down_at(0.5, 0.1, 0.3)), LinearGoal{down_at(0.5, 0.1, 0.05)}).trajectory.value();
+  EXPECT_LT(line_errors(wren().group(), "tool", quickest, 0, quickest.duration()).offset, 1e-5);
   EXPECT_LT(result.stats.duration, 2.15);
 }
 
@@ -85,6 +88,43 @@ TEST(StraightMove, DoesWithoutWhatTheGoalLeavesFree) {
   const PlanResult result = planner.plan(World(), start, goal);
   ASSERT_TRUE(is_sound(result, planner.group(), World(), start));
   EXPECT_LT(line_errors(planner.group(), "tool", result.trajectory.value(), 0, result.stats.duration).offset, 5e-4);
+}
+
+TEST(StraightMove, PassesThroughASingularityAndLeavesOne) {
+  const Config start = values({0, 0.3, 1.2, 0, -0.2, 0});
+  for (const double miss : {0.0, 0.002}) {
+    const LinearGoal goal{{"tool", reference_pose(wren().group(), "tool", values({miss, 0.1, 1.3, 0, 0.2, 0}))}, 0.1};
+    const PlanResult result = wren().plan(World(), start, goal);
+    ASSERT_TRUE(is_sound(result, wren().group(), World(), start)) << miss;
+    EXPECT_TRUE(keeps_line(wren().group(), goal, result.trajectory.value()));
+    EXPECT_LT(std::abs(end_of(result)[3]), 0.5) << "the wrist swung round";
+  }
+  const Planner planner = planner_for(planar_arm());
+  const Config stretched = values({0, 0});
+  LinearGoal inwards{{"tool", make_pose({-0.2, 0, 0}) * reference_pose(planner.group(), "tool", stretched)}, 0.2};
+  inwards.pose.free_axis = Eigen::Vector3d::UnitZ();
+  const PlanResult result = planner.plan(World(), stretched, inwards);
+  ASSERT_TRUE(is_sound(result, planner.group(), World(), stretched));
+  EXPECT_LT(line_errors(planner.group(), "tool", result.trajectory.value(), 0, result.stats.duration).offset, 5e-4);
+}
+
+TEST(StraightMove, TakesOverFromAnyStateOnItsLine) {
+  const LinearGoal goal{down_at(0.5, 0.2, 0.2, 0.5), 0.3};
+  const Trajectory first = wren().plan(table(), wren_at(down_at(0.45, -0.2, 0.25)), goal).trajectory.value();
+  for (const double time : {0.02, 0.05, 0.1, 0.15, 0.7, first.duration() - 0.15, first.duration() - 0.08}) {
+    const TrajectoryPoint now = first.sample(time);
+    const PlanOptions moving{.start_velocity = now.velocities, .start_acceleration = now.accelerations};
+    const PlanResult result = wren().plan(table(), now.positions, goal, moving);
+    ASSERT_TRUE(result) << time << ": " << result.message;
+    const Trajectory& second = result.trajectory.value();
+    EXPECT_EQ(second.points().front().velocities, now.velocities);
+    EXPECT_TRUE(keeps_limits(second, wren().group().limits()));
+    EXPECT_TRUE(keeps_line(wren().group(), goal, second)) << time;
+    EXPECT_LT(time + second.duration(), first.duration() + 0.15);
+    if (time != 0.7) continue;
+    EXPECT_THAT(wren().plan(table(), now.positions, LinearGoal{down_at(0.3, 0, 0.2)}, moving),
+                fails_with(Status::kLineNotFollowed, "straight move"));
+  }
 }
 
 TEST(Check, RefutesACurveOrAHurryWhereALineWasAsked) {

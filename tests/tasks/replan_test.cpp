@@ -62,9 +62,9 @@ TEST(MovingStart, SwervesWhereItCannotBrakeAndElseSaysSo) {
               fails_with(Status::kCannotStop, "'slide_x'", "position limit"));
   EXPECT_THAT(planner.plan(World(), now.positions, goal, moving(values({2.1, 0}))),
               fails_with(Status::kStartOutOfLimits, "velocity", "'slide_x'"));
-  EXPECT_THAT(input_error_of(
-                  [&] { return planner.plan(World(), now.positions, LinearGoal{{"tool"}}, moving(now.velocities)); }),
-              mentions("moving", "straight"));
+  EXPECT_THAT(
+      input_error_of([&] { return planner.plan_task(World(), now.positions, {WaitStep{1}}, moving(now.velocities)); }),
+      mentions("moving", "first"));
 }
 
 TEST(MovingStart, BrakesWithinATorqueLimit) {
@@ -99,7 +99,7 @@ TEST(MeasuredStart, IsAtRestIfItsRatesAreOnlyNoise) {
   ASSERT_TRUE(result) << result.message;
   EXPECT_TRUE(
       planner.check({}, result.trajectory.value(), values({0, 0}), {line}, {.start_velocity = values({1e-4, -1e-4})}));
-  EXPECT_THROW((void)plan(0.1), InputError);
+  EXPECT_THAT(plan(0.1), fails_with(Status::kLineNotFollowed, "straight move"));
 }
 
 TEST(StartInsideTheMargin, MovesAwayAndThenKeepsTheMargin) {

@@ -13,6 +13,8 @@ namespace clearway::detail {
 namespace {
 /// A route is smoothed at most so many times, each time closer to it where the last went wrong.
 constexpr int kSmoothings = 6;
+/// A pose on the path is taken to have no free solution after so many rounds of IK. More delays a failure.
+constexpr int kPatience = 4000;
 constexpr double kPastDeadEnd = 0.02;  // In places.
 /// A moving start is taken over in the first of these times, in seconds, that keeps to the path and the limits.
 constexpr std::array kTakeovers{0.1, 0.05, 0.2, 0.4, 0.025};
@@ -113,7 +115,7 @@ void PathFollower::add_lines() {
 void PathFollower::search() {
   const auto [path, from_start, place] = attempts_.front();
   const ToolFrame& tool = goal_.poses.front().tool;
-  tracker_.emplace(validator_, tool, *path);
+  tracker_.emplace(validator_, tool, *path, goal_.is_line());
   std::vector<GoalSampler::End> roots{{problem_.start, 0, 0}};
   if (!from_start) {
     ResolvedPose pose = goal_.poses.front();
@@ -123,10 +125,10 @@ void PathFollower::search() {
     const std::vector<ResolvedGoal> goals{{.poses = {pose}}};
     GoalSampler sampler(validator_, goals, {0}, posture_, round_);
     had_choice_ = true;
-    if (auto failure = sampler.find_first(4 << round_, 16 << (2 * round_))) {
+    if (auto failure = sampler.find_first(4 << round_, kPatience)) {
       if (failure->place == FailurePlace::kRequest) throw Interrupted();
       // No route can pass a pose that has no solution.
-      had_choice_ = round_ < 2 || sampler.is_hopeful();
+      had_choice_ = false;
       if (place == 0) note({0, *failure});
       return;
     }

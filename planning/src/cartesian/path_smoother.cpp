@@ -19,6 +19,7 @@ constexpr double kLongestSmoothing = 0.008;
 constexpr double kNullSmoothing = 0.05;
 /// What a share of the limit on jerk counts for, against one of that on acceleration. More spreads a corner out.
 constexpr double kJerkWeight = 2;
+constexpr double kEndGain = 300;
 constexpr double kMaxGain = 1e10;
 constexpr double kShortestSpan = 1e-5;
 
@@ -44,6 +45,8 @@ PathSmoother::PathSmoother(Tracker& tracker, const Route& route, double speed, b
   if (pinned) knots_.front().q = knots_.front().anchor = route.front().q;
   knots_.back().allowed = at_end;
   knots_.back().budget = kBudget;
+  // Smoothing would straighten each end of the path, which has neighbours on one side only.
+  for (std::size_t k = 0; k < 3; ++k) knots_[k].gain = knots_[knots_.size() - 1 - k].gain = {kEndGain, kEndGain};
   measure(false);
   for (std::size_t k = 0; k + 1 < knots_.size(); ++k) {
     knots_[k].span = natural_span(knots_[k], knots_[k + 1]);
@@ -78,7 +81,13 @@ void PathSmoother::measure(bool reweigh) {
   for (Knot& knot : knots_) {
     if (!std::exchange(knot.moved, false)) continue;
     knot.error = tracker_.error(knot.q, knot.target, knot.jacobian);
-    if (!reweigh || std::max(knot.gain.position, knot.gain.orientation) > kMaxGain) continue;
+    if (!reweigh) continue;
+    if (std::max(knot.gain.position, knot.gain.orientation) > kMaxGain) {
+      // Near a singularity, the last of the way to the goal's own tolerance takes many steps.
+      knot.unsettled =
+          knot.unsettled || (&knot == &knots_.back() && Tracker::share_of(knot.error, knot.allowed) > kBudget);
+      continue;
+    }
     const auto weigh = [&knot](double error, double PoseError::*kind) {
       const double excess = error / (knot.budget * knot.allowed.*kind);
       if (excess <= 1) return;
@@ -105,10 +114,11 @@ void PathSmoother::add_tracking(std::size_t row, const Knot& knot, double span) 
   const ToolPath& path = tracker_.path;
   const std::vector<Eigen::Index>& joints = tracker_.joints;
   const Config& scale = limits_.acceleration;
-  // Smoothing would bend an end of the path, which has a neighbour on one side only.
   const double from_end = std::min(knot.place, knots_.back().place - knot.place);
-  const double length = std::min(std::clamp(kSmoothingTime * speed_, kShortestSmoothing, kLongestSmoothing),
-                                 from_end / 5 + std::min(2e-4, knots_.back().place / 100));
+  // A line has no corner to round, and may lead into a slot that leaves no room.
+  const double usual = tracker_.is_line ? kShortestSmoothing
+                                        : std::clamp(kSmoothingTime * speed_, kShortestSmoothing, kLongestSmoothing);
+  const double length = std::min(usual, from_end / 5 + std::min(2e-4, knots_.back().place / 100));
   PoseError agility{1e-6, 1e-6};
   for (const Eigen::Index j : joints) {
     agility.position += scale[j] * scale[j] * knot.jacobian.col(j).head<3>().squaredNorm() / 3;

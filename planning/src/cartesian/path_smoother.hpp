@@ -7,8 +7,8 @@ namespace clearway::detail {
 ///
 /// It is a smoothing spline, found by Gauss and Newton's method. Its cost is the joints' acceleration and jerk, the
 /// tool's error, and a weak pull towards the route. Wherever the error is too great, its weight is raised. So the tool
-/// is all but exactly on the path, and spends the tolerance only at corners, on noise and near singularities. The
-/// spline's parameter is its natural time.
+/// spends the tolerance only where that spares the joints, as at corners, on noise and near singularities. The spline's
+/// parameter is its natural time.
 class PathSmoother {
  public:
   /// @param pinned  Whether the route's first configuration must stay as it is.

@@ -32,21 +32,29 @@ Tracker::Twist scale_of(const PoseError& tolerance) {
 }
 }  // namespace
 
-Tracker::Tracker(MotionValidator& checks, const ToolFrame& tool, const ToolPath& followed)
+Tracker::Tracker(MotionValidator& checks, const ToolFrame& tool, const ToolPath& followed, bool straight)
     : validator(checks),
       path(followed),
+      is_line(straight),
       chain(tool.chain(checks.problem.group())),
       joints(chain.joints()),
       ease(ease_of(checks.problem.limits.velocity, joints)),
-      arm_table_(checks.arm_table({&tool})) {}
+      arm_table_(checks.arm_table({&tool})) {
+  constexpr double kFastestTurn = 100;  // Radians a metre. Beyond that, it is the turn that says where the tool is.
+  if (!is_line || path.length() == 0) return;
+  const Rigid quarter = path.pose(path.end() / 4);
+  const Eigen::Vector3d shift = to_eigen(quarter.p - path.pose(0).p);
+  const Eigen::Vector3d turn = turn_between(path.pose(0), quarter);
+  if (turn.norm() < kFastestTurn * shift.norm()) turn_for_shift_ = turn * shift.transpose() / shift.squaredNorm();
+}
 
 Tracker::Twist Tracker::error(const Config& q, const Rigid& target, Jacobian& jacobian) const {
   const Rigid X_BT = chain.pose(q.data(), jacobian);
-  if (path.bound_freedoms() < 6) {
-    for (auto column : jacobian.colwise()) column.tail<3>() = path.bound_part(column.tail<3>(), X_BT);
-  }
+  for (auto column : jacobian.colwise())
+    column.tail<3>() = path.bound_part(column.tail<3>() - turn_for_shift_ * column.head<3>(), X_BT);
+  const Eigen::Vector3d shift = to_eigen(target.p - X_BT.p);
   Twist error;
-  error << to_eigen(target.p - X_BT.p), path.turn_to(X_BT, target);
+  error << shift, path.turn_to(X_BT, target) - path.bound_part(turn_for_shift_ * shift, X_BT);
   return error;
 }
 

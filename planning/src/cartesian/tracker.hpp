@@ -18,7 +18,7 @@ class Tracker {
   static constexpr double kMaxShare = 0.94;
 
   /// The validator and the path must outlive it.
-  Tracker(MotionValidator& checks, const ToolFrame& tool, const ToolPath& followed);
+  Tracker(MotionValidator& checks, const ToolFrame& tool, const ToolPath& followed, bool straight);
 
   /// The shift and the turn that would take the tool to a pose, less what is free. Also fills in its Jacobian.
   Twist error(const Config& q, const Rigid& target, Jacobian& jacobian) const;
@@ -40,6 +40,7 @@ class Tracker {
 
   MotionValidator& validator;
   const ToolPath& path;
+  const bool is_line;  ///< Whether the path is a straight move.
   const ToolChain chain;
   const std::vector<Eigen::Index> joints;  ///< Those that move the tool, from its base on.
   /// By joint, the travel that takes as long as a radian or metre of a usual one. 0 if it does not move the tool.
@@ -49,6 +50,8 @@ class Tracker {
   [[nodiscard]] Eigen::Matrix<double, 6, 6> normal_matrix(const Twist& scale, const Config& weights) const;
   [[nodiscard]] Config least_step(const Twist& error, const Twist& scale, const Config& weights) const;
 
+  /// On a line, the turn that goes with a shift along it. The tool's orientation is to suit the point that it is at.
+  Eigen::Matrix3d turn_for_shift_ = Eigen::Matrix3d::Zero();
   ContactTable arm_table_;
   Jacobian jacobian_;
 };

@@ -221,12 +221,13 @@ class PathProof {
     return std::max(gap.position / path_.tolerance().position, gap.orientation / path_.tolerance().orientation);
   }
 
-  /// From the nearest of the lines between some vertices, less what a blend adds to the tolerance.
+  /// From the nearest of the lines between some vertices.
   PoseError gap_at(double time, const std::vector<Vertex>& vertices) {
     deadline_.check();
     const Rigid X_BT = pose_at(time);
     const Point tool = path_.point(X_BT, vertices.front().point);
-    const double weight = std::pow(sag_.position / sag_.orientation, 2);
+    constexpr double kLever = 0.1;  // Metres that count for as much as a radian.
+    const double weight = kLever * kLever;
     PoseError least{std::numeric_limits<double>::infinity(), 0};
     for (auto last = vertices.begin() + 1; last != vertices.end(); ++last) {
       const Point& first = std::prev(last)->point;
@@ -239,7 +240,7 @@ class PathProof {
                                           std::max(along.squaredNorm() + weight * round.squaredNorm(), 1e-100),
                                       0.0, 1.0);
       const PoseError gap{(shift - share * along).norm(), path_.angle_of((turn - share * round).norm())};
-      if (excess_of(gap) < excess_of(least)) least = gap;
+      if (gap.position + kLever * gap.orientation < least.position + kLever * least.orientation) least = gap;
     }
     return least;
   }
