@@ -6,11 +6,19 @@
 #include <variant>
 #include <vector>
 
+#include "clearway/collision/sensing.hpp"
 #include "clearway/collision/world.hpp"
 #include "clearway/parsing/load_robot.hpp"
 #include "clearway/planning/task.hpp"
 
 namespace clearway {
+/// What an obstacle of a scene is made from, once the robot's start is known.
+struct SceneDepthImage {
+  DepthImage image;
+  DepthCamera camera{};  ///< The obstacle's pose replaces this one's.
+  DepthOptions options{};
+};
+
 /// A planning problem as plain data: see docs/scenes.md. Its meshes are read, but its robot is only named, so names
 /// of joints, links, groups and states are looked up when a `SceneRunner` takes it.
 struct Scene {
@@ -41,6 +49,10 @@ struct Scene {
   std::vector<Margin> margins{};
   double self_margin = 0;
   std::optional<Zone> zone{};
+  /// By name, the point clouds from which other obstacles are taken out.
+  std::map<std::string, BodyPaddings> remove_bodies{};
+  /// By name, the obstacles that are depth images. In `obstacles`, each is a cloud of all its valid pixels.
+  std::map<std::string, SceneDepthImage> depth_images{};
 };
 
 /// Reads a scene file with the meshes of its bodies and the tables of its paths.
