@@ -26,11 +26,12 @@ std::vector<Proximity> contacts_at(const Query& query, const double* q) {
 std::optional<TimedProximity> first_contact_on(const Query& query, const Spline& curve) {
   Config q(curve.joints());
   curve.evaluate(curve.begin(), q.data());
-  if (const auto found = contacts_at(query, q.data()); !found.empty()) return TimedProximity{found[0], curve.begin()};
+  if (const auto found = contacts_at(query.after(curve.begin()), q.data()); !found.empty())
+    return TimedProximity{found[0], curve.begin()};
   const auto contact = continuous_check(query, curve, detail::ContactSearch::kFirst);
   if (!contact) return std::nullopt;
   curve.evaluate(contact->time, q.data());
-  return TimedProximity{signed_distance(query, q.data(), contact->pair), contact->time};
+  return TimedProximity{signed_distance(query.after(contact->time), q.data(), contact->pair), contact->time};
 }
 
 const Spline& curve_of(const Query& query, const Trajectory& trajectory) {

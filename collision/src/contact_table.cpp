@@ -83,6 +83,7 @@ PairRule ContactTable::look_up(BodyPair pair, PairKind kind, double time) const 
 
 ContactTable ContactTable::requiring(PairKind kind, double distance) const {
   ContactTable table(disabled_, first_obstacle_, distance, PairRule::kAllowed);
+  table.grows_ = false;
   if (kind != PairKind::kObstacle) {
     table.defaults_ = {PairRule::kAllowed, distance, distance};
     table.widest_ = {PairRule::kAllowed, distance};

@@ -130,7 +130,18 @@ PreparedWorld::PreparedWorld(const CollisionModel& model, const World& world, co
       geom.obstacle = true;
     };
     const std::shared_ptr<const PreparedShape> shape = prepare_fixed(obstacle.shape, deadline);
-    if (!shape) {
+    if (obstacle.changes()) {
+      if (shape && !shape->tree && !shape->cloud) continue;
+      Geom whole = !shape        ? place(primitive_piece(obstacle.shape), nullptr, Rigid::identity())
+                   : shape->tree ? place({}, shape->tree.get(), Rigid::identity())
+                                 : place(*shape->cloud, Rigid::identity());
+      whole.frame = static_cast<int>(geometry->frames.size() + movers.size());
+      whole.body = bodies.of_part(world.attached().size() + i);
+      whole.obstacle = true;
+      whole.growth = obstacle.growth;
+      movers.emplace_back(obstacle, robot->group.robot().description().X_WR, whole);
+      for (const Keyframe& key : obstacle.motion) keyframes.push_back(key.time);
+    } else if (!shape) {
       add(obstacles, place(primitive_piece(obstacle.shape), nullptr, X_RS));
     } else if (shape->tree) {
       for (const Piece& piece : shape->pieces) add(obstacles, place(piece, shape->tree.get(), X_RS));
@@ -144,6 +155,7 @@ PreparedWorld::PreparedWorld(const CollisionModel& model, const World& world, co
     if (!std::ranges::is_sorted(*list, {}, &Geom::body)) std::ranges::stable_sort(*list, {}, &Geom::body);
   }
   boxes = BoxTree(obstacles);
+  std::ranges::sort(keyframes);
 }
 
 std::shared_ptr<const PreparedWorld> prepare_world(const CollisionModel& model, const World& world,
@@ -153,6 +165,8 @@ std::shared_ptr<const PreparedWorld> prepare_world(const CollisionModel& model, 
   return std::make_shared<const PreparedWorld>(model, world, deadline);
 }
 const BodyIndex& bodies_of(const PreparedWorld& world) { return world.bodies; }
+bool has_movers(const PreparedWorld& world) { return !world.movers.empty(); }
+double last_keyframe(const PreparedWorld& world) { return world.keyframes.empty() ? 0 : world.keyframes.back(); }
 const ContactTable& table_of(const PreparedWorld& world) { return world.table; }
 std::vector<BodyId> bodies_fixed_to(const PreparedWorld& world, std::size_t link) {
   std::vector<BodyId> bodies;

@@ -33,6 +33,7 @@ struct Scratch {
   std::vector<Rigid> poses;
   std::vector<OpenPair> open;
   Spline spline;
+  Spline standing;
 };
 
 /// The value of a frame's joint. An angle is brought near zero, where single precision is finest.

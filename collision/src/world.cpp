@@ -17,6 +17,36 @@ void require_valid(const char* kind, const Body& body, const Pose& pose) {
   }
 }
 
+/// Beyond these, the rounding of a time would shift a body by more than the proof allows for.
+constexpr double kLatestKeyframe = 1e5;
+constexpr double kFastestBody = 100;
+
+void admit(Obstacle& obstacle) {
+  const auto refuse = [&obstacle](const std::string& fault) {
+    throw InputError("obstacle " + detail::quote(obstacle.name) + " " + fault);
+  };
+  if (!(obstacle.growth >= 0 && obstacle.growth <= kFastestBody))
+    refuse("has the growth " + detail::number(obstacle.growth) + ", which must be from 0 to 100 m/s");
+  const Keyframe* before = nullptr;
+  for (const Keyframe& key : obstacle.motion) {
+    require_valid("obstacle", obstacle, key.X_WB);
+    const auto at = [&key] { return " at " + detail::number(key.time) + " s"; };
+    if (!(std::abs(key.time) <= kLatestKeyframe))
+      refuse("has a pose" + at() + "; times are in seconds from the start of the trajectory, and at most 100000");
+    if (before != nullptr) {
+      const double span = key.time - before->time;
+      if (span <= 0)
+        refuse("has a pose" + at() + " after one at " + detail::number(before->time) + " s; times must rise");
+      const Pose step = before->X_WB.inverse() * key.X_WB;
+      if (std::max(step.translation().norm(), Eigen::AngleAxisd(step.linear()).angle()) > kFastestBody * span)
+        refuse("moves faster than 100 m/s or rad/s to its pose" + at() + "; poses are in metres and times in seconds");
+    }
+    before = &key;
+  }
+  obstacle.X_WB = obstacle.pose_at(0);
+  require_valid("obstacle", obstacle, obstacle.X_WB);
+}
+
 double valid_margin(double margin) {
   if (margin >= 0 && margin <= 1e3) return margin;
   throw InputError("the margin is " + detail::number(margin) + ", but must be from 0 to 1000 m");
@@ -36,12 +66,26 @@ void put(std::vector<Margin>& margins, Margin margin) {
 }
 }  // namespace
 
+Pose Obstacle::pose_at(double time) const {
+  if (motion.empty()) return X_WB;
+  const auto next = std::ranges::upper_bound(motion, time, {}, &Keyframe::time);
+  if (next == motion.begin()) return next->X_WB;
+  const Keyframe& last = *std::prev(next);
+  if (next == motion.end()) return last.X_WB;
+  const double share = (time - last.time) / (next->time - last.time);
+  Eigen::AngleAxisd turn(last.X_WB.linear().transpose() * next->X_WB.linear());
+  turn.angle() *= share;
+  Pose pose = last.X_WB * turn;
+  pose.translation() += share * (next->X_WB.translation() - last.X_WB.translation());
+  return pose;
+}
+
 World::World(std::vector<Obstacle> obstacles) : obstacles_(std::move(obstacles)) {
-  for (const Obstacle& obstacle : obstacles_) require_valid("obstacle", obstacle, obstacle.X_WB);
+  for (Obstacle& obstacle : obstacles_) admit(obstacle);
 }
 
 void World::add(Obstacle obstacle) {
-  require_valid("obstacle", obstacle, obstacle.X_WB);
+  admit(obstacle);
   obstacles_.push_back(std::move(obstacle));
 }
 
@@ -61,9 +105,10 @@ void World::move(std::string_view name, const Pose& X_WB) {
   }
   require_valid("obstacle", *first, X_WB);
   const Pose change = X_WB * first->X_WB.inverse();
-  first->X_WB = X_WB;
-  for (auto part = std::next(first); part != obstacles_.end(); ++part) {
-    if (part->name == name) part->X_WB = change * part->X_WB;
+  for (auto part = first; part != obstacles_.end(); ++part) {
+    if (part->name != name) continue;
+    part->X_WB = part == first ? X_WB : change * part->X_WB;
+    part->motion.clear();
   }
 }
 

@@ -23,13 +23,13 @@ void Spline::set_rates(int piece, int joint, double speed, double acceleration) 
   rates_[first + joints_] = acceleration;
 }
 
-void Spline::set_line(const double* from, const double* to, int joints) {
+void Spline::set_line(const double* from, const double* to, int joints, double begin, double end) {
   resize(1, joints, 2);
-  times_ = {0, 1};
+  times_ = {begin, end};
   for (int j = 0; j < joints; ++j) {
     coefficient(0, j, 0) = from[j];
     coefficient(0, j, 1) = to[j] - from[j];
-    set_rates(0, j, std::abs(to[j] - from[j]), 0);
+    set_rates(0, j, std::abs(to[j] - from[j]) / (end - begin), 0);
   }
 }
 

@@ -34,10 +34,11 @@ class Prover {
   std::optional<Contact> run(double from, double end) {
     table_time_ = from + (end - from) / 2;
     while (from < end && !contact_) {
+      const double until = std::min(end, next_keyframe(from));
       if (++batches_ > kMaxBatches) throw InputError("the motion is too long to be checked; look at its units");
       if (search_ != ContactSearch::kQuick) splits_ = 0;
       if (batches_ % kStepsPerDeadlineCheck == 0) query_.deadline.check();
-      const double to = std::clamp(batch_end(from), std::nextafter(from, end), end);
+      const double to = std::clamp(batch_end(from), std::nextafter(from, until), until);
       prove_batch(from, to);
       from = to;
     }
@@ -46,6 +47,14 @@ class Prover {
 
  private:
   [[nodiscard]] int intervals() const { return simd_.batch - 1; }
+
+  /// The next time at which a mover's velocity may change.
+  [[nodiscard]] double next_keyframe(double time) const {
+    const std::vector<double>& keys = query_.world.keyframes;
+    const auto own = [this](double key) { return key - query_.clock.value_or(0); };
+    const auto next = std::ranges::upper_bound(keys, time, {}, own);
+    return query_.clock && next != keys.end() ? own(*next) : curve_.end();
+  }
 
   /// Where a batch that starts at `from` should end. Any later time would be as sound.
   [[nodiscard]] double batch_end(double from) const {
@@ -105,6 +114,49 @@ class Prover {
     return geometry_.error_rate * size + kContact;
   }
 
+  /// Tests the intervals of the loaded batch against a mover, and leaves open what it cannot prove.
+  void prove_against(const Mover& mover, std::span<const double> times, double error) {
+    const Geom& b = mover.geom();
+    const double clock = query_.clock.value_or(0);
+    const double growth = grown(query_, b, times.back());
+    std::array<Rigid, kMaxBatch> X_RB;  // NOLINT(*-member-init): each is written before it is read.
+    double h = 0;
+    for (std::size_t lane = 0; lane < times.size(); ++lane) {
+      X_RB[lane] = mover.pose(clock + times[lane]);
+      if (lane > 0) h = std::max(h, times[lane] - times[lane - 1]);
+    }
+    for (std::size_t f = 0; f < geometry_.frames.size(); ++f) {
+      const RobotGeometry::Frame& frame = geometry_.frames[f];
+      if (frame.geoms.empty()) continue;
+      const FrameLanes& lanes = scratch_.lanes[f];
+      std::array<double, kMaxBatch> room{};
+      double farthest = 0;
+      for (std::size_t lane = 0; lane < times.size(); ++lane) {
+        const Vec3 p_B = X_RB[lane].unapply({lanes.centre[0][lane], lanes.centre[1][lane], lanes.centre[2][lane]});
+        room[lane] = mover.distance_bound(p_B) - frame.bound.outer * 1.001;
+        farthest = std::max(farthest, dot(p_B, p_B));
+      }
+      const PointMotion motion = mover.seen_from_it(scratch_.frames[f], clock + (times.front() + times.back()) / 2, h,
+                                                    std::sqrt(farthest) + frame.bound.outer * 1.001 + error);
+      const double reach = query_.table.widest(PairKind::kObstacle) + growth + error;
+      for (int lane = 0; lane < intervals(); ++lane) {
+        // No distance changes by more than the frame travels.
+        if (room[lane] + room[lane + 1] - motion.travel > 2 * reach) continue;
+        for (const Geom* a : frame.geoms) {
+          const PairRule rule = query_.table.rule(a->body, b.body, PairKind::kObstacle, table_time_);
+          if (rule.allowed()) continue;
+          const CandidatePair candidate{.a = a, .b = &b, .rule = rule, .kind = PairKind::kObstacle, .motion = motion};
+          const PairTest pair = test_of(candidate, simd_.support);
+          const Sweep sweep{{pair.pose(lanes.pose(lane), X_RB[lane]), pair.pose(lanes.pose(lane + 1), X_RB[lane + 1])},
+                            2};
+          Vec3 direction = pair.guess_direction(sweep.X_BA[0]);
+          if (!pair.apart(sweep, rule.gap() + growth + motion.sag + error, Effort::kHulls, direction))
+            scratch_.open.push_back({candidate, direction, lane});
+        }
+      }
+    }
+  }
+
   /// Filters and tests a batch's intervals in single precision, and hands what is left to `split`.
   void prove_batch(double from, double to) {
     std::array<double, kMaxBatch> times{};
@@ -141,6 +193,9 @@ class Prover {
         if (!pair.apart(sweep, gap, Effort::kHulls, direction)) open.push_back({candidate, direction, lane});
       }
     }
+    for (const Mover& mover : query_.world.movers) {
+      if (query_.clock) prove_against(mover, std::span(times).first(simd_.batch), error);
+    }
     // Each interval's pairs in turn go on top of the stack.
     const std::size_t count = open.size();
     for (int interval = 0; interval < intervals() && count > 0 && !contact_; ++interval) {
@@ -159,10 +214,10 @@ class Prover {
   };
 
   Moment pose_at(double time, int slot) {
-    const std::size_t count = geometry_.frames.size();
+    const std::size_t count = geometry_.frames.size() + query_.world.movers.size();
     if (scratch_.poses.size() < (slot + 1) * count) scratch_.poses.resize((slot + 1) * count);
     curve_.evaluate(time, scratch_.q.data());
-    geometry_.tree.forward(scratch_.q.data(), &scratch_.poses[slot * count]);
+    forward(query_, scratch_.q.data(), time, &scratch_.poses[slot * count]);
     return {time, slot * count};
   }
 
@@ -172,7 +227,7 @@ class Prover {
     const auto pose = [&](const Moment& moment) {
       return pair.pose(scratch_.poses[moment.first + pair.a.frame], scratch_.poses[moment.first + pair.b.frame]);
     };
-    const double gap = pair.rule.gap() + kContact;
+    const double gap = pair.rule.gap() + kContact + grown(query_, pair.b, (to == nullptr ? from : *to).time);
     if (to == nullptr) return pair.apart({{pose(from)}, 1}, gap, Effort::kExact, open.direction);
     const Effort effort = open.motion.sag > kSagWorthSplitting ? Effort::kHulls : Effort::kExact;
     return pair.apart({{pose(from), pose(*to)}, 2}, gap + open.motion.sag, effort, open.direction);
@@ -183,6 +238,11 @@ class Prover {
     if (search_ != ContactSearch::kQuick) return pair.motion.travel < 1e-10;
     const double gap = pair.rule.distance;
     return pair.motion.travel < 1e-7 || (pair.motion.sag < kQuickShareOfGap * gap && pair.motion.travel < 2 * gap);
+  }
+
+  void report(const OpenPair& pair, double time) {
+    contact_ = contact_of(pair, time);
+    contact_->required += grown(query_, *pair.b, time);
   }
 
   /// Proves the pairs on the stack from `first` on in each half of an interval, or sets `contact_`.
@@ -196,7 +256,7 @@ class Prover {
     for (std::size_t i = first; i < last; ++i) {
       const bool look = search_ != ContactSearch::kFirst || open[i].motion.travel < 1e-6;
       if (exhausted || (look && !apart(open[i], middle, nullptr))) {
-        contact_ = contact_of(open[i], middle.time);
+        report(open[i], middle.time);
         return;
       }
     }
@@ -209,7 +269,7 @@ class Prover {
         half.motion = {half.motion.travel * share, half.motion.sag * share * share};
         if (apart(half, start, &end)) continue;
         if (is_too_close_to_call(half)) {
-          contact_ = contact_of(half, start.time);
+          report(half, start.time);
           return;
         }
         open.push_back(half);
@@ -243,7 +303,8 @@ std::optional<Contact> continuous_check(const Query& query, const Spline& curve,
     if (may_overlap) {
       std::vector<double> q(curve.joints());
       curve.evaluate(from, q.data());
-      for (Contact& contact : contacts(query, q.data(), 0, from + (to - from) / 2)) {
+      const double ahead = (to - from) / 2;  // The rules are read then, and the movers' poses at `from`.
+      for (Contact& contact : contacts(query.after(-ahead), q.data(), 0, from + ahead)) {
         contact.time = from;
         return contact;
       }
@@ -255,13 +316,21 @@ std::optional<Contact> continuous_check(const Query& query, const Spline& curve,
   return std::nullopt;
 }
 
+std::optional<Contact> standing_check(const Query& query, const double* q, double from, double to,
+                                      ContactSearch search) {
+  if (!query.clock || query.world.movers.empty() || to <= from) return std::nullopt;
+  query.scratch.standing.set_line(q, q, query.world.geometry->tree.variables, from, to);
+  return continuous_check(query, query.scratch.standing, search);
+}
+
 std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve) {
   std::optional<TimedProximity> least;
   std::vector<double> q(curve.joints());
   const auto measure = [&](double time) {
     query.deadline.check();
     curve.evaluate(time, q.data());
-    if (const auto here = clearance(query, kind, q.data())) least = nearer(least, {TimedProximity{*here, time}});
+    if (const auto here = clearance(query.after(time), kind, q.data()))
+      least = nearer(least, {TimedProximity{*here, time}});
   };
   measure(curve.begin());
   if (!least || curve.begin() == curve.end()) return least;

@@ -30,13 +30,15 @@ struct Proxy {
   bool tight;  ///< The geom all but fills it. Only the search uses this.
 };
 
-/// One shape (S) of a body, or a piece of a mesh, fixed in a frame (F) of the robot's tree. Obstacles are in frame 0.
+/// One shape (S) of a body, or a piece of a mesh, fixed in a frame (F) of the robot's tree. Obstacles are in frame 0,
+/// but for those that move, which each have a frame of their own.
 struct Geom {
   Proxy proxy{};
   int frame = 0;
   BodyId body{};
   bool obstacle = false;
   int node = 0;
+  double growth = 0;                 ///< Of an obstacle, in metres a second.
   const MeshTree* tree = nullptr;    ///< Null unless it is a mesh.
   const CloudTree* cloud = nullptr;  ///< If set, S and P are the tree's frame, and `primitive` is a box around it.
   Convex primitive;

@@ -28,6 +28,7 @@ std::optional<Proximity> nearest_apart(const Query& query, const double* q) {
        reach *= std::max(kReachGrowth, std::min(reach / size, 16.0))) {
     query.deadline.check();
     filter_instant(query, q, 0, {reach, reach}, true);
+    add_movers(query, X_RF, 0, reach);
     order.clear();
     const auto test_for = [kernel](const CandidatePair& pair) { return PairTest{*pair.a, *pair.b, kernel}; };
     const auto pose_of = [X_RF](const PairTest& test) { return test.pose(X_RF[test.a.frame], X_RF[test.b.frame]); };
@@ -67,7 +68,7 @@ std::optional<Proximity> clearance(const Query& query, PairKind kind, const doub
 }
 
 std::optional<Proximity> clearance(const Query& query, const double* q) {
-  if (is_free(query, q)) return nearest_apart(query, q);
+  if (query.world.movers.empty() && is_free(query, q)) return nearest_apart(query, q);
   return nearer(clearance(query, PairKind::kObstacle, q), clearance(query, PairKind::kSelf, q));
 }
 }  // namespace clearway::detail

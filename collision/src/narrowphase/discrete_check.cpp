@@ -34,6 +34,11 @@ void find_nested(const Query& query, const Rigid* X_RF, double time, Report repo
   for (const RobotGeometry::Frame& frame : world.geometry->frames) {
     for (const Geom* geom : frame.geoms) {
       for (const Geom& mesh : world.meshes) test(*geom, mesh, PairKind::kObstacle);
+      for (const Mover& mover : world.movers) {
+        if (query.clock &&
+            mover.distance_bound(X_RF[mover.geom().frame].unapply(place(*geom))) < geom->bound.outer * 1.01)
+          test(*geom, mover.geom(), PairKind::kObstacle);
+      }
       if (!closed(*geom)) continue;
       world.boxes.for_each_near(place(*geom), geom->bound.outer * 1.01, [&](int index) {
         if (world.obstacles[index].tree == nullptr) test(*geom, world.obstacles[index], PairKind::kObstacle);
@@ -43,12 +48,33 @@ void find_nested(const Query& query, const Rigid* X_RF, double time, Report repo
 }
 }  // namespace
 
-const Rigid* forward(const Query& query, const double* q) {
+void forward(const Query& query, const double* q, double time, Rigid* X_RF) {
+  query.world.geometry->tree.forward(q, X_RF);
+  for (const Mover& mover : query.world.movers) X_RF[mover.geom().frame] = mover.pose(query.clock.value_or(0) + time);
+}
+
+const Rigid* forward(const Query& query, const double* q, double time) {
   std::vector<Rigid>& poses = query.scratch.poses;
-  const FrameTree& tree = query.world.geometry->tree;
-  if (poses.size() < tree.frames.size()) poses.resize(tree.frames.size());
-  tree.forward(q, poses.data());
+  const std::size_t count = query.world.geometry->frames.size() + query.world.movers.size();
+  if (poses.size() < count) poses.resize(count);
+  forward(query, q, time, poses.data());
   return poses.data();
+}
+
+void add_movers(const Query& query, const Rigid* X_RF, double time, double padding) {
+  if (!query.clock) return;
+  for (const Mover& mover : query.world.movers) {
+    const Geom& b = mover.geom();
+    for (const RobotGeometry::Frame& frame : query.world.geometry->frames) {
+      for (const Geom* a : frame.geoms) {
+        PairRule rule = query.table.rule(a->body, b.body, PairKind::kObstacle, time);
+        if (rule.distance >= 0) rule.distance += grown(query, b, time);
+        const Vec3 p_B = X_RF[b.frame].unapply(X_RF[a->frame].apply(centre_of(a->bound)));
+        if (mover.distance_bound(p_B) <= a->bound.outer * 1.01 + rule.reach() + padding + kContact)
+          query.scratch.candidates.push_back({a, &b, rule, PairKind::kObstacle});
+      }
+    }
+  }
 }
 
 const FrameLanes* filter_instant(const Query& query, const double* q, double time, const Padding& padding,
@@ -82,7 +108,8 @@ const FrameLanes* filter_instant(const Query& query, const double* q, double tim
 
 bool is_free(const Query& query, const double* q, double time) {
   filter_instant(query, q, time, {}, true);
-  const Rigid* X_RF = forward(query, q);
+  const Rigid* X_RF = forward(query, q, time);
+  add_movers(query, X_RF, time, 0);
   const SupportKernel kernel = kernels().support;
   for (const CandidatePair& pair : query.scratch.candidates) {
     const PairTest test = test_of(pair, kernel);
@@ -123,7 +150,8 @@ bool is_pose_blocked(const Query& query, std::size_t link, const Pose& X_WL, con
 
 std::vector<Contact> contacts(const Query& query, const double* q, double room, double time) {
   filter_instant(query, q, time, {room, room}, true);
-  const Rigid* X_RF = forward(query, q);
+  const Rigid* X_RF = forward(query, q, time);
+  add_movers(query, X_RF, time, room);
   const SupportKernel kernel = kernels().support;
   std::map<BodyPair, Contact> found;
   const auto note = [&](const CandidatePair& pair, double distance) -> double& {

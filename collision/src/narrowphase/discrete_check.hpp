@@ -3,8 +3,18 @@
 #include "collision/src/scratch.hpp"
 
 namespace clearway::detail {
-/// X_RF of every frame, in the scratch memory.
-const Rigid* forward(const Query& query, const double* q);
+/// X_RF of every frame of the robot and then of every mover, in the scratch memory.
+const Rigid* forward(const Query& query, const double* q, double time = 0);
+void forward(const Query& query, const double* q, double time, Rigid* X_RF);
+
+/// How far a geom has grown at a time of the query.
+[[nodiscard]] inline double grown(const Query& query, const Geom& geom, double time) {
+  return geom.growth > 0 && query.table.grows() ? geom.growth * std::max(query.clock.value_or(0) + time, 0.0) : 0;
+}
+
+/// Adds to `scratch.candidates` the pairs with movers that may come within `padding` of breaking their rules, which
+/// then include their growth.
+void add_movers(const Query& query, const Rigid* X_RF, double time, double padding);
 
 /// Lists in `scratch.candidates` the pairs that may come within `padding` of breaking their rules at one
 /// configuration, and returns the frames' poses in lanes.

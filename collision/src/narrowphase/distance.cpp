@@ -21,6 +21,9 @@ std::vector<const Geom*> geoms_of(const PreparedWorld& world, BodyId body) {
       if (at->tree == nullptr || list == &world.meshes) geoms.push_back(&*at);
     }
   }
+  for (const Mover& mover : world.movers) {
+    if (mover.geom().body == body) geoms.push_back(&mover.geom());
+  }
   return geoms;
 }
 

@@ -43,6 +43,9 @@ class CollisionWorkspace {
 /// Collision queries for a robot in a snapshot of a world, on their own geometry. A pair is free if it is apart by
 /// more than its margin plus 1e-8 m, which stands for rounding.
 ///
+/// An obstacle that moves is where it is at each time of a trajectory, from 0 to 1 s on a straight motion, and at time
+/// 0 for a configuration. Its growth adds to its margin, and is no part of a clearance.
+///
 /// Immutable: any number of threads may share it, each with its own workspace. Joint limits are not checked.
 /// Queries throw InputError if a configuration has the wrong size or a value beyond 1e5, or a trajectory does not have
 /// the group's joints in the group's order.

@@ -9,12 +9,25 @@
 #include "clearway/model/description.hpp"
 
 namespace clearway {
-/// A body (B) that is fixed in the world (W). Obstacles that share a name are parts of one body.
+/// Where a moving body is at one time.
+struct Keyframe {
+  double time = 0;  ///< Seconds from the start of the trajectory.
+  Pose X_WB = Pose::Identity();
+};
+
+/// A body (B) in the world (W). Obstacles that share a name are parts of one body.
 struct Obstacle {
   std::string name{};
   Shape shape{};
   Pose X_WB = Pose::Identity();
   double mass = 0;  ///< Kilograms. It counts once the body is attached.
+  /// In place of `X_WB`, in order of time. From each pose to the next its origin moves in a straight line and it turns
+  /// evenly, the shorter way. It stands still before the first and after the last.
+  std::vector<Keyframe> motion{};
+  double growth = 0;  ///< Metres a second by which it swells all round from time 0, for a place that is uncertain.
+
+  [[nodiscard]] bool changes() const { return !motion.empty() || growth > 0; }
+  [[nodiscard]] Pose pose_at(double time) const;
 };
 
 /// A body (B) that rides on a link (L).
@@ -43,17 +56,18 @@ struct Zone {
 
 /// What surrounds a robot. A value: a checker or a plan takes a snapshot, which later edits do not reach.
 /// A mesh or a cloud is prepared once, when it is first used, for all its copies in every world.
-/// Edits throw InputError for an empty or unknown name, or a size, pose, mass or margin that is not valid, and then
-/// change nothing. Names of links are looked up when the world meets a robot.
+/// Edits throw InputError for an empty or unknown name, or a size, pose, motion, mass or margin that is not valid, and
+/// then change nothing. Names of links are looked up when the world meets a robot.
 class World {
  public:
   World() = default;
   explicit World(std::vector<Obstacle> obstacles);
 
+  /// The `X_WB` of an obstacle with a `motion` becomes its pose at time 0.
   void add(Obstacle obstacle);
   void attach(AttachedBody body);
   /// Puts an obstacle at a new pose. If it has several parts, the first goes there and the rest keep their places on
-  /// it.
+  /// it. It then stands still.
   void move(std::string_view name, const Pose& X_WB);
   /// Takes away an obstacle or an attached body, and the allowed collisions and margins that name it.
   void remove(std::string_view name);

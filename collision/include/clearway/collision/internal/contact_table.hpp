@@ -77,9 +77,11 @@ class ContactTable {
   }
   /// The times at which a rule changes, each with whether bodies may have overlapped until then.
   [[nodiscard]] const std::map<double, bool>& changes() const { return changes_; }
+  /// Whether an obstacle's growth adds to the distances that it needs.
+  [[nodiscard]] bool grows() const { return grows_; }
 
   /// For measuring clearance: pairs of one kind need `distance`, if they need any now, and the rest need nothing.
-  /// `kSelf` takes in `kHeld`.
+  /// `kSelf` takes in `kHeld`. Nothing grows.
   [[nodiscard]] ContactTable requiring(PairKind kind, double distance) const;
 
  private:
@@ -106,6 +108,7 @@ class ContactTable {
   std::array<std::uint64_t, 64> entry_bits_{};
   std::array<double, 2> widest_{};
   std::map<double, bool> changes_;
+  bool grows_ = true;
   double clearance_ = PairRule::kAllowed;
   std::vector<std::pair<BodyPair, double>> caps_;
   std::uint64_t cap_bits_ = 0;  ///< Of the first of each.

@@ -19,6 +19,10 @@ void require_checkable(ConfigView q, const JointGroup& group, const char* what);
 [[nodiscard]] const BodyIndex& bodies_of(const PreparedWorld& world);
 /// What the robot's description and the world ask of each pair.
 [[nodiscard]] const ContactTable& table_of(const PreparedWorld& world);
+/// Whether any obstacle moves or grows.
+[[nodiscard]] bool has_movers(const PreparedWorld& world);
+/// The latest time in any obstacle's motion, or 0.
+[[nodiscard]] double last_keyframe(const PreparedWorld& world);
 /// By joint, about how many metres any point of the robot moves for a unit of it.
 [[nodiscard]] const std::vector<double>& leverage_of(const PreparedWorld& world);
 
@@ -30,7 +34,16 @@ struct Query {
         const Deadline& until = kNever)
       : world(in), table(rules), scratch(*workspace.scratch_), deadline(until) {}
   Query(const Query& other, const ContactTable& rules)
-      : world(other.world), table(rules), scratch(other.scratch), deadline(other.deadline) {}
+      : world(other.world), table(rules), scratch(other.scratch), deadline(other.deadline), clock(other.clock) {}
+
+  /// The same with another clock.
+  [[nodiscard]] Query at(std::optional<double> seconds) const {
+    Query other = *this;
+    other.clock = seconds;
+    return other;
+  }
+  /// The same with its clock later, if it has one.
+  [[nodiscard]] Query after(double seconds) const { return clock ? at(*clock + seconds) : *this; }
 
   static inline const Deadline kNever{};
 
@@ -38,6 +51,8 @@ struct Query {
   const ContactTable& table;  ///< The world's own, or a copy with other rules.
   Scratch& scratch;
   const Deadline& deadline;  ///< A query about a curve or a depth throws Interrupted once it has passed.
+  /// The obstacles' time at time 0 of a curve or a query. With none, those that move or grow are left out.
+  std::optional<double> clock = 0.0;
 };
 
 struct Contact {
@@ -71,6 +86,9 @@ enum class ContactSearch : std::uint8_t {
 /// Proves that a curve whose start is free keeps every rule at every instant, and then returns nothing. Under a table
 /// that never changes, either end will do. The contact's `distance` is not measured.
 [[nodiscard]] std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search);
+/// The same for a robot that stands at `q` between two times, and is free at the first.
+[[nodiscard]] std::optional<Contact> standing_check(const Query& query, const double* q, double from, double to,
+                                                    ContactSearch search);
 
 /// The nearest pair of a kind among those that must not touch, with its signed distance. `kSelf` takes in `kHeld`.
 [[nodiscard]] std::optional<Proximity> clearance(const Query& query, PairKind kind, const double* q);

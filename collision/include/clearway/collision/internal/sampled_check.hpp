@@ -4,7 +4,7 @@
 
 #include "clearway/collision/internal/queries.hpp"
 
-// Quick answers that steer a search, and prove nothing.
+// Quick answers that steer a search, and prove nothing. They leave out obstacles that move or grow.
 namespace clearway::detail {
 /// What one search has learnt about how closely to look.
 struct SampledCheckHints {

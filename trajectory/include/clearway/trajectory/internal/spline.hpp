@@ -12,8 +12,8 @@ namespace clearway::detail {
 /// It is the form in which a motion is proved. Its memory is reused from one curve to the next.
 class Spline {
  public:
-  /// The straight motion from `from` at time 0 to `to` at time 1.
-  void set_line(const double* from, const double* to, int joints);
+  /// The straight motion from `from` at time `begin` to `to` at time `end`.
+  void set_line(const double* from, const double* to, int joints, double begin = 0, double end = 1);
   /// The quintics through a trajectory's points. A single point gives one piece of no length.
   /// @throws InputError if the curve goes beyond `kFarthest`.
   void set_trajectory(const Trajectory& trajectory);
