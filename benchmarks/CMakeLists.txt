@@ -12,6 +12,7 @@ endfunction()
 clearway_benchmark(baseline
   SOURCES baseline/main.cpp baseline/fcl_checker.cpp baseline/ompl_recipe.cpp ../cli/src/summary.cpp ../cli/src/table.cpp
   LIBRARIES clearway::clearway CLI11::CLI11 fcl ompl::ompl)
+clearway_benchmark(depth_image SOURCES programs/depth_image.cpp LIBRARIES clearway_scenes)
 clearway_benchmark(load_meshes SOURCES programs/load_meshes.cpp LIBRARIES assimp::assimp fcl)
 clearway_benchmark(solve_ik SOURCES programs/solve_ik.cpp LIBRARIES clearway_kinematics clearway_parsing)
 clearway_benchmark(kernels

@@ -1,4 +1,5 @@
 // What the reader of scenes calls that would bring in a planner, or a parser that has a target of its own.
+#include "clearway/parsing/load_depth_image.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_point_cloud.hpp"
 #include "clearway/parsing/load_tool_path.hpp"
@@ -16,6 +17,10 @@ Mesh load_mesh(const std::filesystem::path& /*file*/, const Eigen::Vector3d& sca
 PointCloud load_point_cloud(const std::filesystem::path& /*file*/, const PointCloudOptions& options,
                             std::vector<std::string>* /*warnings*/) {
   return {{{options.scale, 0, 0}}, options.radius.value_or(1)};
+}
+
+DepthImage load_depth_image(const std::filesystem::path& /*file*/, std::optional<double> scale) {
+  return {2, 2, std::array<std::uint16_t, 4>{0, 500, 1000, 65535}, scale};
 }
 
 std::vector<Pose> load_tool_path(const std::filesystem::path& /*file*/) { return {2, Pose::Identity()}; }

@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 packages=(
   cmake g++ ninja-build
   libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libgeos-dev libhwy-dev libjs-three liblzf-dev liboctomap-dev libompl-dev
-  libsdformat-dev libtinyxml2-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
+  libpng-dev libsdformat-dev libtinyxml2-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(chromium dpkg-dev file libgmock-dev libgtest-dev locales pybind11-dev python3-dev python3-venv zsh)
 clang_packages=(clang libclang-rt-14-dev)

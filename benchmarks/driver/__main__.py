@@ -38,7 +38,7 @@ SECTIONS = {
     "manipulation": Section("Manipulation", manipulation.manipulation),
     "toolpaths": Section("Tool paths", toolpaths.toolpaths),
     "meshes": Section("Mesh obstacles", scaling.meshes),
-    "clouds": Section("Point clouds", clouds.clouds),
+    "clouds": Section("Point clouds", clouds.clouds, ("clearway_cli", "depth_image")),
     "clutter": Section("Clutter", scaling.clutter),
     "loading": Section("Loading a robot", resources.loading, ("clearway_cli", "load_meshes")),
     "threads": Section("Threads", resources.threads),

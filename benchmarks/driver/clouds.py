@@ -1,5 +1,6 @@
 """The Panda's problems with their obstacles as a sensor would give them: as points."""
 
+import json
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 
 from . import tessellate
 from .report import mean, median, milliseconds, number, paragraph, ratio, table
-from .session import BenchmarkError, Json, Session
+from .session import BenchmarkError, Json, Session, run
 from .tessellate import Array
 
 POINTS = 100_000
@@ -68,6 +69,26 @@ def write_ply(points: Array, file: Path) -> None:
     file.write_bytes(header.encode() + points.astype("<f4").tobytes())
 
 
+def depth_images(session: Session, scene: Json) -> Iterator[str]:
+    session.note("timing a depth image")
+    file = session.scratch("clouds/depth.json")
+    file.write_text(json.dumps(scene), "utf-8")
+    found = json.loads(run([session.program("depth_image"), file]))
+    yield paragraph(
+        f"""A 640 x 480 depth image of the Panda on a floor, with {found["removed"]:,} pixels on the robot or within
+        20 mm of it. `without_robot` alone takes {number(found["without_robot_us"] / 1000)} ms on its points.
+        Preparation is what the first plan or checker that uses the obstacle adds. Each time is the median of 11."""
+    )
+    cases = {"Points": "", "With unseen space, 1.6 x 1.6 x 1.2 m in 20 mm cells": "unseen_"}
+    yield table(
+        ("Depth image", "To an obstacle, ms", "With preparation, ms"),
+        [
+            (name, *(number(found[key + stat] / 1000) for stat in ("add_us", "prepared_us")))
+            for name, key in cases.items()
+        ],
+    )
+
+
 def clouds(session: Session) -> Iterator[str]:
     session.note(f"sampling clouds of {POINTS} points")
     plain = session.problems("panda", EVERY)
@@ -101,3 +122,4 @@ def clouds(session: Session) -> Iterator[str]:
             for name, r in results.items()
         ],
     )
+    yield from depth_images(session, plain.scenes[0])

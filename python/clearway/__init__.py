@@ -53,6 +53,7 @@ from ._results import (
     timeline,
 )
 from ._scenes import SceneRunner, SceneSetup, export_motion, plan, view
+from ._sensing import DepthCamera, DepthCounts, UnseenSpace, add_depth_image, without_bodies
 from ._shapes import Box, Capsule, Cylinder, Mesh, PointCloud, Shape, Sphere, load_mesh, load_point_cloud
 from ._task import (
     AddStep,
@@ -84,6 +85,8 @@ __all__ = [
     "CollisionModel",
     "Constraint",
     "Cylinder",
+    "DepthCamera",
+    "DepthCounts",
     "DetachStep",
     "Dynamics",
     "Event",
@@ -140,10 +143,12 @@ __all__ = [
     "TorquePeak",
     "Trajectory",
     "TrajectoryPoint",
+    "UnseenSpace",
     "ViewResult",
     "WaitStep",
     "World",
     "Zone",
+    "add_depth_image",
     "export_motion",
     "inverse_kinematics",
     "link_jacobian",
@@ -162,6 +167,7 @@ __all__ = [
     "read_trajectory",
     "timeline",
     "view",
+    "without_bodies",
 ]
 
 # Pickles and tracebacks name a class by its public place, so the modules behind it are free to change.

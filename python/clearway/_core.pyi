@@ -17,6 +17,7 @@ from ._model import Joint, JointGroup, JointLimits, Link, Robot
 from ._planner import Planner
 from ._results import CheckResult, IkResult, PlanResult, Segment, ViewResult
 from ._scenes import SceneRunner, SceneSetup
+from ._sensing import DepthCounts
 from ._shapes import Mesh, PointCloud
 from ._trajectory import Trajectory
 
@@ -102,6 +103,21 @@ def trajectory_self_clearance(checker: object, trajectory: object, /) -> TimedPr
 def first_contact(checker: object, start: object, end: object, /) -> TimedProximity | None: ...
 def trajectory_first_contact(checker: object, trajectory: object, /) -> TimedProximity | None: ...
 def without_robot(checker: object, cloud: object, pose: object, q: object, padding: object, /) -> PointCloud: ...
+def without_bodies(cloud: object, pose: object, world: object, bodies: object, /) -> PointCloud: ...
+def add_depth_image(
+    world: object,
+    name: object,
+    image: object,
+    scale: object,
+    camera: object,
+    model: object,
+    q: object,
+    radius: object,
+    remove_robot: object,
+    remove_bodies: object,
+    unseen: object,
+    /,
+) -> DepthCounts: ...
 def planner_names() -> list[str]: ...
 def make_planner(group: object, /) -> Planner: ...
 def planner_model(planner: object, /) -> CollisionModel: ...

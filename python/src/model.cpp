@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "clearway/kinematics/forward.hpp"
+#include "clearway/parsing/load_depth_image.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_tool_path.hpp"
 #include "clearway/parsing/load_world.hpp"
@@ -286,6 +287,46 @@ void bind_collisions(py::module_& m) {
            return self.without_robot(cloud, X_WC, q, padding);
          });
 }
+
+/// From a file's name, or a view of rows of 16-bit or single-precision numbers.
+DepthImage read_depth_image(py::handle value, std::optional<double> scale) {
+  if (!PyMemoryView_Check(value.ptr())) {
+    const Path file = read_file_name(value, "image");
+    const Unlocked unlocked;
+    return load_depth_image(file, scale);
+  }
+  const Py_buffer& view = *PyMemoryView_GET_BUFFER(value.ptr());
+  const std::string_view format = view.format;
+  if (view.ndim != 2 || PyBuffer_IsContiguous(&view, 'C') == 0 || (format != "H" && format != "f"))
+    wrong_type(value, "image", "rows of uint16 or float32");
+  const std::size_t height = view.shape[0];
+  const std::size_t width = view.shape[1];
+  if (format == "f") return {width, height, std::span(static_cast<const float*>(view.buf), width * height), scale};
+  return {width, height, std::span(static_cast<const std::uint16_t*>(view.buf), width * height), scale};
+}
+
+void bind_sensing(py::module_& m) {
+  define(m, "add_depth_image(world, name, image, scale, camera, model, q, radius, remove_robot, remove_bodies, unseen)",
+         [](const SharedWorld& world, const std::string& name, py::handle pixels, std::optional<double> scale,
+            const DepthCamera& camera, const CollisionModel& model, const Config& q, double radius,
+            std::optional<double> padding, const BodyPaddings& bodies, const std::optional<UnseenSpace>& unseen) {
+           const DepthImage image = read_depth_image(pixels, scale);
+           World copy = *world;
+           const std::size_t before = copy.obstacles().size();
+           DepthCounts counts;
+           {
+             const Unlocked unlocked;
+             counts = add_depth_image(copy, name, image, camera, model, q, {radius, padding, bodies, unseen});
+           }
+           for (const Obstacle& part : std::span(copy.obstacles()).subspan(before)) world->add(part);
+           return counts;
+         });
+  define(m, "without_bodies(cloud, pose, world, bodies)",
+         [](const PointCloud& cloud, const Pose& X_WC, const World& world, const BodyPaddings& bodies) {
+           const Unlocked unlocked;
+           return without_bodies(cloud, X_WC, world, bodies);
+         });
+}
 }  // namespace
 
 void bind_model(py::module_& module) {
@@ -295,5 +336,6 @@ void bind_model(py::module_& module) {
   bind_shapes(module);
   bind_worlds(module);
   bind_collisions(module);
+  bind_sensing(module);
 }
 }  // namespace clearway::python

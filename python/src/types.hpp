@@ -78,6 +78,14 @@ template <> inline constexpr auto kBinding<AttachedBody> = record("AttachedBody"
     field("mass", &AttachedBody::mass));
 template <> inline constexpr auto kBinding<Margin> = record("Margin",
     field("first", &Margin::first), field("second", &Margin::second), field("distance", &Margin::distance));
+template <> inline constexpr auto kBinding<DepthCamera> = record("DepthCamera",
+    field("fx", &DepthCamera::fx), field("fy", &DepthCamera::fy), field("cx", &DepthCamera::cx),
+    field("cy", &DepthCamera::cy), field("pose", &DepthCamera::X_WC), field("min_depth", &DepthCamera::min_depth),
+    field("max_depth", &DepthCamera::max_depth));
+template <> inline constexpr auto kBinding<UnseenSpace> = record("UnseenSpace",
+    field("box", &UnseenSpace::box), field("pose", &UnseenSpace::X_WU), field("cell", &UnseenSpace::cell));
+template <> inline constexpr auto kBinding<DepthCounts> = record("DepthCounts",
+    field("invalid", &DepthCounts::invalid), field("removed", &DepthCounts::removed), field("kept", &DepthCounts::kept));
 template <> inline constexpr auto kBinding<Zone> = record("Zone", field("box", &Zone::box), field("pose", &Zone::X_WZ));
 template <> inline constexpr auto kBinding<Proximity> = record("Proximity",
     field("first", &Proximity::first), field("second", &Proximity::second), field("distance", &Proximity::distance));

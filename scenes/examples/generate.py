@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the example arm's URDF and meshes, the bin, a post and a point cloud beside this file.
+"""Writes the example arm's URDF and meshes, the bin, a post, a point cloud and a depth image beside this file.
 
 The Wren is a made-up six-joint collaborative arm with a two-finger gripper. With every joint at zero it points
 straight up, every link's axes are the world's, and the gripper is open. Units are metres, kilograms and radians.
@@ -11,6 +11,7 @@ import math
 import random
 import struct
 import xml.etree.ElementTree as ET
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -275,6 +276,19 @@ def twin_of(robot: ET.Element) -> ET.Element:
     return twin
 
 
+def write_depth_image(file: Path) -> None:
+    """A carton on a table, in millimetres from 1.6 m above it. It is not compressed, so every zlib writes the same."""
+    width, height = 80, 60
+    depths = [[1400 if 40 <= u < 50 and 24 <= v < 36 else 1600 for u in range(width)] for v in range(height)]
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", width, height, 16, 0, 0, 0, 0),
+        b"IDAT" + zlib.compress(b"".join(struct.pack(f">x{width}H", *row) for row in depths), level=0),
+        b"IEND",
+    )
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    file.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+
+
 def main() -> None:
     robot = ET.Element("robot", name="wren")
     robot.append(ET.Comment(" Written by ../generate.py: make changes there. "))
@@ -292,6 +306,7 @@ def main() -> None:
     steps = ((0.14, 0), (0.14, 0.01), (0.098, 0.01), (0.098, 0.25))
     write_stl(FOLDER / "post.stl", loft([d_shape(*ring) for ring in steps]))
     write_ply(FOLDER / "sensed.ply", seen_points())
+    write_depth_image(FOLDER / "depth.png")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_point_cloud.hpp"
 #include "clearway/parsing/load_world.hpp"
+#include "scenes/src/read_sensed.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -22,14 +23,6 @@ Eigen::Matrix3d read_quaternion(const JsonNode& node) {
     node.fail("must be a unit quaternion, but its length is " + number(xyzw.norm()) + "; no turn is [0, 0, 0, 1]");
   }
   return Eigen::Quaterniond(xyzw[3], xyzw[0], xyzw[1], xyzw[2]).normalized().toRotationMatrix();
-}
-
-Box read_box(const JsonNode& node) {
-  node.allow_keys({"size"});
-  const JsonNode size = node.at("size");
-  Box box{size.numbers(3)};
-  if (box.size.minCoeff() <= 0) size.fail("every side must be above 0");
-  return box;
 }
 
 Eigen::Vector3d read_scale(const JsonNode& node) {
@@ -62,13 +55,16 @@ class BodyReader {
   BodyReader(const std::filesystem::path& folder, Scene& scene) : folder_(folder), scene_(scene) {}
 
   void add_obstacle(const JsonNode& node) {
-    node.allow_keys({"name", "pose", "mass", "box", "sphere", "cylinder", "capsule", "mesh", "points", "world"});
+    node.allow_keys(
+        {"name", "pose", "mass", "box", "sphere", "cylinder", "capsule", "mesh", "points", "depth", "world"});
     const std::string name = unique_name(node);
     const JsonNode given = shape_entry(node);
     if (given.key() == "world") {
       add_world(given, name, read_pose_of(node));
     } else if (given.key() == "points") {
       add_cloud(given, name, read_pose_of(node));
+    } else if (given.key() == "depth") {
+      add_depth_obstacle(given, locate(given.at("file")), name, read_pose_of(node), scene_);
     } else {
       scene_.obstacles.push_back({.name = name, .shape = shape(given), .X_WB = read_pose_of(node)});
       if (const auto* read = std::get_if<Mesh>(&scene_.obstacles.back().shape)) {
@@ -157,16 +153,14 @@ class BodyReader {
   }
 
   void add_cloud(const JsonNode& node, const std::string& name, const Pose& X_WB) {
-    constexpr double kUsualPadding = 0.02;  // The noise of a depth camera and the error of its pose, at arm's length.
-    node.allow_keys({"file", "radius", "scale", "remove_robot"});
+    node.allow_keys({"file", "radius", "scale", "remove_robot", "remove_bodies"});
     PointCloudOptions options;
     if (const auto radius = node.find("radius")) options.radius = radius->not_negative();
     if (const auto scale = node.find("scale")) options.scale = scale->positive();
     if (const auto remove = node.find("remove_robot")) {
-      if (!remove->is_boolean() && !remove->is_number()) remove->fail_expecting("true, false or a padding in metres");
-      if (remove->is_number()) scene_.remove_robot[name] = remove->not_negative();
-      if (remove->is_boolean() && remove->boolean()) scene_.remove_robot[name] = kUsualPadding;
+      if (const auto padding = read_robot_padding(*remove)) scene_.remove_robot[name] = *padding;
     }
+    if (const auto remove = node.find("remove_bodies")) scene_.remove_bodies[name] = read_body_paddings(*remove);
     const std::filesystem::path file = locate(node.at("file"));
     PointCloud cloud = blaming(node.place(), [&] { return load_point_cloud(file, options, &scene_.warnings); });
     if (cloud.sides().empty()) require_metres(node, name, [&] { return doubt_of_units(bulk_of(cloud.points())); });
@@ -175,7 +169,7 @@ class BodyReader {
 
   static JsonNode shape_entry(const JsonNode& body) {
     std::vector<JsonNode> given;
-    for (const char* kind : {"box", "sphere", "cylinder", "capsule", "mesh", "points", "world"}) {
+    for (const char* kind : {"box", "sphere", "cylinder", "capsule", "mesh", "points", "depth", "world"}) {
       if (auto node = body.find(kind)) given.push_back(std::move(*node));
     }
     if (given.empty()) body.fail("has no shape; give one of 'box', 'sphere', 'cylinder', 'capsule' and 'mesh'");
@@ -242,6 +236,14 @@ Pose read_pose(const JsonNode& node, std::string_view also) {
   if (const auto xyz = node.find("xyz")) pose.translation() = xyz->numbers(3);
   if (const char* fault = fault_of(pose)) node.fail(fault);
   return pose;
+}
+
+Box read_box(const JsonNode& node) {
+  node.allow_keys({"size"});
+  const JsonNode size = node.at("size");
+  Box box{size.numbers(3)};
+  if (box.size.minCoeff() <= 0) size.fail("every side must be above 0");
+  return box;
 }
 
 Pose read_pose_of(const JsonNode& owner) {

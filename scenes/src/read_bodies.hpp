@@ -9,6 +9,7 @@ namespace clearway::detail {
 [[nodiscard]] Pose read_pose(const JsonNode& node, std::string_view also = "xyz");
 /// The `pose` of `owner`, or the identity if it has none.
 [[nodiscard]] Pose read_pose_of(const JsonNode& owner);
+[[nodiscard]] Box read_box(const JsonNode& node);
 
 /// Fills in the scene's obstacles, attached bodies and zone, and the bodies that the steps of its task add, and reads
 /// their meshes. Its packages and task must be filled in.

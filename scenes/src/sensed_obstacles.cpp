@@ -6,6 +6,7 @@
 #include "clearway/collision/checker.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "scenes/src/json_node.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -23,28 +24,77 @@ std::string describe_loss(const PointCloud& whole, const PointCloud& rest) {
   };
   return number(std::round(cells(whole) - cells(rest)), 15) + " of " + number(std::round(cells(whole)), 15) + " cells";
 }
+
+/// Replaces each cloud of that name with what `sift` leaves of it. `key` is the scene's, and `where` ends the warning.
+template <class Sift>
+void sift_clouds(std::vector<Obstacle>& obstacles, const std::string& name, const std::string& key,
+                 const std::string& where, std::vector<std::string>& warnings, const Sift& sift) {
+  bool found = false;
+  for (Obstacle& obstacle : obstacles) {
+    const auto* cloud = std::get_if<PointCloud>(&obstacle.shape);
+    if (cloud == nullptr || obstacle.name != name) continue;
+    PointCloud rest = blaming(quote(name), [&] { return sift(*cloud, obstacle.pose_at(0)); });
+    warnings.push_back(key + " took " + describe_loss(*cloud, rest) + " out of " + quote(name) + where);
+    obstacle.shape = std::move(rest);
+    found = true;
+  }
+  if (!found) throw InputError(key + " names " + quote(name) + ", which is no point cloud");
+}
+
+/// The scene's attached bodies, and its obstacles but one.
+World world_without(const Scene& scene, const std::string& name) {
+  World world;
+  for (const Obstacle& obstacle : scene.obstacles) {
+    if (obstacle.name != name) world.add(obstacle);
+  }
+  for (const AttachedBody& body : scene.attached) world.attach(body);
+  return world;
+}
+
+void replace_depth_image(const Scene& scene, const std::string& name, const CollisionModel& model, ConfigView start,
+                         std::vector<Obstacle>& obstacles, std::vector<std::string>& warnings) {
+  const auto whole = std::ranges::find(obstacles, name, &Obstacle::name);
+  if (whole == obstacles.end()) throw InputError("depth_images names " + quote(name) + ", which is no obstacle");
+  SceneDepthImage depth = scene.depth_images.at(name);
+  depth.camera.X_WC = whole->pose_at(0);
+  if (depth.options.unseen && whole->changes())
+    throw InputError(quote(name) + " has 'unseen', which is fixed in the world, so it cannot move or grow");
+  World world = world_without(scene, name);
+  const std::size_t first = world.obstacles().size();
+  const DepthCounts counts = blaming(quote(name), [&] {
+    return add_depth_image(world, name, depth.image, depth.camera, model, start, depth.options);
+  });
+  whole->shape = world.obstacles()[first].shape;
+  obstacles.insert(whole + 1, world.obstacles().begin() + first + 1, world.obstacles().end());
+  if (counts.invalid + counts.removed == 0) return;
+  warnings.push_back(quote(name) + ": of its " + std::to_string(depth.image.metres().size()) + " pixels, " +
+                     std::to_string(counts.invalid) + " have no reading in range, and " +
+                     std::to_string(counts.removed) + " were taken out as the robot at its start" +
+                     (depth.options.remove_bodies.empty() ? "" : " or as one of remove_bodies"));
+}
 }  // namespace
 
 std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const CollisionModel& model, ConfigView start,
                                               std::vector<std::string>& warnings) {
   std::vector<Obstacle> obstacles = scene.obstacles;
-  if (scene.remove_robot.empty()) return obstacles;
-  World loads;
-  for (const AttachedBody& body : scene.attached) loads.attach(body);
-  const CollisionChecker robot(model, loads);
-  for (const auto& [name, padding] : scene.remove_robot) {
-    bool found = false;
-    for (Obstacle& obstacle : obstacles) {
-      const auto* cloud = std::get_if<PointCloud>(&obstacle.shape);
-      if (cloud == nullptr || obstacle.name != name) continue;
-      PointCloud rest = robot.without_robot(*cloud, obstacle.X_WB, start, padding);
-      warnings.push_back("remove_robot took " + describe_loss(*cloud, rest) + " out of " + quote(name) + ", within " +
-                         millimetres(padding) + " of the robot at its start");
-      obstacle.shape = std::move(rest);
-      found = true;
-    }
-    if (!found) throw InputError("remove_robot names " + quote(name) + ", which is no point cloud");
+  for (const auto& entry : scene.remove_robot) {
+    World loads;
+    for (const AttachedBody& body : scene.attached) loads.attach(body);
+    const CollisionChecker robot(model, loads);
+    const std::string where = ", within " + millimetres(entry.second) + " of the robot at its start";
+    sift_clouds(obstacles, entry.first, "remove_robot", where, warnings,
+                [&](const PointCloud& cloud, const Pose& X_WC) {
+                  return robot.without_robot(cloud, X_WC, start, entry.second);
+                });
   }
+  for (const auto& entry : scene.remove_bodies) {
+    const World world = world_without(scene, entry.first);
+    sift_clouds(obstacles, entry.first, "remove_bodies", "", warnings, [&](const PointCloud& cloud, const Pose& X_WC) {
+      return without_bodies(cloud, X_WC, world, entry.second);
+    });
+  }
+  for (const auto& entry : scene.depth_images)
+    replace_depth_image(scene, entry.first, model, start, obstacles, warnings);
   return obstacles;
 }
 
@@ -53,10 +103,13 @@ std::string removal_hint(const Scene& scene, const Failure& failure) {
     if (!std::holds_alternative<PointCloud>(obstacle.shape)) continue;
     const auto names_it = [&obstacle](const Failure& one) { return std::ranges::count(one.names, obstacle.name) > 0; };
     if (!names_it(failure) && std::ranges::none_of(failure.causes, names_it)) continue;
+    const auto depth = scene.depth_images.find(obstacle.name);
+    const bool is_image = depth != scene.depth_images.end();
+    const bool is_set =
+        is_image ? depth->second.options.remove_robot.has_value() : scene.remove_robot.contains(obstacle.name);
     return "; if the sensor saw the robot itself, " +
-           std::string(scene.remove_robot.contains(obstacle.name) ? "raise 'remove_robot' above the margin"
-                                                                  : "set 'remove_robot'") +
-           " in the 'points' of " + quote(obstacle.name);
+           std::string(is_set ? "raise 'remove_robot' above the margin" : "set 'remove_robot'") + " in the " +
+           (is_image ? "'depth'" : "'points'") + " of " + quote(obstacle.name);
   }
   return {};
 }

@@ -4,7 +4,8 @@
 #include "clearway/scenes/scene.hpp"
 
 namespace clearway::detail {
-/// The scene's obstacles, with the robot at its start taken out of the clouds that ask for it.
+/// The scene's obstacles, with the robot at its start and named bodies taken out of the clouds and depth images
+/// that ask for it.
 /// Adds to `warnings` how much each cloud lost, as a real obstacle near the robot goes too.
 [[nodiscard]] std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const CollisionModel& model,
                                                             ConfigView start, std::vector<std::string>& warnings);

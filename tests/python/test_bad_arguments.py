@@ -110,6 +110,12 @@ def good_calls():
         (checker.self_clearance, [Q], {}),
         (checker.first_contact, [Q, Q], {}),
         (checker.without_robot, [cloud, pose, Q, 0.1], {}),
+        (cw.without_bodies, [cloud, pose, world, {"part": 0.1}], {}),
+        (
+            lambda *arguments, **options: cw.add_depth_image(world.copy(), *arguments, **options),
+            ["seen", np.ones((2, 2)), cw.DepthCamera(9, 9, 1, 1), PLANNER.model, Q],
+            {"scale": 1, "remove_bodies": {"part": 0}, "unseen": cw.UnseenSpace(cw.Box([0.1, 0.1, 0.1]))},
+        ),
         (cw.Trajectory, [["x"], [0], [[0]], [[0]], [[0]]], {}),
         (curve.sample, [0], {}),
         (PLANNER.plan, [world, Q, near], rates | {"planner": "rrt-connect", "timeout": 60, "cancel": None}),
