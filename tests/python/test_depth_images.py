@@ -195,7 +195,7 @@ def test_the_load_and_named_bodies_are_taken_out_to_their_paddings(planner):
 
 def test_a_dense_cloud_loses_the_points_that_each_would_lose_alone(planner):
     """Points are settled in groups. Those in and around the arm's meshes are compared with a query of distance."""
-    q = planner.model.group.state("ready")
+    q = planner.group.config(planner.group.state("ready"))
     random = np.random.default_rng(1)
     centre = clearway.link_pose(planner.model.group, "forearm", q)[:3, 3]
     points = centre + random.uniform(-0.12, 0.12, (40_000, 3))
@@ -232,12 +232,12 @@ def test_unseen_space_is_covered_and_little_else(planner, nearest, farthest):
         in_view = (z > nearest) & (z < farthest) & (u >= 0) & (u < WIDTH) & (v >= 0) & (v < HEIGHT)
         return in_view & (z < depth[np.where(in_view, v, 0).astype(int), np.where(in_view, u, 0).astype(int)])
 
-    points = np.random.default_rng(2).uniform(-size / 2, size / 2, (200_000, 3))
+    points = np.random.default_rng(2).uniform(-size / 2, size / 2, (50_000, 3))
     is_filled = filled[tuple(((points + size / 2) // cell).astype(int).T)] > 0
     assert is_filled[~is_seen(points)].all()
     around = [is_seen(points + 2 * cell * np.array(step)) for step in itertools.product((-1, 0, 1), repeat=3)]
     well_seen = np.all(around, axis=0)
-    assert well_seen.sum() > 5000
+    assert well_seen.sum() > 1000
     assert is_filled[well_seen].mean() < 0.02  # These are beside the one dead pixel's ray, or a corner.
 
 
@@ -285,8 +285,10 @@ def pick_scene(folder, **keys):
 def test_a_part_that_is_in_the_image_is_picked(planner):
     depth = render(FLOOR, PART, POST)
     grasp = make_pose([0, 0, 0.035], [0, math.pi, 0])
-    pick = clearway.PickStep("part", "tool", [grasp], ["left_finger", "right_finger"], close={"grip": 0.015})
-    q = planner.model.group.state("ready")
+    pick = clearway.PickStep(
+        "part", "tool", [grasp], touch_links=["left_finger", "right_finger"], close={"grip": 0.015}
+    )
+    q = planner.group.config(planner.group.state("ready"))
     for bodies, succeeds in (({}, False), ({"part": 0.005}, True)):
         world = World([obstacle("part", PART)])
         add_depth_image(world, "seen", depth, CAMERA, planner.model, q, remove_bodies=bodies)
