@@ -166,6 +166,9 @@ std::shared_ptr<const PreparedWorld> prepare_world(const CollisionModel& model, 
 }
 const BodyIndex& bodies_of(const PreparedWorld& world) { return world.bodies; }
 bool has_movers(const PreparedWorld& world) { return !world.movers.empty(); }
+bool is_mover(const PreparedWorld& world, BodyId body) {
+  return std::ranges::any_of(world.movers, [body](const Mover& mover) { return mover.geom().body == body; });
+}
 double last_keyframe(const PreparedWorld& world) { return world.keyframes.empty() ? 0 : world.keyframes.back(); }
 const ContactTable& table_of(const PreparedWorld& world) { return world.table; }
 std::vector<BodyId> bodies_fixed_to(const PreparedWorld& world, std::size_t link) {

@@ -4,7 +4,12 @@
 
 namespace clearway::detail {
 JsonWriter PageBodies::Placed::json() const {
-  return JsonWriter::object().add("link", std::to_string(link)).add("pose", json_pose(parts[0].second));
+  JsonWriter json = JsonWriter::object().add("link", std::to_string(link)).add("pose", json_pose(parts[0].second));
+  if (motion == nullptr) return json;
+  return json.add(
+      "motion", json_list(*motion, [](const Keyframe& key) {
+        return JsonWriter::object().add("time", json_number(key.time)).add("pose", json_pose(key.X_WB)).text();
+      }));
 }
 
 PageBodies::PageBodies(const Story& story) : story_(story) {
@@ -18,7 +23,8 @@ PageBodies::PageBodies(const Story& story) : story_(story) {
       Body& body = bodies_[indices.back()];
       body.last_shot = shot;
       body.is_carried = body.is_carried || now.link != kWorld;
-      body.changes = body.changes || now.parts[0].second.matrix() != body.first.parts[0].second.matrix();
+      body.changes =
+          body.changes || now.motion != nullptr || now.parts[0].second.matrix() != body.first.parts[0].second.matrix();
     }
   }
   for (Body& body : bodies_)
@@ -28,8 +34,11 @@ PageBodies::PageBodies(const Story& story) : story_(story) {
 std::map<std::string, PageBodies::Placed> PageBodies::placed_in(std::size_t shot) const {
   const World& world = story_.shots[shot].world;
   std::map<std::string, Placed> bodies;
-  for (const Obstacle& obstacle : world.obstacles())
-    bodies[obstacle.name].parts.emplace_back(&obstacle.shape, obstacle.X_WB);
+  for (const Obstacle& obstacle : world.obstacles()) {
+    Placed& body = bodies[obstacle.name];
+    if (body.parts.empty() && !obstacle.motion.empty()) body.motion = &obstacle.motion;
+    body.parts.emplace_back(&obstacle.shape, obstacle.X_WB);
+  }
   for (const AttachedBody& attached : world.attached()) {
     Placed& body = bodies[attached.name];
     body.link = static_cast<std::ptrdiff_t>(story_.robot().link_index(attached.link));

@@ -28,6 +28,7 @@ class PageBodies {
   struct Placed {
     std::ptrdiff_t link = kWorld;
     std::vector<std::pair<const Shape*, Pose>> parts{};
+    const std::vector<Keyframe>* motion = nullptr;  ///< Of the first part, if it has one.
 
     [[nodiscard]] JsonWriter json() const;
   };

@@ -52,7 +52,7 @@ ContactTable without_resting(const Story& story, const Shot& shot, const Query& 
   // contacts at its start.
   const Config& q = shot.motion.points().front().positions;
   if ((story.fault ? *story.fault <= shot.start : is_move) || !is_checkable(q)) return table;
-  for (const Contact& contact : contacts(query, q.data())) {
+  for (const Contact& contact : contacts(query.at(std::nullopt), q.data())) {
     const auto is_it = [&](const Proximity& one) {
       return is_there(one.first) && is_there(one.second) && pair_named(bodies, one.first, one.second) == contact.pair;
     };
@@ -77,10 +77,10 @@ void add_gaps(const Story& story, const Shot& shot, JsonWriter& gaps) {
   CollisionWorkspace workspace;
   const auto world = prepare_world(shot.model, shot.world, {});
   const ContactTable table = without_resting(story, shot, {*world, table_of(*world), workspace});
-  const Query query(*world, table, workspace);
   for (const double time : sample_times(story, shot.start, shot.end(), story.shots.back().end())) {
     const Config q = shot.motion.sample(time - shot.start).positions;
     if (!is_checkable(q)) continue;
+    const Query query = Query(*world, table, workspace).at(time);
     const std::optional<Proximity> obstacle = clearance(query, PairKind::kObstacle, q.data());
     const std::optional<Proximity> self = clearance(query, PairKind::kSelf, q.data());
     JsonWriter red = JsonWriter::list();

@@ -93,7 +93,13 @@ void add_segments(const Scene& scene, const SceneSetup& setup, const std::vector
     guides.add_motion(motion, cell);
     cell.move_to(trajectory.joint_names(), trajectory.points().back().positions);
   }
-  if (!events.empty() || story.shots.empty()) append(still(cell, cell.world(), 0));
+  // The robot stands at its goal until the last obstacle has stopped.
+  const double end = story.shots.empty() ? 0 : story.shots.back().end();
+  double standing = 0;
+  for (const Obstacle& body : cell.world().obstacles()) {
+    if (!body.motion.empty()) standing = std::max(standing, detail::whole_nanoseconds(body.motion.back().time - end));
+  }
+  if (!events.empty() || story.shots.empty() || standing > 0) append(still(cell, cell.world(), standing));
 }
 
 /// A body that arrives on the robot is shown there, though a snapshot is from before its step.
@@ -108,6 +114,10 @@ void add_failure(const Scene& scene, const SceneSetup& setup, const PlanResult& 
   CellState cell(setup.planner.model(), setup.world, setup.start, scene.task);
   detail::Snapshot snapshot = result.snapshot ? *result.snapshot : detail::Snapshot{cell.world(), cell.joints()};
   if (result.snapshot) add_arrival(scene, result, snapshot.world);
+  for (const Obstacle& body : std::vector(snapshot.world.obstacles())) {
+    if (!body.motion.empty() && result.failure)
+      snapshot.world.move(body.name, body.pose_at(result.failure->time.value_or(0)));
+  }
   const JointGroup all(cell.group().robot());
   const auto with_joints = [&all](CellState moved, const JointValues& values) {
     moved.move_to(all.joint_names(), all.config(values, moved.config(all.joint_names())));

@@ -41,6 +41,23 @@ function wireBox({ name, size, pose }) {
   return box;
 }
 
+/**
+ * @param {THREE.Object3D} frame
+ * @param {Keyframe3[]} motion
+ * @param {number} time
+ */
+function setPoseAt(frame, motion, time) {
+  const next = motion.findIndex((key) => key.time > time);
+  const from = motion[next < 0 ? motion.length - 1 : Math.max(next - 1, 0)];
+  setPose(frame, from.pose);
+  if (next <= 0) return;
+  const target = new THREE.Object3D();
+  setPose(target, motion[next].pose);
+  const share = (time - from.time) / (motion[next].time - from.time);
+  frame.position.lerp(target.position, share);
+  frame.quaternion.slerp(target.quaternion, share);
+}
+
 /** A frame for each link, which joint values move. */
 export class Skeleton {
   /** @param {LinkData[]} links */
@@ -194,13 +211,16 @@ export class Cell {
   /**
    * @param {Stage} stage
    * @param {number[]} values
+   * @param {number} time For the bodies that move by themselves.
    */
-  pose(stage, values) {
+  pose(stage, values, time = 0) {
     this.robot.pose(values);
-    if (stage === this.stage) return;
-    this.stage = stage;
-    for (const frame of this.changing) frame.visible = false;
-    for (const placement of stage.placements) this.place(this.bodies[placement.body], placement);
+    if (stage !== this.stage) {
+      this.stage = stage;
+      for (const frame of this.changing) frame.visible = false;
+      for (const placement of stage.placements) this.place(this.bodies[placement.body], placement);
+    }
+    for (const { body, motion } of stage.placements) if (motion) setPoseAt(this.bodies[body], motion, time);
   }
 
   /** @param {Look} look */

@@ -66,7 +66,7 @@ function main() {
     const state = sampleStage(stage, time);
     const gap = data.gaps.at(indexAt(data.gaps, time, (sample) => sample.time));
     panel.seek(time, state, gap);
-    cell.pose(stage, state.positions); // After the panel, which poses it to measure speeds.
+    cell.pose(stage, state.positions, time); // After the panel, which poses it to measure speeds.
     draw(time, gap?.contacts ?? []);
   });
   const draw = drawScene(data, cell);

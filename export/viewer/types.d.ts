@@ -45,6 +45,13 @@ interface Placement {
   /** The link that carries the body, or -1 for the world. */
   link: number;
   pose: Pose;
+  /** In place of the pose, in order of time. */
+  motion?: Keyframe3[];
+}
+
+interface Keyframe3 {
+  time: number;
+  pose: Pose;
 }
 
 interface BodyData extends Placement {

@@ -26,7 +26,7 @@ void lower_clearances(const SeenMotion& motion, const Deadline& deadline, CheckR
   Spline curve;
   curve.set_trajectory(motion.trajectory);
   for (const PairKind kind : {PairKind::kObstacle, PairKind::kSelf}) {
-    std::optional<TimedProximity> here = clearance({*motion.problem.world, table, workspace, deadline}, kind, curve);
+    std::optional<TimedProximity> here = clearance({motion.problem.query(workspace, deadline), table}, kind, curve);
     if (here) here->time += motion.begins;
     auto& least = kind == PairKind::kSelf ? result.self_clearance : result.obstacle_clearance;
     least = nearer(least, here);

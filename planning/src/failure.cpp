@@ -29,7 +29,7 @@ std::string_view to_string(FailureKind kind) {
 std::string_view to_string(FailurePlace place) {
   constexpr std::array kNames{
       "request", "start", "goal", "afterwards", "path", "sweep", "line", "braking", "trajectory", "planned_curve",
-      "tool_path"};
+      "tool_path", "standing"};
   return static_cast<std::size_t>(place) < kNames.size() ? kNames[static_cast<std::size_t>(place)] : "unknown";
 }
 // clang-format on
@@ -39,12 +39,16 @@ namespace {
 using Kind = FailureKind;
 using Place = FailurePlace;
 
+/// Metres. A pose that is missed by more was probably given in millimetres.
+constexpr double kSurelyMillimetres = 10;
+
 class Wording {
  public:
   explicit Wording(const Failure& failure) : failure_(failure) {}
 
   [[nodiscard]] std::string sentence() const {
-    const std::string at = (failure_.time ? "at " + number(*failure_.time) + " s " : "") + "the trajectory ";
+    const std::string when = failure_.time ? "at " + number(*failure_.time) + " s " : "";
+    const std::string at = when + "the trajectory ";
     const std::string progress = has("progress") ? number(100 * amount("progress"), 3) + "% of the way" : "";
     switch (failure_.place) {
       case Place::kStart:
@@ -58,8 +62,8 @@ class Wording {
         if (amount("progress") == 0) return "waypoint " + figure("waypoint", 9) + " " + predicate();
         return progress + " on from waypoint " + figure("waypoint", 9) + ", the path " + predicate();
       case Place::kSweep:
-        if (failure_.kind == Kind::kVelocityLimit)
-          return "in that time it " + predicate() + "; it needs " + figure("duration", 3) + " s";
+        if (has("duration")) return "in that time it " + predicate() + "; it needs " + figure("duration", 3) + " s";
+        if (!has("progress")) return when + "it " + predicate();
         return progress + ", it " + predicate() +
                (failure_.kind == Kind::kContact ? "; fingers that close on a part must be among its touch_links" : "");
       case Place::kLine:
@@ -73,6 +77,8 @@ class Wording {
         return at + predicate();
       case Place::kPlannedCurve:
         return "a motion was found, but its final curve could not be proved: " + at + predicate();
+      case Place::kStanding:
+        return when + "standing still " + predicate();
       case Place::kRequest:
         break;
     }
@@ -180,7 +186,8 @@ class Wording {
         return "takes " + name() + " past its speed of " + figure("limit") + " m/s, to " + figure("value", 4);
       case Kind::kOutOfReach:
         return "is out of reach of " + name() +
-               (has("distance") ? " within the joint limits; the nearest try was " + miss() + " away"
+               (has("distance") ? " within the joint limits; the nearest try was " + miss() + " away" +
+                                      (amount("distance") > kSurelyMillimetres ? "; lengths are in metres" : "")
                                 : " in every configuration found for the poses before it");
       case Kind::kSingularity:
         return has("joints")
@@ -192,7 +199,8 @@ class Wording {
         return "no path was found in " + figure("timeout") + " s" +
                (has("constraints") ? " that keeps the constraints" : "") +
                (has("torque_limits") ? " along which the load can be held" : "") +
-               ", though the start and the goal are free" + causes("; ");
+               (has("moving") ? " that the moving obstacles leave free" : ", though the start and the goal are free") +
+               causes("; ");
       case Kind::kGoalMissed:
         return "ends with " + (has("error") ? "joint " + name() + " " + figure("error", 3) : name() + " " + miss()) +
                (has("goals") ? " from the first goal, and at no other" : " from the goal");

@@ -10,7 +10,7 @@
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/proof/proof.hpp"
 #include "planning/src/search/path_search.hpp"
-#include "planning/src/tasks/task_search.hpp"
+#include "planning/src/tasks/schedule.hpp"
 #include "planning/src/timing/shortcut.hpp"
 
 namespace clearway {
@@ -147,6 +147,8 @@ PlanResult plan(const CollisionModel& model, const World& world, ConfigView star
           result.snapshot = std::make_shared<Snapshot>(Snapshot{failed_in->world(), failed_in->joints()});
         break;
       }
+      failure = request.is_timed ? schedule(request, options, *task, deadline) : std::nullopt;
+      if (failure) break;
       failure =
           conclude(request, *task, join_moves(request, *task, deadline.share(kShareForJoining)), deadline, result);
       if (result && options.refine > 0) refine(request, options, *task, result);

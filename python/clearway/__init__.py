@@ -5,6 +5,7 @@ from ._base import InputError
 from ._collision import (
     AttachedBody,
     CollisionChecker,
+    Keyframe,
     CollisionModel,
     Margin,
     Obstacle,
@@ -102,6 +103,8 @@ __all__ = [
     "JointGoal",
     "JointGroup",
     "JointLimits",
+    "JointTarget",
+    "Keyframe",
     "LimitSource",
     "LimitSources",
     "LinearGoal",

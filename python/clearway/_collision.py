@@ -14,13 +14,26 @@ from ._trajectory import Trajectory
 
 
 @dataclass(frozen=True, eq=False)
+class Keyframe:
+    """Where a moving body is, so many seconds after the trajectory starts."""
+
+    time: float
+    pose: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
 class Obstacle:
-    """A body that is fixed in the world. Obstacles that share a name are parts of one. `mass` counts once attached."""
+    """A body in the world. Obstacles that share a name are parts of one. `mass` counts once attached.
+
+    A `motion` takes the place of `pose`. With a `growth`, in m/s, the body swells all round from time 0.
+    """
 
     name: str
     shape: Shape
     pose: ArrayLike = field(default_factory=identity)
     mass: float = 0
+    motion: Sequence[Keyframe] = ()
+    growth: float = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <span>
 
 #include "clearway/core/internal/limits.hpp"
 #include "clearway/core/internal/text.hpp"
@@ -32,6 +33,16 @@ Eigen::Vector3d read_scale(const JsonNode& node) {
   return scale;
 }
 
+std::vector<Keyframe> read_motion(const JsonNode& node) {
+  std::vector<Keyframe> motion;
+  for (const JsonNode& key : node.items()) {
+    key.allow_keys({"time", "pose"});
+    motion.push_back({key.at("time").number(), read_pose(key.at("pose"))});
+  }
+  if (motion.empty()) node.fail("is empty; give at least one time and pose, or a 'pose' in its place");
+  return motion;
+}
+
 /// A body in the wrong unit is nowhere near where it was meant to be. Stating the scale settles the matter.
 /// @param doubt  Gives the reason to think that the body is in millimetres, or nothing.
 template <class Doubt>
@@ -55,8 +66,9 @@ class BodyReader {
   BodyReader(const std::filesystem::path& folder, Scene& scene) : folder_(folder), scene_(scene) {}
 
   void add_obstacle(const JsonNode& node) {
-    node.allow_keys(
-        {"name", "pose", "mass", "box", "sphere", "cylinder", "capsule", "mesh", "points", "depth", "world"});
+    node.allow_keys({"name", "pose", "motion", "growth", "mass", "box", "sphere", "cylinder", "capsule", "mesh",
+                     "points", "depth", "world"});
+    const std::size_t first = scene_.obstacles.size();
     const std::string name = unique_name(node);
     const JsonNode given = shape_entry(node);
     if (given.key() == "world") {
@@ -75,6 +87,16 @@ class BodyReader {
     if (const auto mass = node.find("mass")) {
       if (given.key() == "world") mass->fail("a world file has no one mass; give it to a body of its own");
       scene_.obstacles.back().mass = mass->not_negative();
+    }
+    if (const auto motion = node.find("motion")) {
+      if (node.find("pose")) node.fail("has both 'pose' and 'motion'; keep one");
+      if (given.key() == "world" || given.key() == "depth")
+        motion->fail("a world file or a depth image cannot move; give a motion to a body of its own");
+      scene_.obstacles.back().motion = read_motion(*motion);
+    }
+    for (Obstacle& part : std::span(scene_.obstacles).subspan(first)) {
+      if (const auto growth = node.find("growth")) part.growth = growth->not_negative();
+      if (part.changes()) part = blaming(node.place(), [&] { return World({part}).obstacles().front(); });
     }
     if (scene_.obstacles.size() > kMaxObstacles) {
       node.fail("this makes more than the limit of " + std::to_string(kMaxObstacles) +
@@ -104,7 +126,7 @@ class BodyReader {
 
   /// A body that a step adds. It may take the name of one that has gone.
   Obstacle added(const JsonNode& node) {
-    node.allow_keys({"name", "pose", "mass", "box", "sphere", "cylinder", "capsule", "mesh"});
+    node.allow_keys({"name", "pose", "motion", "growth", "mass", "box", "sphere", "cylinder", "capsule", "mesh"});
     places_.erase(node.at("name").name());
     add_obstacle(node);
     Obstacle body = std::move(scene_.obstacles.back());

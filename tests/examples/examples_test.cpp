@@ -8,6 +8,7 @@
 #include "scenes/src/sensed_obstacles.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/reference_scene.hpp"
+#include "tests/support/world_at.hpp"
 
 namespace clearway::test {
 namespace {
@@ -41,14 +42,16 @@ TEST_P(Example, IsPlannedWithNoWarningAndIsFreeByBruteForce) {
   for (const AttachedBody& body : scene.attached) world.attach(body);
   for (const auto& [first, second] : scene.allowed_collisions) world.allow_collision(first, second);
   world.set_margin(scene.margin);
-  const ReferenceScene reference(group, world);
+  const bool moves = std::ranges::any_of(world.obstacles(), &Obstacle::changes);
+  auto reference = std::make_unique<ReferenceScene>(group, world_at(world, 0));
   const Config& start = trajectory.points().front().positions;
   const Config& end = trajectory.points().back().positions;
   bool straight_line_collides = false;
   for (int i = 0; i <= 500; ++i) {
     const double share = i / 500.0;
-    ASSERT_FALSE(reference.collides(trajectory.sample(share * trajectory.duration()).positions)) << "at " << share;
-    straight_line_collides = straight_line_collides || reference.collides(start + share * (end - start));
+    if (moves) reference = std::make_unique<ReferenceScene>(group, world_at(world, share * trajectory.duration()));
+    ASSERT_FALSE(reference->collides(trajectory.sample(share * trajectory.duration()).positions)) << "at " << share;
+    straight_line_collides = straight_line_collides || reference->collides(start + share * (end - start));
   }
   EXPECT_TRUE(straight_line_collides || result.follow_times) << "an example should need a planner";
 }

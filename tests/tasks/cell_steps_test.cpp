@@ -50,6 +50,62 @@ TEST(Frames, MayMoveWithThePlannedJoints) {
   }
 }
 
+TEST(Sets, KeepTheScaleTheStatedLimitsAndTheSpeedOfALink) {
+  const auto seconds = [](const GroupOptions& limits, const std::vector<SpeedLimit>& caps) {
+    const JointGroup elbow(wren().group().robot(), std::vector<std::string>{"elbow"}, limits);
+    PlanOptions options = seeded(0);
+    options.speed_limits = caps;
+    const JointGroup held = elbow.holding(
+        {{"shoulder_pan", 0}, {"shoulder_lift", 0}, {"forearm_roll", 0}, {"wrist_pitch", 0}, {"wrist_roll", 0}});
+    const PlanResult result =
+        Planner(held).plan_task(World(), values({1.4}), {SetStep{{{"shoulder_pan", 1.5}}}}, options);
+    EXPECT_TRUE(result) << result.message;
+    return result.stats.duration;
+  };
+  EXPECT_NEAR(seconds({.scale = 0.1}, {}), 10 * seconds({}, {}), 0.011);
+  EXPECT_NEAR(seconds({.velocity = JointValues{{"shoulder_pan", 0.2}}}, {}), 1.875 * 1.5 / 0.2, 1e-3);
+  EXPECT_NEAR(seconds({.acceleration = 0.5}, {}), std::sqrt(10 / std::sqrt(3) * 1.5 / 0.5), 1e-3);
+  const double radius =
+      reference_pose(wren().group(), "tool", values({0, 0, 1.4, 0, 0, 0})).translation().head<2>().norm();
+  EXPECT_NEAR(seconds({}, {{"tool", 0.05}}) / (1.875 * 1.5 * radius / 0.05), 1.01, 0.005);
+}
+
+TEST(Events, BringNoBodyIntoClosedFingers) {
+  const Obstacle cube{"cube", Box{{0.05, 0.05, 0.05}}, make_pose({0.5, 0.2, 0.185})};
+  const PlanResult result = wren().plan_task(table(), wren_at(down_at(0.5, 0.2, 0.2)),
+                                             {SetStep{{{"grip", 0.04}}}, AddStep{cube}, grasp_cube()}, seeded(0));
+  EXPECT_EQ(result.status, Status::kStartInCollision) << result.message;
+}
+
+TEST(Events, MustSayWhatWasProved) {
+  const std::vector<TaskStep> task{pick_cube()};
+  const PlanResult result = wren().plan_task(cube_on_table(), left_of_pillar(), task, seeded(0));
+  int edits = 0;
+  for (std::size_t i = 0; i < result.segments.size(); ++i) {
+    std::vector<Segment> edited = result.segments;
+    auto* event = std::get_if<Event>(&edited[i]);
+    if (event == nullptr || (event->reached.empty() && !std::holds_alternative<AttachStep>(event->action))) continue;
+    event->pose.translation().x() += 0.01;
+    for (auto& joint : event->reached) joint.second += 0.01;
+    EXPECT_EQ(wren().check_task(cube_on_table(), edited, left_of_pillar(), task).status, Status::kWrongEnd);
+    ++edits;
+  }
+  EXPECT_EQ(edits, 2);
+}
+
+TEST(PickAndPlace, KeepsAConstraintOnItsPartWhileThatIsCarried) {
+  const TiltConstraint level{"cube", Vector3d::UnitZ(), Vector3d::UnitZ(), 0.05};
+  PlaceStep place{.object = "cube", .poses = {make_pose({0.45, -0.3, 0.025})}, .open = {{"grip", 0}}};
+  PlanOptions options = seeded(0);
+  options.constraints = {level};
+  EXPECT_TRUE(wren().plan_task(cube_on_table(), left_of_pillar(), {pick_cube(), place}, options));
+  place.constraints = {level};
+  place.speed_limits = {{"cube", 0.1}};
+  const PlanResult result = wren().plan_task(cube_on_table(), left_of_pillar(), {pick_cube(), place}, seeded(0));
+  ASSERT_TRUE(result) << result.message;
+  EXPECT_GT(result.stats.duration, 0.5 / 0.1);
+}
+
 TEST(PickAndPlace, DescendsToTheGraspThatItApproached) {
   // The grasps' approaches lean to each other's side. A wall is in the way of the first.
   World world = cube_on_table();

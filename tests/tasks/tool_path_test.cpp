@@ -110,6 +110,28 @@ TEST(ToolPath, CutsCornersOnlyAsFarAsItsBlendAllows) {
   }
 }
 
+TEST(ToolPath, GainsNoRoomFromABlendWhereItIsStraightButForRounding) {
+  std::vector<Vector3d> bowed;
+  std::vector<Vector3d> rounded;
+  for (int i = 0; i <= 400; ++i) {
+    const Vector3d on_line(0.4 + 0.00037 * i, -0.1 + 0.00043 * i, 0.1);
+    rounded.emplace_back((on_line * 1e4).array().round() / 1e4);
+    bowed.emplace_back(on_line + Vector3d(0, 0, 0.0012 * std::sin(std::numbers::pi * i / 400)));
+  }
+  const Trajectory off = wren().plan(table(), left_of_pillar(), through(bowed), seeded(0)).trajectory.value();
+  PathGoal goal = through(rounded);
+  goal.blend = 0.05;
+  EXPECT_EQ(wren().check(table(), off, left_of_pillar(), {goal}).status, Status::kConstraintBreach);
+}
+
+TEST(ToolPath, MustReachItsMinSpeedHoweverShortItIs) {
+  PathGoal goal = through({{0.4, 0, 0.1}, {0.45, 0, 0.1}});
+  goal.speed = 100;
+  goal.min_speed = 80;
+  EXPECT_THAT(wren().plan(table(), left_of_pillar(), goal, seeded(0)),
+              fails_with(Status::kPathNotFollowed, "min_speed"));
+}
+
 TEST(ToolPath, SaysWhichSpeedWouldWork) {
   PathGoal goal = rectangle();
   goal.speed = 0.3;

@@ -24,8 +24,14 @@ constexpr int kStepsPerDeadlineCheck = 8;
 
 class Prover {
  public:
-  Prover(const Query& query, const Spline& curve, ContactSearch search)
-      : query_(query), geometry_(*query.world.geometry), scratch_(query.scratch), curve_(curve), search_(search) {
+  /// @param filtered  The table for all pairs but those with movers.
+  Prover(const Query& query, const ContactTable& filtered, const Spline& curve, ContactSearch search)
+      : query_(query),
+        filtered_(filtered),
+        geometry_(*query.world.geometry),
+        scratch_(query.scratch),
+        curve_(curve),
+        search_(search) {
     scratch_.fit(geometry_);
   }
 
@@ -165,7 +171,7 @@ class Prover {
     const double error = load_batch(std::span(times).first(simd_.batch));
     const FrameLanes* batch = scratch_.lanes.data();
     scratch_.candidates.clear();
-    simd_.swept({query_,
+    simd_.swept({{query_, filtered_},
                  table_time_,
                  scratch_.lanes.data(),
                  {error, error},
@@ -223,7 +229,7 @@ class Prover {
 
   /// Whether a pair is apart at one moment, or throughout the interval between two.
   bool apart(OpenPair& open, const Moment& from, const Moment* to) const {
-    const PairTest pair = test_of(open, simd_.support);
+    const PairTest pair = test_of(open, simd_.support, scratch_.runs_left);
     const auto pose = [&](const Moment& moment) {
       return pair.pose(scratch_.poses[moment.first + pair.a.frame], scratch_.poses[moment.first + pair.b.frame]);
     };
@@ -280,6 +286,7 @@ class Prover {
   }
 
   const Query& query_;
+  const ContactTable& filtered_;
   const RobotGeometry& geometry_;
   Scratch& scratch_;
   const Spline& curve_;
@@ -293,7 +300,7 @@ class Prover {
 }  // namespace
 
 std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search) {
-  Prover prover(query, curve, search);
+  Prover prover(query, query.table, curve, search);
   const std::map<double, bool>& changes = query.table.changes();
   double from = curve.begin();
   bool may_overlap = false;
@@ -316,11 +323,17 @@ std::optional<Contact> continuous_check(const Query& query, const Spline& curve,
   return std::nullopt;
 }
 
+std::optional<Contact> moving_check(const Query& query, const Spline& curve, ContactSearch search) {
+  static const ContactTable nothing(nullptr, {}, PairRule::kAllowed, PairRule::kAllowed);
+  if (!query.clock || query.world.movers.empty()) return std::nullopt;
+  return Prover(query, nothing, curve, search).run(curve.begin(), curve.end());
+}
+
 std::optional<Contact> standing_check(const Query& query, const double* q, double from, double to,
                                       ContactSearch search) {
-  if (!query.clock || query.world.movers.empty() || to <= from) return std::nullopt;
+  if (to <= from) return std::nullopt;
   query.scratch.standing.set_line(q, q, query.world.geometry->tree.variables, from, to);
-  return continuous_check(query, query.scratch.standing, search);
+  return moving_check(query, query.scratch.standing, search);
 }
 
 std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve) {

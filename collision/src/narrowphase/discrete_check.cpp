@@ -46,6 +46,14 @@ void find_nested(const Query& query, const Rigid* X_RF, double time, Report repo
     }
   }
 }
+
+bool candidates_are_apart(const Query& query, const Rigid* X_RF) {
+  const SupportKernel kernel = kernels().support;
+  return std::ranges::all_of(query.scratch.candidates, [&](const CandidatePair& pair) {
+    const PairTest test = test_of(pair, kernel);
+    return test.apart(test.pose(X_RF[test.a.frame], X_RF[test.b.frame]), pair.rule.gap() + kContact);
+  });
+}
 }  // namespace
 
 void forward(const Query& query, const double* q, double time, Rigid* X_RF) {
@@ -110,14 +118,17 @@ bool is_free(const Query& query, const double* q, double time) {
   filter_instant(query, q, time, {}, true);
   const Rigid* X_RF = forward(query, q, time);
   add_movers(query, X_RF, time, 0);
-  const SupportKernel kernel = kernels().support;
-  for (const CandidatePair& pair : query.scratch.candidates) {
-    const PairTest test = test_of(pair, kernel);
-    if (!test.apart(test.pose(X_RF[test.a.frame], X_RF[test.b.frame]), pair.rule.gap() + kContact)) return false;
-  }
+  if (!candidates_are_apart(query, X_RF)) return false;
   bool nested = false;
   find_nested(query, X_RF, time, [&nested](const CandidatePair& /*pair*/) { nested = true; });
   return !nested;
+}
+
+bool meets_mover(const Query& query, const double* q, double time) {
+  query.scratch.candidates.clear();
+  const Rigid* X_RF = forward(query, q, time);
+  add_movers(query, X_RF, time, 0);
+  return !candidates_are_apart(query, X_RF);
 }
 
 bool is_pose_blocked(const Query& query, std::size_t link, const Pose& X_WL, const PoseTolerance& tolerance) {

@@ -100,11 +100,14 @@ CollisionModel CellState::model(const std::vector<std::string>& joint_names) con
   };
   if (const auto known = std::ranges::find_if(*models_, fits); known != models_->end()) return *known;
   const JointLimits& limits = group().limits();
-  const GroupOptions options{.velocity = values_of(group(), limits.velocity),
-                             .acceleration = values_of(group(), limits.acceleration),
-                             .jerk = values_of(group(), limits.jerk),
-                             .torque = group().options().torque,
-                             .held = values};
+  GroupOptions options = group().options();
+  options.held = values;
+  if (holds(group().joint_names(), joint_names.front())) {
+    options.velocity = values_of(group(), limits.velocity);
+    options.acceleration = values_of(group(), limits.acceleration);
+    options.jerk = values_of(group(), limits.jerk);
+    options.scale = 1;
+  }
   CollisionModel made(JointGroup(group().robot(), joint_names, options), models_->front());
   if (models_->size() == kMaxModels) models_->erase(models_->begin() + 1);
   return models_->emplace_back(std::move(made));
@@ -185,13 +188,16 @@ Pose CellState::add(const Obstacle& body) {
   World& world = edit();
   world.add(body);
   restore_rules(body.name, world);
-  return body.X_WB;
+  return world.obstacles().back().X_WB;
 }
 
 Pose CellState::attach(const AttachStep& step) {
   if (holds(world_->attached(), step.object) && !holds(world_->obstacles(), step.object))
     throw InputError(quote(step.object) + " is already attached; detach it first");
   const std::vector<Obstacle> parts = parts_named(world_->obstacles(), step.object, "an obstacle");
+  if (!parts.front().motion.empty())
+    throw InputError(quote(step.object) +
+                     " has a motion, and cannot be taken while it has; relocate it first, which stops it");
   for (const std::string& name : step.touch_links) {
     if (!holds(world_->attached(), name)) (void)group().robot().link_index(name);
   }
@@ -215,6 +221,24 @@ Pose CellState::detach(const DetachStep& step) {
   return world.obstacles()[world.obstacles().size() - parts.size()].X_WB;
 }
 
+void CellState::remove(const std::string& name) {
+  take_out(name);
+  // A load that could touch it no longer names it.
+  for (;;) {
+    const auto touches = [&name](const AttachedBody& body) { return holds(body.touch_links, name); };
+    const auto load = std::ranges::find_if(world_->attached(), touches);
+    if (load == world_->attached().end()) return;
+    std::vector<AttachedBody> parts = parts_named(world_->attached(), load->name, "attached");
+    World& world = edit();
+    world.remove(parts.front().name);
+    for (AttachedBody& part : parts) {
+      std::erase(part.touch_links, name);
+      world.attach(part);
+    }
+    restore_rules(parts.front().name, world);
+  }
+}
+
 Pose CellState::apply(const Event::Action& action) {
   if (const auto* attaching = std::get_if<AttachStep>(&action)) return attach(*attaching);
   if (const auto* detaching = std::get_if<DetachStep>(&action)) return detach(*detaching);
@@ -225,7 +249,7 @@ Pose CellState::apply(const Event::Action& action) {
     std::erase_if(released_, [relocating](const AttachStep& old) { return old.object == relocating->object; });
     return relocating->X_WB;
   }
-  if (const auto* removing = std::get_if<RemoveStep>(&action)) take_out(removing->object);
+  if (const auto* removing = std::get_if<RemoveStep>(&action)) remove(removing->object);
   if (const auto* set = std::get_if<SetStep>(&action)) {
     const std::vector<std::string> names = joints_set_by(*set, group());
     const JointGroup moved = model(names).group();

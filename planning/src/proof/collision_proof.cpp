@@ -149,13 +149,13 @@ CollisionProof prove_collision_free(const Query& query, const Spline& curve, con
     return q;
   };
   const auto fail = [&](double time, const std::vector<Contact>& contacts, bool stays) {
-    Failure failure = contact_failure(query, config_at(time), contacts);
+    Failure failure = contact_failure(query.after(time), config_at(time), contacts);
     failure.time = time;
     if (stays) failure.kind = FailureKind::kNotMovingAway;
     return CollisionProof{std::move(failure), {}};
   };
   const Config start = config_at(curve.begin());
-  const RestingContacts first = resting_contacts(query, start, leaving);
+  const RestingContacts first = resting_contacts(query.after(curve.begin()), start, leaving);
   if (!first.refused.empty()) return fail(curve.begin(), first.refused, false);
   std::vector<Resting> last;
   if (arriving != nullptr && arriving->has_parts())
@@ -166,7 +166,8 @@ CollisionProof prove_collision_free(const Query& query, const Spline& curve, con
   }
 
   ContactTable table = query.table;
-  WindowWriter writer(query, curve, table);
+  const Query untimed = query.at(std::nullopt);
+  WindowWriter writer(untimed, curve, table);
   const std::vector<Window> leaves = writer.write(first.permitted, curve.begin(), curve.end());
   const std::vector<Window> arrives = writer.write(last, curve.end(), curve.begin());
   const auto is_leaving = [&leaves](const Contact& contact) {

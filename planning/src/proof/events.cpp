@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "clearway/trajectory/internal/splice.hpp"
+#include "planning/src/proof/set_timing.hpp"
+#include "planning/src/proof/standing.hpp"
 
 namespace clearway::detail {
 namespace {
 /// A part is at a gripper if it is this near any of it, or its link's origin. More would suit a longer tool that the
 /// model leaves out, and pass a larger slip in a grasp's pose.
 constexpr double kMaxGraspDistance = 0.05;
-/// Of the speed of a quintic from rest to rest, which is how the joints of a set are taken to move.
-constexpr double kPeakOverMean = 1.875;
 
 std::optional<Failure> not_at_gripper(const MoveProblem& problem, const AttachStep& step, const Query& query) {
   const BodyIndex& bodies = bodies_of(query.world);
@@ -27,8 +27,9 @@ std::optional<Failure> not_at_gripper(const MoveProblem& problem, const AttachSt
 }
 
 std::optional<Failure> prove_set(const Request& request, std::size_t step, CollisionWorkspace& workspace,
-                                 const Deadline& deadline, ProvedEvent& proved) {
+                                 const Deadline& deadline, double lasting, ProvedEvent& proved) {
   MoveProblem problem(request, proved.after, step, deadline);
+  problem.cell.clock.reset();  // The sweep's times only count its corners.
   const JointGroup& group = problem.group();
   const auto& [values, duration] = std::get<SetStep>(request.steps[step]);
   const Config end = group.config(values, problem.start);
@@ -44,16 +45,14 @@ std::optional<Failure> prove_set(const Request& request, std::size_t step, Colli
     failure.amounts["progress"] = (corner + failure.amounts["progress"]) / std::max(sweep.duration(), 1.0);
     return placed(FailurePlace::kSweep, failure);
   }
-  Eigen::Index j = 0;
-  const Config speeds = kPeakOverMean * (corners.back() - problem.start).cwiseAbs();
-  const double least = speeds.cwiseQuotient(group.limits().velocity).maxCoeff(&j);
-  if (duration > 0 && duration < least) {
-    return placed(FailurePlace::kSweep,
-                  {FailureKind::kVelocityLimit,
-                   {group.joint_names()[j]},
-                   {{"value", speeds[j] / duration}, {"limit", group.limits().velocity[j]}, {"duration", least}}});
-  }
-  proved.event.duration = duration > 0 ? duration : std::ceil(least * 1e3) / 1e3;
+  const Outcome<double> seconds = time_set(problem, corners.back(), duration, deadline);
+  if (const auto* failure = std::get_if<Failure>(&seconds)) return placed(FailurePlace::kSweep, *failure);
+  proved.event.duration = std::get<double>(seconds);
+  if (request.is_timed && duration == 0 && lasting == 0) proved.event.duration = whole_ticks(proved.event.duration);
+  problem.cell.clock = proved.after.clock;
+  if (auto failure = prove_set_among_movers(problem.query(workspace, deadline), problem, corners.back(),
+                                            std::max(lasting, proved.event.duration)))
+    return placed(FailurePlace::kSweep, *failure);
   proved.event.from = values_of(group, problem.start);
   proved.after.move_to(group.joint_names(), corners.back());
   if (corners.back() != end) proved.event.reached = values_of(group, corners.back());
@@ -74,7 +73,7 @@ std::optional<Failure> prove_standing(const MoveProblem& problem, CollisionWorks
 }  // namespace
 
 Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, std::size_t step,
-                                 CollisionWorkspace& workspace, const Deadline& deadline) {
+                                 CollisionWorkspace& workspace, const Deadline& deadline, double lasting) {
   ProvedEvent proved{{step, action_of(request.steps[step])}, cell, {}};
   const auto* attach = std::get_if<AttachStep>(&proved.event.action);
   if (step == 0 || attach != nullptr) {
@@ -87,10 +86,17 @@ Outcome<ProvedEvent> prove_event(const Request& request, const CellState& cell, 
   }
   if (!std::holds_alternative<SetStep>(proved.event.action)) {
     proved.event.pose = proved.after.apply(proved.event.action);
-  } else if (const auto failure = prove_set(request, step, workspace, deadline, proved)) {
+  } else if (const auto failure = prove_set(request, step, workspace, deadline, lasting, proved)) {
     return *failure;
   }
-  if (const auto* wait = std::get_if<WaitStep>(&proved.event.action)) proved.event.duration = wait->duration;
+  if (const auto* wait = std::get_if<WaitStep>(&proved.event.action)) {
+    proved.event.duration = wait->duration;
+    const MoveProblem standing(request, cell, step, deadline, /*standing=*/true);
+    if (auto failure =
+            prove_waiting(standing.query(workspace, deadline), standing.start, std::max(lasting, wait->duration)))
+      return placed(FailurePlace::kStanding, *failure);
+  }
+  if (auto& clock = proved.after.clock) clock = whole_nanoseconds(*clock + std::max(lasting, proved.event.duration));
   const bool arrives =
       std::holds_alternative<AddStep>(proved.event.action) || std::holds_alternative<RelocateStep>(proved.event.action);
   if (step + 1 < request.steps.size() && !arrives) return proved;

@@ -67,7 +67,9 @@ void find_resting_rules(const Request& request, std::size_t step, bool moves, Mo
       arriving.parts.push_back(bodies.find(detach->object, "a detach").back());
   }
   leaving.grasps = arriving.grasps;  // A gripper that is about to take a part may already rest on it.
-  for (Grasp& grasp : leaving.grasps) grasp.any_depth = !moves;
+  // Fingers may be told to close deep into a part, but no body appears there.
+  const std::string arrived = step > 0 && changes_bodies(steps[step - 1]) ? object_of(action_of(steps[step - 1])) : "";
+  for (Grasp& grasp : leaving.grasps) grasp.any_depth = !moves && bodies.name(grasp.part) != arrived;
   for (const AttachStep& grasp : problem.cell.released())
     leaving.grasps.emplace_back(request.cell.group(), bodies, grasp).any_depth = true;
   const World& world = problem.cell.world();
@@ -100,16 +102,35 @@ std::vector<ResolvedGoal> goals_of(const Request& request, std::size_t step, con
   return goals;
 }
 
-std::vector<SpeedLimit> speed_limits_of(const Request& request, const MoveStep& move, const JointGroup& group,
+/// Whether a constraint's name is that of a part which is not carried just now. The constraint then says nothing.
+bool lies(const Request& request, const World& world, const Robot& robot, const std::string& name) {
+  return request.parts.contains(name) && !robot.find_link(name) &&
+         std::ranges::count(world.attached(), name, &AttachedBody::name) == 0;
+}
+
+/// @param move  Null for an event.
+std::vector<SpeedLimit> speed_limits_of(const Request& request, const MoveStep* move, const JointGroup& group,
                                         const World& world) {
   std::vector<SpeedLimit> limits = request.common.speed_limits;
-  limits.insert(limits.end(), move.speed_limits.begin(), move.speed_limits.end());
+  std::erase_if(limits, [&](const SpeedLimit& limit) { return lies(request, world, group.robot(), limit.link); });
+  if (move != nullptr) limits.insert(limits.end(), move->speed_limits.begin(), move->speed_limits.end());
   for (const auto& [link, speed] : limits) {
     (void)ToolFrame(group, world, link);
     if (!(speed > 0 && std::isfinite(speed)))
       throw InputError("the speed limit of " + quote(link) + " is " + number(speed) + ", but must be above 0 m/s");
   }
   return limits;
+}
+
+std::vector<ConstraintPointer> tilts_of(const Request& request, const MoveStep* move, const JointGroup& group,
+                                        const World& world) {
+  std::vector<ConstraintPointer> tilts;
+  for (const TiltConstraint& tilt : request.common.tilts) {
+    if (!lies(request, world, group.robot(), tilt.link)) tilts.push_back(make_tilt(group, world, tilt));
+  }
+  if (move == nullptr) return tilts;
+  for (const TiltConstraint& tilt : move->constraints) tilts.push_back(make_tilt(group, world, tilt));
+  return tilts;
 }
 }  // namespace
 
@@ -126,10 +147,8 @@ void require_valid_steps(const Request& request, const Deadline& deadline) {
       }
       const JointGroup group = cell.model(cell.joints_of(task[step])).group();
       (void)goals_of(request, step, group, cell.world(), cell.config(group.joint_names()));
-      (void)speed_limits_of(request, *move, group, cell.world());
-      for (const auto* tilts : {&request.common.tilts, &move->constraints}) {
-        for (const TiltConstraint& tilt : *tilts) (void)make_tilt(group, cell.world(), tilt);
-      }
+      (void)speed_limits_of(request, move, group, cell.world());
+      (void)tilts_of(request, move, group, cell.world());
     } catch (const InputError& error) {
       throw InputError(request.titles[request.given_step(step)], error.what());
     }
@@ -147,18 +166,10 @@ MoveProblem::MoveProblem(const Request& request, CellState before, std::size_t s
   limits.lower = limits.lower.cwiseMin(start);
   limits.upper = limits.upper.cwiseMax(start);
   const auto* move = standing ? nullptr : std::get_if<MoveStep>(&request.steps[step]);
-  for (const TiltConstraint& tilt : request.common.tilts) {
-    // During an event, a constraint on a part that lies in the world has nothing to say.
-    const bool lies = move == nullptr && !group().robot().find_link(tilt.link) &&
-                      std::ranges::count(cell.world().attached(), tilt.link, &AttachedBody::name) == 0 &&
-                      (cell.has(tilt.link) || request.parts.contains(tilt.link));
-    if (!lies) constraints.push_back(make_tilt(group(), cell.world(), tilt));
-  }
-  if (move != nullptr) {
-    for (const TiltConstraint& tilt : move->constraints) constraints.push_back(make_tilt(group(), cell.world(), tilt));
-    if (request.claim != Claim::kAnyEnds) goals = goals_of(request, step, group(), cell.world(), start);
-    speed_limits = speed_limits_of(request, *move, group(), cell.world());
-  }
+  constraints = tilts_of(request, move, group(), cell.world());
+  if (move != nullptr && request.claim != Claim::kAnyEnds)
+    goals = goals_of(request, step, group(), cell.world(), start);
+  speed_limits = speed_limits_of(request, move, group(), cell.world());
   if (!request.torque_limits.empty()) torque.emplace(group(), cell.world(), request.torque_limits);
   find_resting_rules(request, step, move != nullptr, *this);
 }

@@ -18,7 +18,7 @@ struct MoveProblem {
 
   [[nodiscard]] const JointGroup& group() const { return model.group(); }
   [[nodiscard]] Query query(CollisionWorkspace& workspace, const Deadline& deadline) const {
-    return {*world, table_of(*world), workspace, deadline};
+    return Query(*world, table_of(*world), workspace, deadline).at(cell.clock);
   }
 
   /// The joint that is past a limit at the start, whether it is held or not, if any is.

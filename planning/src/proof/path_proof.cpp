@@ -317,6 +317,21 @@ double first_holding(const Constraint& constraint, const Spline& curve, double f
   }
   return to;
 }
+
+/// The failure of a constraint where a sample comes nearest to keeping it.
+Failure at_best(const Constraint& constraint, const Spline& curve, double from, double to) {
+  constexpr int kSamples = 100;
+  TrajectoryPoint state;
+  std::pair<double, Constraint::Value> best{from, {std::numeric_limits<double>::infinity()}};
+  for (int i = 0; i <= kSamples; ++i) {
+    curve.evaluate(std::lerp(from, to, 1.0 * i / kSamples), state);
+    if (const Constraint::Value value = constraint.value(state); value.excess < best.second.excess)
+      best = {state.time, value};
+  }
+  Failure failure = constraint.failure(best.second);
+  failure.time = best.first;
+  return failure;
+}
 }  // namespace
 
 Eigen::Vector3d line_turn(const PoseGoal& goal, const Rigid& from, const Rigid& to) {
@@ -352,6 +367,8 @@ std::optional<Failure> prove_following(const JointGroup& group, const ResolvedGo
   const ConstraintPointer above = make_min_speed(group, tool, min_speed * (1 + 1e-4));
   const double reached = first_holding(*above, curve, begin, std::min(begin + kLongestRamp, end));
   const double left = first_holding(*above, curve, end, std::max(end - kLongestRamp, begin));
+  // A short path is all ramps, but must still get up to speed.
+  if (begin < end && first_holding(*above, curve, reached, end) == end) return at_best(*floor, curve, begin, end);
   return reached < left ? prove_constraint(*floor, curve, reached, left, deadline) : std::nullopt;
 }
 }  // namespace clearway::detail

@@ -42,6 +42,7 @@ class Speller {
   void add(TaskStep step, std::optional<Offset> standoff = {}) {
     if (const auto* attach = std::get_if<AttachStep>(&step)) carriers_[attach->object] = attach->link;
     if (const auto* detach = std::get_if<DetachStep>(&step)) carriers_.erase(detach->object);
+    if (const auto* remove = std::get_if<RemoveStep>(&step)) carriers_.erase(remove->object);
     if (const auto* wait = std::get_if<WaitStep>(&step)) require_duration(wait->duration);
     if (const auto* set = std::get_if<SetStep>(&step)) {
       require_duration(set->duration);
@@ -53,7 +54,12 @@ class Speller {
 
   template <class Step>
   void add_move(const Step& step, std::vector<Goal> goals, std::optional<Offset> standoff = {}) {
-    add(MoveStep{std::move(goals), step.constraints, step.group, false, step.speed_limits}, std::move(standoff));
+    MoveStep move{std::move(goals), step.constraints, step.group, false, step.speed_limits};
+    // What is asked of the part holds while it is carried.
+    const auto lies = [&](const auto& rule) { return rule.link == step.object && !carriers_.contains(step.object); };
+    std::erase_if(move.constraints, lies);
+    std::erase_if(move.speed_limits, lies);
+    add(std::move(move), std::move(standoff));
   }
 
   template <class Step>
@@ -87,6 +93,7 @@ class Speller {
   }
 
   void spell(const PickStep& step) {
+    if (carriers_.contains(step.object)) throw InputError(quote(step.object) + " is already attached; place it first");
     if (step.open != last_set_) add_grip(step.open, 0);
     add_approach(step, step.grasps, {.link = step.link, .free_axis = step.free_axis, .frame = step.object}, step.link);
     add_grip(step.close, step.duration);

@@ -6,9 +6,12 @@
 #include "clearway/planning/internal/given_state.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/proof/events.hpp"
+#include "planning/src/proof/standing.hpp"
 
 namespace clearway::detail {
 namespace {
+constexpr double kLongestEvent = 1e8;  // Seconds.
+
 std::optional<Failure> wrong_start(const JointGroup& group, const TrajectoryPoint& first,
                                    const TrajectoryPoint& start) {
   if (first.time != 0) return Failure{FailureKind::kLateStart, {}, {{"value", first.time}}};
@@ -63,21 +66,42 @@ bool same_action(const Event::Action& given, const TaskStep& step) {
   return set == nullptr || set->values == std::get<SetStep>(wanted).values;
 }
 
-/// Whether an event lasts as long as it must. A set that is given no time at all is waited for, however long it takes.
-bool lasts(const Event& given, const Event& proved) {
+/// Whether an event lasts as long as it must. A set that is given no time at all is waited for, however long it takes,
+/// which will not do if obstacles move meanwhile.
+bool lasts(const Event& given, const Event& proved, bool is_timed) {
   const auto* set = std::get_if<SetStep>(&proved.action);
-  if (given.duration == 0 && (proved.duration == 0 || (set != nullptr && set->duration == 0))) return true;
-  return proved.duration > 0 && given.duration >= proved.duration - 1e-9 && std::isfinite(given.duration);
+  if (given.duration == 0 && (proved.duration == 0 || (set != nullptr && set->duration == 0 && !is_timed))) return true;
+  return proved.duration > 0 && given.duration >= proved.duration - 1e-9;
+}
+
+/// Whether the figures that an event gives are those that were proved. It may leave them out.
+bool agrees(const Event& given, const Event& proved) {
+  constexpr double kPrecision = 1e-4;  // Metres or radians. Where a finger stops is found to less than this.
+  const auto same = [](const JointValues& said, const JointValues& found) {
+    return std::ranges::all_of(said, [&found](const auto& joint) {
+      const auto known = found.find(joint.first);
+      return known != found.end() && std::abs(known->second - joint.second) <= kPrecision;
+    });
+  };
+  const auto* set = std::get_if<SetStep>(&proved.action);
+  if (set != nullptr)
+    return same(given.from, proved.from) && same(given.reached, proved.reached.empty() ? set->values : proved.reached);
+  const auto is_there = [&proved](const Pose& pose) {
+    return pose.matrix().isIdentity(0) || (pose.matrix() - proved.pose.matrix()).cwiseAbs().maxCoeff() <= kPrecision;
+  };
+  const auto* relocate = std::get_if<RelocateStep>(&given.action);
+  return is_there(given.pose) && (relocate == nullptr || is_there(relocate->X_WB));
 }
 
 /// Walks the steps and the segments together. Each `take` proves one segment and moves on, or says why not.
 struct Walk {
   std::optional<Failure> take(const Event& event) {
-    if (!same_action(event.action, request.steps[step])) return wrong_segment();
-    Outcome<ProvedEvent> outcome = prove_event(request, cell, step, workspace, deadline);
+    if (!same_action(event.action, request.steps[step]) || !(event.duration >= 0 && event.duration <= kLongestEvent))
+      return wrong_segment();
+    Outcome<ProvedEvent> outcome = prove_event(request, cell, step, workspace, deadline, event.duration);
     if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
     auto& proved = std::get<ProvedEvent>(outcome);
-    if (!lasts(event, proved.event)) return wrong_segment();
+    if (!lasts(event, proved.event, request.is_timed) || !agrees(event, proved.event)) return wrong_segment();
     for (const RestingContact& contact : proved.resting)
       rely_on({contact.first, contact.second, contact.distance, 0, event.duration});
     elapsed = whole_nanoseconds(elapsed + event.duration);
@@ -210,11 +234,19 @@ struct Walk {
 CheckResult prove(const Request& request, const std::vector<Segment>& segments, const Deadline& deadline,
                   const MotionObserver& observe) {
   Walk walk{request, deadline, observe};
-  const auto take = [&walk](const auto& one) { return walk.take(one); };
+  const auto take = [&walk](const auto& one) {
+    walk.cell.clock = walk.elapsed;
+    return walk.take(one);
+  };
   std::optional<Failure> failure;
   for (; walk.segment < segments.size() && !failure; ++walk.segment)
     failure = walk.step < request.steps.size() ? std::visit(take, segments[walk.segment]) : walk.wrong_segment();
   if (!failure && walk.step < request.steps.size()) failure = Failure{FailureKind::kWrongSegment};
+  const auto* last = segments.empty() ? nullptr : std::get_if<Motion>(&segments.back());
+  if (!failure && request.is_timed && (last == nullptr || !is_moving(last->trajectory.points().back()))) {
+    walk.cell.clock = walk.elapsed;
+    failure = prove_aftermath(walk.cell, walk.workspace, deadline);
+  }
   if (!failure) return {.status = Status::kSuccess, .resting_contacts = std::move(walk.resting)};
   if (request.is_task && walk.step < request.steps.size()) failure->step = request.given_step(walk.step);
   const double time = walk.elapsed + failure->time.value_or(0);

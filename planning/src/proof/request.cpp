@@ -30,7 +30,8 @@ Request::Request(const CollisionModel& model, const World& world, TrajectoryPoin
       common(std::move(constraints)),
       is_task(given_as_task),
       claim(claimed),
-      torque_limits(detail::torque_limits(model.group(), loaded_links(world, steps))) {
+      torque_limits(detail::torque_limits(model.group(), loaded_links(world, steps))),
+      is_timed(std::ranges::any_of(world.obstacles(), &Obstacle::changes)) {
   if (steps.size() > kMaxPlainSteps) {
     throw InputError("the task's picks and places make " + std::to_string(steps.size()) +
                      " moves and events, and the limit is " + std::to_string(kMaxPlainSteps) + "; plan it in parts");
@@ -38,7 +39,10 @@ Request::Request(const CollisionModel& model, const World& world, TrajectoryPoin
   for (const TaskStep& step : steps) {
     if (const auto* attach = std::get_if<AttachStep>(&step)) parts.insert(attach->object);
     if (const auto* detach = std::get_if<DetachStep>(&step)) parts.insert(detach->object);
+    if (const auto* add = std::get_if<AddStep>(&step)) is_timed = is_timed || add->body.changes();
   }
+  if (is_timed && claim == Claim::kPath)
+    throw InputError("a path alone has no times, and so cannot avoid obstacles that move or grow; plan it with timing");
   if (is_moving(start) && !can_start_moving() && is_moving(without_noise(model.group(), start))) {
     throw InputError(
         "the start is moving, so the first thing to do must be a timed move of the whole group; put one first, or "

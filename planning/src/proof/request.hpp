@@ -42,6 +42,7 @@ struct Request : PlainSteps {
   Claim claim;
   JointValues torque_limits;    ///< They hold throughout. Empty if there are none.
   std::set<std::string> parts;  ///< The bodies that a step attaches or detaches.
+  bool is_timed;                ///< Whether an obstacle moves or grows at any step.
 };
 
 [[nodiscard]] bool has_line(const std::vector<Goal>& goals);

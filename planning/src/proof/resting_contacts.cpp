@@ -50,6 +50,7 @@ std::optional<Resting> as_resting(const Query& query, const Config& q, const Con
                                   const RestingRules& rules) {
   const BodyIndex& bodies = bodies_of(query.world);
   const auto [a, b] = contact.pair;
+  if (is_mover(query.world, b)) return std::nullopt;
   for (const Grasp& grasp : rules.grasps) {
     const BodyId other = grasp.part == a ? b : a;
     if ((grasp.part != a && grasp.part != b) || !grasp.is_gripper(bodies, other)) continue;
@@ -114,9 +115,12 @@ Failure contact_failure(const Query& query, const Config& q, const std::vector<C
   std::vector<Failure> failures;
   for (std::size_t i = 0; i < std::min(contacts.size(), kMeasured); ++i) {
     const auto [first, second, distance] = signed_distance(query, q.data(), contacts[i].pair);
-    const double margin = query.table.rule(contacts[i].pair.first, contacts[i].pair.second, contacts[i].kind, 0).gap();
+    const auto [a, b] = contacts[i].pair;
+    // That of a mover includes its growth.
+    const double margin =
+        is_mover(query.world, b) ? contacts[i].required : query.table.rule(a, b, contacts[i].kind, 0).gap();
     failures.push_back({FailureKind::kContact, {first, second}, {{"distance", distance}, {"margin", margin}}});
-    if (bodies_of(query.world).is_zone(contacts[i].pair.second)) failures.back().amounts["outside"] = -distance;
+    if (bodies_of(query.world).is_zone(b)) failures.back().amounts["outside"] = -distance;
   }
   std::ranges::stable_sort(failures, {}, [](const Failure& failure) { return failure.amounts.at("distance"); });
   failures.resize(std::min(failures.size(), kShown));

@@ -150,43 +150,50 @@ void ToolPath::append(Piece piece) {
   pieces_.push_back(piece);
 }
 
-/// The straight cut across a corner leaves the path evenly from `blend` before it, and comes back as evenly.
+/// The straight cut across a corner leaves the path evenly from `blend` before it, and comes back as evenly. The cuts
+/// of neighbouring corners add up as vectors, so that the zigzag of a rounded straight line widens nothing.
 void ToolPath::widen_corners(double blend) {
+  using Cut = Eigen::Matrix<double, 6, 1>;  // Of the position, and then of the turn.
   struct Kink {
     double distance;
-    PoseError slope;
+    Cut slope;
     int opens;
   };
   std::vector<Kink> kinks;
+  std::vector<std::pair<double, double>> turned{{0, 0}};  // By distance, the angle turned so far.
   const Piece* before = nullptr;
   for (const Piece& after : pieces_) {
     if (after.length < kNoLength) continue;
+    turned.emplace_back(after.distance + after.length, turned.back().second + after.turn.norm());
     if (const Piece* last = std::exchange(before, &after)) {
       const Vec3 heading = std::cos(last->sweep) * last->heading + std::sin(last->sweep) * last->inwards;
-      const double bend = norm(after.heading - heading) / 2;
-      const Eigen::Vector3d rate_in = last->turn / last->length;
-      const Eigen::Vector3d rate_out = after.turn / after.length;
-      // The turn is cut as the way is, and may also be the one that belongs to a point that much aside.
-      const double twist = (rate_out - rate_in).norm() / 2 + bend * (rate_in.norm() + rate_out.norm());
+      Cut cut;
+      cut << to_eigen(after.heading - heading) / 2, (after.turn / after.length - last->turn / last->length) / 2;
       const double reach = std::min({blend, after.distance, length() - after.distance});
-      kinks.push_back({after.distance - reach, {bend, twist}, 1});
-      kinks.push_back({after.distance, {-2 * bend, -2 * twist}, 0});
-      kinks.push_back({after.distance + reach, {bend, twist}, -1});
+      kinks.push_back({after.distance - reach, cut, 1});
+      kinks.push_back({after.distance, -2 * cut, 0});
+      kinks.push_back({after.distance + reach, cut, -1});
     }
   }
   std::ranges::stable_sort(kinks, {}, &Kink::distance);
-  PoseError slope{};
-  Widening now{};
+  const auto turned_by = [&turned](double distance) {
+    const auto next = std::lower_bound(turned.begin() + 1, turned.end() - 1, std::pair(distance, 0.0));
+    const auto& [from, angle] = *std::prev(next);
+    return std::lerp(angle, next->second, std::clamp((distance - from) / (next->first - from), 0.0, 1.0));
+  };
+  Cut slope = Cut::Zero();
+  Cut cut = Cut::Zero();
+  double distance = 0;
   int open = 0;
   for (const Kink& kink : kinks) {
-    const double gone = kink.distance - now.distance;
-    now = {kink.distance,
-           {now.amount.position + gone * slope.position, now.amount.orientation + gone * slope.orientation}};
-    slope = {slope.position + kink.slope.position, slope.orientation + kink.slope.orientation};
+    cut += (kink.distance - std::exchange(distance, kink.distance)) * slope;
+    slope += kink.slope;
     open += kink.opens;
-    if (open == 0) slope = now.amount = {};
-    widenings_.push_back(
-        {now.distance, {std::clamp(now.amount.position, 0.0, blend), std::clamp(now.amount.orientation, 0.0, pi)}});
+    if (open == 0) slope = cut = Cut::Zero();
+    const double aside = std::min(cut.head<3>().norm(), blend);
+    // The turn is cut as the way is, and may also be the one that belongs to a point that much aside.
+    const double twist = cut.tail<3>().norm() + turned_by(distance + aside) - turned_by(distance - aside);
+    widenings_.push_back({distance, {aside, std::min(twist, pi)}});
   }
 }
 

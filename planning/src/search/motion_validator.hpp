@@ -31,9 +31,9 @@ class MotionValidator {
   [[nodiscard]] ContactTable arm_table(const std::vector<const ToolFrame*>& tools) const;
 
   /// With the rules that the proof has.
-  [[nodiscard]] Query query() { return {*problem.world, table_, workspace, deadline}; }
+  [[nodiscard]] Query query() { return {problem.query(workspace, deadline), table_}; }
   /// With the clearance too. Every check of a motion uses this.
-  [[nodiscard]] Query clear_query() { return {*problem.world, clear_table, workspace, deadline}; }
+  [[nodiscard]] Query clear_query() { return {problem.query(workspace, deadline), clear_table}; }
   [[nodiscard]] bool is_free(const Config& q) { return detail::is_free(query(), q.data()); }
   [[nodiscard]] bool has_constraints() const { return !constraints.empty() || holding_; }
   /// Tilts are proved, and holding torques are sampled.

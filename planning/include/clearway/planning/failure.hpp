@@ -51,6 +51,7 @@ enum class FailurePlace {
   kTrajectory,    ///< One that was given.
   kPlannedCurve,  ///< The planner's own trajectory.
   kToolPath,      ///< A path goal that is being planned.
+  kStanding,      ///< The robot at rest, in an event or after its last step, while obstacles move.
 };
 
 /// As in result files: "contact", "position_limit", "start" and so on.

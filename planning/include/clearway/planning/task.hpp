@@ -37,7 +37,7 @@ struct DetachStep {
 /// Their sweep is proved free for joints that move together. Fingers stop on their part.
 struct SetStep {
   JointValues values{};
-  double duration = 0;  ///< Seconds. At 0, as long as the joints' velocity limits need.
+  double duration = 0;  ///< Seconds. At 0, as long as the limits need.
 };
 
 /// Stands still.

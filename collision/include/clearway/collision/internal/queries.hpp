@@ -21,6 +21,7 @@ void require_checkable(ConfigView q, const JointGroup& group, const char* what);
 [[nodiscard]] const ContactTable& table_of(const PreparedWorld& world);
 /// Whether any obstacle moves or grows.
 [[nodiscard]] bool has_movers(const PreparedWorld& world);
+[[nodiscard]] bool is_mover(const PreparedWorld& world, BodyId body);
 /// The latest time in any obstacle's motion, or 0.
 [[nodiscard]] double last_keyframe(const PreparedWorld& world);
 /// By joint, about how many metres any point of the robot moves for a unit of it.
@@ -68,6 +69,9 @@ struct Contact {
 /// The pairs that break their rules. With `room`, also those that are within that of a margin or of an obstacle.
 [[nodiscard]] std::vector<Contact> contacts(const Query& query, const double* q, double room = 0, double time = 0);
 
+/// Whether the surface of an obstacle that moves or grows breaks a rule. Quicker than `is_free`.
+[[nodiscard]] bool meets_mover(const Query& query, const double* q, double time);
+
 /// How far a link may be from a pose: by a shift, and a turn about a point of it.
 struct PoseTolerance {
   double shift;
@@ -86,6 +90,8 @@ enum class ContactSearch : std::uint8_t {
 /// Proves that a curve whose start is free keeps every rule at every instant, and then returns nothing. Under a table
 /// that never changes, either end will do. The contact's `distance` is not measured.
 [[nodiscard]] std::optional<Contact> continuous_check(const Query& query, const Spline& curve, ContactSearch search);
+/// The same for the obstacles that move or grow, and no other pair. Their rules must not change with time.
+[[nodiscard]] std::optional<Contact> moving_check(const Query& query, const Spline& curve, ContactSearch search);
 /// The same for a robot that stands at `q` between two times, and is free at the first.
 [[nodiscard]] std::optional<Contact> standing_check(const Query& query, const double* q, double from, double to,
                                                     ContactSearch search);

@@ -43,10 +43,14 @@ class CellState {
   /// Returns the pose for its event. @throws InputError if the action makes no sense here.
   Pose apply(const Event::Action& action);
 
+  /// Seconds since the task began. A search has none, and so leaves out the obstacles that move or grow.
+  std::optional<double> clock;
+
  private:
   Pose attach(const AttachStep& step);
   Pose detach(const DetachStep& step);
   Pose add(const Obstacle& body);
+  void remove(const std::string& name);
   /// A copy of the world, which becomes this state's.
   World& edit();
   /// The same without a body, and without the rules that name it.

@@ -1,0 +1,10 @@
+#pragma once
+#include "planning/src/tasks/task_search.hpp"
+
+namespace clearway::detail {
+/// Fits a task that was planned without the obstacles that move or grow in among them. Where its paths leave no way, it
+/// plans others, round those obstacles as they stand at one time or another. Goes on until the deadline.
+/// @param task  Its moves then stop at their goals.
+[[nodiscard]] std::optional<Failure> schedule(const Request& request, const PlanOptions& options, PlannedTask& task,
+                                              const Deadline& deadline);
+}  // namespace clearway::detail
