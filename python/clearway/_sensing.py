@@ -56,8 +56,8 @@ def _pixels(image: ArrayLike) -> memoryview:
         raise TypeError(f"image must be a path, or an array of uint16 millimetres or float metres, not {pixels.dtype}")
     if pixels.ndim != 2:
         raise InputError(f"image must have the shape (height, width), not {pixels.shape}")
-    if np.ma.is_masked(image):
-        pixels = np.where(np.ma.getmaskarray(image), pixels.dtype.type(0), pixels)
+    if isinstance(image, np.ma.MaskedArray):
+        pixels = np.where(image.mask, pixels.dtype.type(0), pixels)
     with np.errstate(over="ignore"):
         return np.require(pixels, np.dtype("=u2" if is_whole else "=f4"), ["C", "A"]).data
 
