@@ -32,6 +32,7 @@ struct Scratch {
   std::vector<double> acceleration;
   std::vector<Rigid> poses;
   std::vector<OpenPair> open;
+  int* runs_left = nullptr;  ///< As in `PairTest`, during a bounded check.
   Spline spline;
   Spline standing;
 };

@@ -1,27 +1,11 @@
 #include "kinematics/src/body_tree.hpp"
 
-#include <array>
-#include <memory>
+#include "clearway/core/internal/small_buffer.hpp"
 
 namespace clearway::detail {
 namespace {
 /// A pivot below this share of the terms that it was summed from is taken for rounding error.
 constexpr double kLeastPivot = 1e-13;
-
-/// Uninitialized values, on the stack unless there are many.
-template <class Value>
-class Scratch {
- public:
-  explicit Scratch(std::size_t size)
-      : many_(size > kFew ? std::make_unique<Value[]>(size) : nullptr), values_(many_ ? many_.get() : few_.data()) {}
-  Value& operator[](std::size_t i) { return values_[i]; }
-
- private:
-  static constexpr std::size_t kFew = 32;
-  std::array<Value, kFew> few_;
-  std::unique_ptr<Value[]> many_;
-  Value* values_;
-};
 
 /// X_PF
 Rigid pose_in_parent(const MovingFrame& frame, const double* q) {
@@ -29,11 +13,11 @@ Rigid pose_in_parent(const MovingFrame& frame, const double* q) {
 }
 
 /// For each variable, the pivot at or below which it meets no inertia.
-void find_least_pivots(const BodyTree& tree, const double* q, Scratch<double>& least) {
+void find_least_pivots(const BodyTree& tree, const double* q, SmallBuffer<double>& least) {
   struct Bulk {
     double mass, turning;
   };
-  Scratch<Bulk> bulks(tree.frames.size());
+  SmallBuffer<Bulk> bulks(tree.frames.size());
   for (std::size_t i = 0; i < tree.frames.size(); ++i) {
     const Mat3& turning = tree.inertias[i].turning;
     bulks[i] = {tree.inertias[i].mass, norm(turning.x) + norm(turning.y) + norm(turning.z)};
@@ -52,7 +36,7 @@ void find_least_pivots(const BodyTree& tree, const double* q, Scratch<double>& l
 }
 
 /// The articulated-body algorithm, at rest and without gravity. Each variable must move one frame.
-std::optional<int> divide_by_articulated_bodies(const BodyTree& tree, const double* q, Scratch<double>& least,
+std::optional<int> divide_by_articulated_bodies(const BodyTree& tree, const double* q, SmallBuffer<double>& least,
                                                 double* values) {
   struct Body {
     Rigid X_PF;
@@ -62,7 +46,7 @@ std::optional<int> divide_by_articulated_bodies(const BodyTree& tree, const doub
     Spatial acceleration;
   };
   const std::size_t count = tree.frames.size();
-  Scratch<Body> bodies(count);
+  SmallBuffer<Body> bodies(count);
   for (std::size_t i = 0; i < count; ++i) bodies[i] = {{}, ArticulatedInertia::of(tree.inertias[i]), {}, {}, {}};
   for (std::size_t i = count; i-- > 1;) {
     const MovingFrame& frame = tree.frames[i];
@@ -89,7 +73,7 @@ std::optional<int> divide_by_articulated_bodies(const BodyTree& tree, const doub
 }
 
 /// Symmetric elimination, from the last variable to the first. Unlike Eigen's, it tells which pivot failed.
-std::optional<int> divide_by_matrix(const BodyTree& tree, const double* q, Scratch<double>& least, double* values) {
+std::optional<int> divide_by_matrix(const BodyTree& tree, const double* q, SmallBuffer<double>& least, double* values) {
   const auto size = static_cast<std::size_t>(tree.variables);
   std::vector<double> matrix(size * size);
   tree.add_mass_matrix(q, matrix.data());
@@ -116,7 +100,7 @@ void BodyTree::add_torques(const double* q, const double* v, const double* a, do
     Rigid X_PF;
     Spatial velocity, acceleration, force;
   };
-  Scratch<Body> bodies(frames.size());
+  SmallBuffer<Body> bodies(frames.size());
   bodies[0] = {{}, {}, {{}, -gravity_R}, {}};  // To lift the root is to pull every body down.
   for (std::size_t i = 1; i < frames.size(); ++i) {
     const MovingFrame& frame = frames[i];
@@ -141,7 +125,7 @@ void BodyTree::add_mass_matrix(const double* q, double* matrix) const {
     Rigid X_PF;
     BodyInertia composite;
   };
-  Scratch<Body> bodies(frames.size());
+  SmallBuffer<Body> bodies(frames.size());
   bodies[0] = {};
   for (std::size_t i = 1; i < frames.size(); ++i) bodies[i] = {pose_in_parent(frames[i], q), inertias[i]};
   const auto size = static_cast<std::size_t>(variables);
@@ -160,7 +144,7 @@ void BodyTree::add_mass_matrix(const double* q, double* matrix) const {
 }
 
 std::optional<int> BodyTree::divide_by_mass(const double* q, double* values) const {
-  Scratch<double> least(variables);
+  SmallBuffer<double> least(variables);
   find_least_pivots(*this, q, least);
   // A mimic joint closes a loop of forces, which the articulated-body algorithm cannot follow.
   const bool coupled = frames.size() - 1 > static_cast<std::size_t>(variables);

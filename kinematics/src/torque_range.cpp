@@ -2,6 +2,9 @@
 // is turned.
 #include "clearway/kinematics/internal/torque_range.hpp"
 
+#include <algorithm>
+
+#include "clearway/core/internal/small_buffer.hpp"
 #include "kinematics/src/body_tree.hpp"
 
 namespace clearway::detail {
@@ -60,14 +63,14 @@ struct PoseBlur {
 };
 }  // namespace
 
-std::vector<Range> torque_ranges(const BodyTree& tree, const std::vector<JointRanges>& joints) {
+void torque_ranges(const BodyTree& tree, const JointRanges* joints, Range* torques) {
   struct BodyBlur {
     PoseBlur pose{};
     SpatialBlur velocity{}, acceleration{}, force{};
   };
-  std::vector<BodyBlur> bodies(tree.frames.size());
+  SmallBuffer<BodyBlur> bodies(tree.frames.size());
   bodies[0].acceleration.linear = {-tree.gravity_R};
-  for (std::size_t i = 1; i < bodies.size(); ++i) {
+  for (std::size_t i = 1; i < tree.frames.size(); ++i) {
     const MovingFrame& frame = tree.frames[i];
     const JointRanges& joint = joints[frame.variable];
     const BodyBlur& parent = bodies[frame.parent];
@@ -88,15 +91,14 @@ std::vector<Range> torque_ranges(const BodyTree& tree, const std::vector<JointRa
                  SpatialBlur{cross(v.angular, momentum.angular) + cross(v.linear, momentum.linear),
                              cross(v.angular, momentum.linear)};
   }
-  std::vector<Range> torques(joints.size());
-  for (std::size_t i = bodies.size(); i-- > 1;) {
+  std::fill_n(torques, tree.variables, Range{});
+  for (std::size_t i = tree.frames.size(); i-- > 1;) {
     const MovingFrame& frame = tree.frames[i];
     const Blur felt = frame.multiplier * (frame.slides ? bodies[i].force.linear : bodies[i].force.angular);
     torques[frame.variable].centre += felt.centre.z;
     torques[frame.variable].radius += felt.radius;
     bodies[frame.parent].force = bodies[frame.parent].force + bodies[i].pose.force_in_parent(bodies[i].force);
   }
-  return torques;
 }
 
 std::shared_ptr<const BodyTree> make_body_tree(const JointGroup& group, const DynamicsOptions& options,

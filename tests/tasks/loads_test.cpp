@@ -168,7 +168,8 @@ TEST(TorqueLimit, HasRangesThatHoldEveryTorqueWithinThem) {
         state.at(order++)[j] = range->centre + (random.below(2) == 0 ? range->radius : -range->radius);
       }
     }
-    const std::vector<detail::Range> bounds = detail::torque_ranges(*detail::make_body_tree(group, {}, {}), ranges);
+    std::vector<detail::Range> bounds(ranges.size());
+    detail::torque_ranges(*detail::make_body_tree(group, {}, {}), ranges.data(), bounds.data());
     const Config torques = dynamics.inverse(state[0], state[1], state[2]);
     for (Eigen::Index j = 0; j < group.size(); ++j) {
       ASSERT_LE(std::abs(torques[j] - bounds[j].centre), bounds[j].radius + 1e-9) << i;

@@ -13,6 +13,9 @@
 
 namespace clearway {
 namespace {
+using detail::JointState;
+using detail::state_of;
+
 // A curve that is meant to lie on a limit is allowed this much for the rounding of its points.
 constexpr double kPositionSlack = 1e-9;
 constexpr double kRateSlack = 1 + 1e-9;
@@ -80,15 +83,14 @@ struct Rates {
 
 /// Differences of `control_points`, in a form that takes the end values as they are given and so cancels less.
 /// The middle velocity depends on every input, so any overflow makes all three errors infinite or NaN.
-[[gnu::always_inline]] inline Rates rates_of(const TrajectoryPoint& from, const TrajectoryPoint& to, Eigen::Index joint,
-                                             double h, double per_h) {
-  const double v0 = from.velocities[joint];
-  const double v4 = to.velocities[joint];
-  const double a0 = from.accelerations[joint];
-  const double a3 = to.accelerations[joint];
+[[gnu::always_inline]] inline Rates rates_of(const JointState& from, const JointState& to, double h, double per_h) {
+  const double v0 = from.velocity;
+  const double v4 = to.velocity;
+  const double a0 = from.acceleration;
+  const double a3 = to.acceleration;
   const double v1 = v0 + a0 * (h / 4);
   const double v3 = v4 - a3 * (h / 4);
-  const double v2 = (to.positions[joint] - from.positions[joint]) * (5 * per_h) - ((v0 + v1) + (v3 + v4));
+  const double v2 = (to.position - from.position) * (5 * per_h) - ((v0 + v1) + (v3 + v4));
   const double a1 = (v2 - v1) * (4 * per_h);
   const double a2 = (v3 - v2) * (4 * per_h);
   const Bezier<5> velocity{v0, v1, v2, v3, v4};
@@ -140,7 +142,7 @@ class BreachSearch {
     const double h = to.time - from.time;
     const double per_h = 1 / h;
     for (Eigen::Index joint = 0; joint < from.positions.size(); ++joint) {
-      const Rates rates = rates_of(from, to, joint, h, per_h);
+      const Rates rates = rates_of(state_of(from, joint), state_of(to, joint), h, per_h);
       const double speed = magnitude(rates.velocity) + rates.velocity_error;
       const double q = from.positions[joint];
       const bool plainly_inside =
@@ -167,7 +169,7 @@ class BreachSearch {
     Bezier<6> position = detail::control_points(from, to, joint);
     const double position_error = kRounding * (magnitude(position) + std::abs(from.positions[joint]));
     for (double& value : position) value += from.positions[joint];
-    const Rates rates = rates_of(from, to, joint, place.duration, 1 / place.duration);
+    const Rates rates = rates_of(state_of(from, joint), state_of(to, joint), place.duration, 1 / place.duration);
     check(place, LimitKind::kPosition, position, position_error, positions_[joint]);
     check(place, LimitKind::kVelocity, rates.velocity, rates.velocity_error, rate_range(limits_.velocity[joint]));
     check(place, LimitKind::kAcceleration, rates.acceleration, rates.acceleration_error,
@@ -200,7 +202,27 @@ class BreachSearch {
   std::vector<Range> positions_;
   std::optional<LimitBreach> first_;
 };
+
+template <std::size_t N>
+bool stays_within(Bezier<N> curve, double error, double lower, double upper) {
+  constexpr int kFewHalvings = 12;  // More pass a curve that comes closer to a limit, and take longer.
+  if (first_above(curve, upper - error, kFewHalvings)) return false;
+  for (double& value : curve) value = -value;
+  return !first_above(curve, -lower - error, kFewHalvings);
+}
 }  // namespace
+
+bool detail::keeps_limits(const JointState& from, const JointState& to, double h, const PieceLimits& limits) {
+  const Rates rates = rates_of(from, to, h, 1 / h);
+  if (!std::isfinite(rates.jerk_error)) return false;
+  Bezier<6> position = control_points(from, to, h);
+  const double position_error = kRounding * (magnitude(position) + std::abs(from.position));
+  for (double& value : position) value += from.position;
+  return stays_within(position, position_error, limits.lower, limits.upper) &&
+         stays_within(rates.velocity, rates.velocity_error, -limits.velocity, limits.velocity) &&
+         stays_within(rates.acceleration, rates.acceleration_error, -limits.acceleration, limits.acceleration) &&
+         stays_within(rates.jerk, rates.jerk_error, -limits.jerk, limits.jerk);
+}
 
 std::optional<LimitBreach> first_limit_breach(const JointGroup& group, const Trajectory& trajectory) {
   if (trajectory.joint_names() != group.joint_names()) {

@@ -44,7 +44,15 @@ void Spline::set_trajectory(const Trajectory& trajectory) {
     times_.assign(2, points[0].time);
     return;
   }
-  resize(static_cast<int>(points.size()) - 1, static_cast<int>(trajectory.joint_names().size()), 6);
+  if (const auto wild = set_points(points)) {
+    throw InputError("after " + number(times_[wild->first]) + " s, joint " +
+                     quote(trajectory.joint_names()[wild->second]) +
+                     " goes too far or too fast to be checked; look at its values, times and units");
+  }
+}
+
+std::optional<std::pair<int, int>> Spline::set_points(std::span<const TrajectoryPoint> points) {
+  resize(static_cast<int>(points.size()) - 1, static_cast<int>(points[0].positions.size()), 6);
   std::ranges::transform(points, times_.begin(), &TrajectoryPoint::time);
   for (int piece = 0; piece < pieces(); ++piece) {
     const double rate = 1 / (times_[piece + 1] - times_[piece]);
@@ -67,13 +75,11 @@ void Spline::set_trajectory(const Trajectory& trajectory) {
       }
       const double acceleration = 20 * largest[2] * rate * rate;
       in_range = in_range && std::isfinite(acceleration);
-      if (!in_range) {
-        throw InputError("after " + number(times_[piece]) + " s, joint " + quote(trajectory.joint_names()[j]) +
-                         " goes too far or too fast to be checked; look at its values, times and units");
-      }
+      if (!in_range) return std::pair(piece, j);
       set_rates(piece, j, 5 * largest[1] * rate, acceleration);
     }
   }
+  return std::nullopt;
 }
 
 void Spline::set_b_spline(const double* controls, int count, int joints, double step) {

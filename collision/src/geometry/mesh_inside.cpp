@@ -1,6 +1,7 @@
 // What is inside a mesh, told by casting rays through its tree.
 #include <algorithm>
 #include <map>
+#include <memory_resource>
 #include <numeric>
 #include <utility>
 
@@ -65,6 +66,12 @@ bool blocks_every_ray(const MeshTree& tree, int shell, const Vec3& point) {
   return true;
 }
 
+/// Memory on the stack for the few shells that a ray meets, so that a control loop allocates nothing.
+struct ShellMemory {
+  std::array<std::byte, 2048> bytes;
+  std::pmr::monotonic_buffer_resource resource{bytes.data(), bytes.size()};
+};
+
 /// Adds the leaky shells that are around a point. One ray may pass through a leak, so several lines vote. The two
 /// halves of a line agree unless it passes through a leak, and then it abstains. A tie counts as inside.
 void add_leaky_shells_around(const MeshTree& tree, const Vec3& point, int ignored, std::vector<int>& around) {
@@ -76,7 +83,8 @@ void add_leaky_shells_around(const MeshTree& tree, const Vec3& point, int ignore
     int abstained = 0;
     [[nodiscard]] int lead(int lines) const { return 2 * inside + abstained - lines; }
   };
-  std::map<int, Poll> polls;
+  ShellMemory memory;
+  std::pmr::map<int, Poll> polls(&memory.resource);
   int lines = 0;
   for (bool decided = false; !decided && lines < kMaxLines;) {
     const Vec3 line = skew_direction(++lines);
@@ -111,7 +119,8 @@ void add_leaky_shells_around(const MeshTree& tree, const Vec3& point, int ignore
 std::optional<std::vector<int>> MeshTree::shells_around(const Vec3& point, int ignored) const {
   for (int attempt = 1; attempt <= 8; ++attempt) {
     const Vec3 unit = skew_direction(attempt);
-    std::map<int, int> winding;
+    ShellMemory memory;
+    std::pmr::map<int, int> winding(&memory.resource);
     bool doubtful = false;
     auto count = [&](int triangle) {
       const int shell = topology.of_triangle[triangle];

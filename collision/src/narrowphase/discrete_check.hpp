@@ -21,8 +21,8 @@ void add_movers(const Query& query, const Rigid* X_RF, double time, double paddi
 const FrameLanes* filter_instant(const Query& query, const double* q, double time, const Padding& padding,
                                  bool include_still);
 
-[[nodiscard]] inline PairTest test_of(const CandidatePair& pair, SupportKernel kernel) {
-  return {*pair.a, *pair.b, kernel, pair.patch, pair.rule};
+[[nodiscard]] inline PairTest test_of(const CandidatePair& pair, SupportKernel kernel, int* runs_left = nullptr) {
+  return {*pair.a, *pair.b, kernel, pair.patch, pair.rule, runs_left};
 }
 [[nodiscard]] inline Contact contact_of(const CandidatePair& pair, double time) {
   return {{pair.a->body, pair.b->body}, pair.kind, pair.a->frame == pair.b->frame, pair.rule.distance, 0, time};

@@ -154,11 +154,13 @@ struct ApartRule {
   double gap;
   Effort effort;
   SupportKernel kernel;
+  int* runs_left;
   double spare = 0;
 
   [[nodiscard]] bool keeps_whole(const Element& a) const { return effort != Effort::kExact && a.convex(); }
 
   Step settle(const Element& a, const Element& b, Vec3& direction) {
+    if (runs_left != nullptr && --*runs_left < 0) return Step::kStop;
     const bool exact = a.exact() && b.exact();
     // FCL settles the close calls between meshes. If it finds them apart, its direction is then checked like any other.
     if (const auto shortest = exact ? gap_by_fcl(*a.shape, sweep, *b.shape) : std::nullopt) {
@@ -292,7 +294,7 @@ Vec3 PairTest::guess_direction(const Rigid& X_BA) const {
 }
 
 bool PairTest::apart(const Sweep& sweep, double gap, Effort effort, Vec3& direction) const {
-  ApartRule apart{sweep, gap, effort, kernel};
+  ApartRule apart{sweep, gap, effort, kernel, runs_left};
   return Walk(*this, sweep, rule, apart).run(direction);
 }
 

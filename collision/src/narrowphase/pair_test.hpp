@@ -21,6 +21,8 @@ struct PairTest {
   SupportKernel kernel;
   int patch = 0;    ///< If B is a cloud, `apart` and `distance` ask only about this node of its tree.
   PairRule rule{};  ///< Says which of the two `apart` and `nested` take as eroded, if either.
+  /// If it is given, `apart` counts down its runs of GJK here, and says no once they are spent.
+  int* runs_left = nullptr;
 
   /// The pose of A's shape in B's, from the poses of their frames.
   [[nodiscard]] Rigid pose(const Rigid& X_RA, const Rigid& X_RB) const {

@@ -45,16 +45,17 @@ struct Bisection {
   const Constraint& constraint;
   const Spline& curve;
   const Deadline& deadline;
+  TrajectoryPoint& state;
   bool quick;
   int halvings = quick ? kQuickHalvings : kThoroughHalvings;
-  TrajectoryPoint state{};
 };
 }  // namespace
 
 std::optional<Failure> prove_constraint(const Constraint& constraint, const Spline& curve, double from, double to,
                                         const Deadline& deadline) {
   constexpr int kSamples = 400;  // For the worst value, which only the failure reports.
-  Bisection bisection{constraint, curve, deadline, false};
+  TrajectoryPoint scratch;
+  Bisection bisection{constraint, curve, deadline, scratch, false};
   const std::optional<double> time = bisection.first_violation(from, std::min(to, curve.end()));
   if (!time) return std::nullopt;
   Constraint::Value worst = bisection.at(*time);
@@ -68,8 +69,13 @@ std::optional<Failure> prove_constraint(const Constraint& constraint, const Spli
 }
 
 bool holds_along(const Constraint& constraint, const Spline& curve) {
+  TrajectoryPoint scratch;
+  return holds_along(constraint, curve, scratch);
+}
+
+bool holds_along(const Constraint& constraint, const Spline& curve, TrajectoryPoint& scratch) {
   const Deadline never;
-  Bisection bisection{constraint, curve, never, true};
+  Bisection bisection{constraint, curve, never, scratch, true};
   // Most that fail do so in the middle.
   return bisection.at((curve.begin() + curve.end()) / 2).holds() &&
          !bisection.first_violation(curve.begin(), curve.end());

@@ -56,6 +56,8 @@ using ConstraintPointer = std::shared_ptr<const Constraint>;
                                                       double to, const Deadline& deadline);
 /// For searches: the same proof on a whole curve, which gives up early.
 [[nodiscard]] bool holds_along(const Constraint& constraint, const Spline& curve);
+/// The same, with no allocation if the vectors of `scratch` have the right size.
+[[nodiscard]] bool holds_along(const Constraint& constraint, const Spline& curve, TrajectoryPoint& scratch);
 
 /// @throws InputError if the constraint is malformed.
 [[nodiscard]] ConstraintPointer make_tilt(const JointGroup& group, const World& world, const TiltConstraint& tilt);

@@ -1,6 +1,7 @@
 // Bounds the speed of a tool's origin, from above or from below.
 #include <algorithm>
 
+#include "clearway/core/internal/small_buffer.hpp"
 #include "planning/src/constraints/constraint.hpp"
 
 namespace clearway::detail {
@@ -21,8 +22,8 @@ class ToolSpeed : public Constraint {
   [[nodiscard]] bool bound(const Value& first, const Value& last, const Interval& interval) const override {
     const Spline& curve = interval.curve;
     const double h = interval.length();
-    const Config jerks = Config::NullaryExpr(
-        curve.joints(), [&](Eigen::Index j) { return curve.jerk(interval.piece, static_cast<int>(j)); });
+    SmallBuffer<double> jerks(curve.joints());
+    for (int j = 0; j < curve.joints(); ++j) jerks[j] = curve.jerk(interval.piece, j);
     const double jerk = chain_.max_jerk(interval.state_at(interval.from).positions.data(), curve.speed(interval.piece),
                                         curve.acceleration(interval.piece), jerks.data(), h);
     const Vec3 change = velocity_of(last) - velocity_of(first);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "clearway/core/internal/small_buffer.hpp"
+
 namespace clearway::detail {
 namespace {
 /// Radians or metres between a search's samples of the holding torque. More is quicker, and fails the proof more often.
@@ -76,9 +78,21 @@ Config TorqueConstraint::holding(const Config& q) const {
 }
 
 Constraint::Value TorqueConstraint::value(const TrajectoryPoint& state) const {
-  const Config needed = (mode_ == Mode::kMoving ? torques(state.positions, state.velocities, state.accelerations)
-                                                : holding(state.positions))
-                            .cwiseAbs();
+  const Eigen::Index size = limits_.size();
+  SmallBuffer<double> q(size);
+  SmallBuffer<double> v(size);
+  SmallBuffer<double> a(size);
+  SmallBuffer<double> torques(size);
+  for (Eigen::Index j = 0, planned = size - held_.size(); j < size; ++j) {
+    const bool moves = j < planned && mode_ == Mode::kMoving;
+    q[j] = j < planned ? state.positions[j] : held_[j - planned];
+    v[j] = moves ? state.velocities[j] : 0;
+    a[j] = moves ? state.accelerations[j] : 0;
+    torques[j] = 0;
+  }
+  add_torques(*bodies_, q.data(), v.data(), a.data(), torques.data());
+  Eigen::Map<Config> needed(torques.data(), size);
+  needed = needed.cwiseAbs();
   Eigen::Index j = 0;
   const double share = needed.cwiseQuotient(limits_).maxCoeff(&j);
   return {needed.allFinite() ? share - (1 + kRounding) : 1, {needed[j], static_cast<double>(j)}};
@@ -91,17 +105,16 @@ bool TorqueConstraint::bound(const Value& /*first*/, const Value& /*last*/, cons
   if (mode_ == Mode::kHoldingSampled) return speed.norm() * interval.length() <= kSampleStep;
   const TrajectoryPoint& now = interval.state_at(interval.middle());
   const double half = interval.length() / 2 * (1 + kRounding);
-  std::vector<JointRanges> ranges;
-  ranges.reserve(limits_.size());
+  SmallBuffer<JointRanges> ranges(limits_.size());
   for (int j = 0; j < curve.joints(); ++j) {
     const Range acceleration{now.accelerations[j], half * curve.jerk(interval.piece, j)};
     const Range velocity{now.velocities[j], half * (std::abs(acceleration.centre) + acceleration.radius)};
     const Range position{now.positions[j], half * (std::abs(velocity.centre) + velocity.radius)};
-    ranges.push_back(mode_ == Mode::kMoving ? JointRanges{position, velocity, acceleration}
-                                            : JointRanges{position, {}, {}});
+    ranges[j] = mode_ == Mode::kMoving ? JointRanges{position, velocity, acceleration} : JointRanges{position, {}, {}};
   }
-  for (const double value : held_) ranges.push_back({{value, 0}, {}, {}});
-  const std::vector<Range> torques = torque_ranges(*bodies_, ranges);
+  for (Eigen::Index j = 0; j < held_.size(); ++j) ranges[curve.joints() + j] = {{held_[j], 0}, {}, {}};
+  SmallBuffer<Range> torques(limits_.size());
+  torque_ranges(*bodies_, ranges.data(), torques.data());
   for (Eigen::Index j = 0; j < limits_.size(); ++j) {
     if (!(std::abs(torques[j].centre) + torques[j].radius <= limits_[j] * (1 + kRounding))) return false;
   }

@@ -25,7 +25,7 @@ struct JointRanges {
   Range position, velocity, acceleration;
 };
 
-/// Inverse dynamics on ranges. Each torque, at any state within the joints' ranges, is within the range returned,
+/// Inverse dynamics on ranges. Each torque, at any state within the joints' ranges, is within the range written,
 /// rounding aside. Both are by variable.
-[[nodiscard]] std::vector<Range> torque_ranges(const BodyTree& tree, const std::vector<JointRanges>& joints);
+void torque_ranges(const BodyTree& tree, const JointRanges* joints, Range* torques);
 }  // namespace clearway::detail

@@ -1,5 +1,8 @@
 #pragma once
 #include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace clearway {
@@ -17,6 +20,9 @@ class Spline {
   /// The quintics through a trajectory's points. A single point gives one piece of no length.
   /// @throws InputError if the curve goes beyond `kFarthest`.
   void set_trajectory(const Trajectory& trajectory);
+  /// The same for two or more points. Returns the piece and the joint that go beyond `kFarthest`, if any do.
+  /// Allocates nothing if it has held as many pieces before.
+  std::optional<std::pair<int, int>> set_points(std::span<const TrajectoryPoint> points);
   /// The uniform cubic B-spline of `count` (at least four) control points, which are `step` seconds apart.
   void set_b_spline(const double* controls, int count, int joints, double step);
 
