@@ -35,6 +35,20 @@ class StatedLimits : public Rig {
   const std::string own = range("-2", "2", "acceleration='8' jerk='90' effort='50'");
 };
 
+TEST_F(StatedLimits, HoldInANestedIncludedOrMergedModel) {
+  const std::string arm =
+      "<model name='arm'><link name='a'/><link name='b'/><joint name='j' type='revolute'><parent>a</parent>"
+      "<child>b</child><axis><xyz>0 0 1</xyz><limit><lower>-2</lower><upper>2</upper></limit></axis></joint>" +
+      control("position", ends("-1", "0.5")) + "</model>";
+  (void)folder.write("arm.sdf", "<sdf version='1.9'>" + arm + "</sdf>");
+  for (const std::string& inner : {arm, std::string("<include><uri>arm.sdf</uri></include>"),
+                                   std::string("<include merge='true'><uri>arm.sdf</uri></include>")}) {
+    const Robot robot =
+        load_robot(folder.write("cell.sdf", "<sdf version='1.9'><model name='cell'>" + inner + "</model></sdf>"));
+    EXPECT_EQ(JointGroup(robot).limits().upper[0], 0.5) << inner;
+  }
+}
+
 TEST_F(StatedLimits, EverySourceTightensAndNoneWidens) {
   const auto interfaces = [](const std::string& size, bool as_attributes) {
     std::string text;

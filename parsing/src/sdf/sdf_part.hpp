@@ -29,5 +29,7 @@ struct SdfPart {
   std::string child{};            ///< Of a joint.
   std::string placement_frame{};  ///< Of a model.
   std::vector<SdfPart> parts{};   ///< Of a model.
+  /// The <model> itself, where `element` may be its <include>. The frame that a merge leaves has it too.
+  const XmlElement* model = nullptr;
 };
 }  // namespace clearway::detail

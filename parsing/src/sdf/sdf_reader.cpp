@@ -78,6 +78,7 @@ void merge(SdfPart model, std::vector<SdfPart>& parts) {
   const std::string proxy = "_merged__" + model.name + "__model__";
   SdfPart frame{.kind = Kind::kFrame, .element = model.element, .file = model.file, .name = proxy, .frame = proxy};
   frame.attached_to = model.attached_to;
+  frame.model = model.model;
   frame.pose = model.pose;
   if (frame.pose.relative_to.empty()) frame.pose.relative_to = "__model__";
   if (!model.placement_frame.empty()) {
@@ -168,6 +169,7 @@ SdfPart SdfReader::read_model(const XmlElement& element, const SdfFile& file, in
   }
   count(element);
   SdfPart model = read_part(Kind::kModel, element, file);
+  model.model = &element;
   add_parts(element, file, depth, model.parts);
   expect_children(element,
                   {"link", "joint", "frame", "model", "include", "pose", "static", "self_collide", "allow_auto_disable",

@@ -10,6 +10,7 @@
 #include "parsing/src/sdf/sdf_geometry.hpp"
 #include "parsing/src/sdf/sdf_reader.hpp"
 #include "parsing/src/sdf/sdf_tree.hpp"
+#include "parsing/src/urdf/urdf_limits.hpp"
 
 // Frames: W the file's, P a joint's parent link, C its child link, J the joint.
 namespace clearway::detail {
@@ -91,6 +92,11 @@ class RobotBuilder {
       const std::string source = where(*placed.part->element);
       robot_.links.push_back({.name = name, .source = source});
       weld(name + "/mount", placed.parent, name, pose_of_link(placed.parent).inverse() * placed.X_WP, source);
+    }
+    for (const PlacedPart& placed : model_.parts) {
+      if (placed.part->model == nullptr) continue;
+      const bool is_nested = placed.part->kind == Kind::kModel;
+      read_ros2_control_limits(*placed.part->model, robot_, is_nested ? placed.scoped_name() + "::" : placed.scope);
     }
     return std::move(robot_);
   }

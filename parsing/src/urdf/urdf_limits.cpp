@@ -140,10 +140,13 @@ void read_free_joint_limits(const XmlElement& element, Joint& joint, WarningList
   }
 }
 
-void read_ros2_control_limits(const XmlElement& parent, RobotDescription& description) {
+void read_ros2_control_limits(const XmlElement& parent, RobotDescription& description, const std::string& scope) {
+  if (std::ranges::count(parent.children, "ros2_control", &XmlElement::tag) == 0) return;
   std::map<std::string, Joint*> movable;
   for (Joint& joint : description.joints) {
-    if (joint.type != JointType::kFixed) movable.emplace(joint.name, &joint);
+    if (joint.type == JointType::kFixed || !joint.name.starts_with(scope)) continue;
+    movable.emplace(joint.name, &joint);
+    movable[joint.name.substr(scope.size())] = &joint;
   }
   for (const XmlElement& system : parent.children) {
     if (system.tag != "ros2_control") continue;
