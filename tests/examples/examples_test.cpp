@@ -61,6 +61,19 @@ INSTANTIATE_TEST_SUITE_P(Scenes, Example, testing::ValuesIn(example_names()), []
   return one.param;
 });
 
+TEST(Doorway, TurnsTheCartTheShortWayToItsGoal) {
+  Scene scene = read_scene(source_dir() / "scenes/examples/doorway.json");
+  scene.plan_options.timeout = 120;
+  for (const std::uint64_t seed : {2, 5}) {
+    scene.plan_options.seed = seed;
+    const std::vector<TrajectoryPoint> points = SceneRunner().plan(scene).trajectory.value().points();
+    double turned = 0;
+    for (std::size_t i = 1; i < points.size(); ++i)
+      turned += std::abs(points[i].positions[2] - points[i - 1].positions[2]);
+    EXPECT_LT(turned, 4.5) << seed;
+  }
+}
+
 Scene weld() {
   Scene scene = read_scene(source_dir() / "scenes/examples/weld.json");
   scene.plan_options.timeout = 120;

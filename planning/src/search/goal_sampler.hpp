@@ -34,6 +34,8 @@ class GoalSampler {
   /// Whether a pose has no free solution yet, but keeps having new ones.
   [[nodiscard]] bool is_hopeful() const;
   [[nodiscard]] const std::vector<End>& ends() const { return ends_; }
+  /// Whether an end may be swapped for one with a continuous joint a whole turn away.
+  [[nodiscard]] bool can_wind() const { return can_wind_; }
   [[nodiscard]] const MoveCost& cost() const { return cost_; }
 
  private:

@@ -110,6 +110,46 @@ Path keep_level(MotionValidator& validator, Path path, const std::vector<Load>& 
   return path;
 }
 
+Path unwound(MotionValidator& validator, Path path, const ResolvedGoal& goal) {
+  constexpr double kWorthIt = 1;  // Radians.
+  constexpr std::int64_t kTries = 600;
+  const MoveProblem& problem = validator.problem;
+  const auto cruising = [&problem](const Path& corners) {
+    double time = 0;
+    for (std::size_t i = 1; i < corners.size(); ++i) time += problem.cruising_time(corners[i - 1], corners[i]);
+    return time;
+  };
+  for (Eigen::Index j = 0; j < path.front().size(); ++j) {
+    if (!wraps(problem.group(), j)) continue;
+    const auto [least, most] = std::ranges::minmax_element(path, {}, [j](const Config& q) { return q[j]; });
+    const auto first = std::min(least, most);
+    const auto last = std::max(least, most);
+    const double way = (*last)[j] - (*first)[j];
+    if ((first == path.begin() && last + 1 == path.end()) || 2 * (std::abs(way) - std::numbers::pi) < kWorthIt)
+      continue;
+    Path after(last, path.end());
+    for (Config& q : after) q[j] -= std::copysign(2 * std::numbers::pi, way);
+    if (goal_missed(problem.group(), goal, after.back())) continue;
+    const ContactTable kept = validator.clear_table;
+    for (const Config& q : after) validator.admit(q);
+    GoalSampler other(validator, {after.front(), 0, 0});
+    const std::optional<FoundPath> rest =
+        rrt_connect(validator, *first, other, {kTries, problem.least_time(*first, *last)});
+    Path whole(path.begin(), first);
+    if (rest) {
+      whole.insert(whole.end(), rest->corners.begin(), rest->corners.end());
+      whole.insert(whole.end(), after.begin() + 1, after.end());
+      whole = shorten(validator, std::move(whole));
+    }
+    if (rest && cruising(whole) < cruising(path)) {
+      path = std::move(whole);
+    } else {
+      validator.clear_table = kept;
+    }
+  }
+  return path;
+}
+
 double length_of(const Path& path) {
   double length = 0;
   for (std::size_t i = 1; i < path.size(); ++i) length += (path[i] - path[i - 1]).norm();

@@ -29,6 +29,10 @@ struct SearchBudget {
 /// The validator then keeps to that too.
 [[nodiscard]] Path keep_level(MotionValidator& validator, Path path, const std::vector<Load>& loads);
 
+/// A path that `find_path` found or, if a continuous joint goes the long way round between two corners, one on which it
+/// goes the short way.
+[[nodiscard]] Path unwound(MotionValidator& validator, Path path, const ResolvedGoal& goal);
+
 /// `q` itself if it has no resting contact that the move can change. Otherwise a free configuration nearby, to which a
 /// straight motion leaves them.
 [[nodiscard]] Outcome<Config> find_escape(MotionValidator& validator, const Config& q, const RestingRules& rules);

@@ -292,6 +292,8 @@ Outcome<MovePath> find_move_path(MotionValidator& validator, GoalSampler& ends, 
   Outcome<FoundPath> outcome = find_path(validator, from, entry ? *entry : ends, planner, budget);
   if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
   auto& found = std::get<FoundPath>(outcome);
+  if (!entry && ends.can_wind())
+    found.corners = unwound(validator, std::move(found.corners), validator.problem.goals[ends.ends()[found.end].goal]);
   Path corners = keep_level(validator, std::move(found.corners), ends.cost().loads());
   if (entry && corners.back() != end.q) corners.push_back(end.q);
   return MovePath{ends.ends()[found.end].goal, std::move(corners), std::nullopt, braking, validator.clear_table};
