@@ -139,6 +139,7 @@ PreparedWorld::PreparedWorld(const CollisionModel& model, const World& world, co
       whole.body = bodies.of_part(world.attached().size() + i);
       whole.obstacle = true;
       whole.growth = obstacle.growth;
+      whole.grows_from = obstacle.grows_from;
       movers.emplace_back(obstacle, robot->group.robot().description().X_WR, whole);
       for (const Keyframe& key : obstacle.motion) keyframes.push_back(key.time);
     } else if (!shape) {

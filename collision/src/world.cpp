@@ -1,6 +1,7 @@
 #include "clearway/collision/world.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
@@ -20,6 +21,7 @@ void require_valid(const char* kind, const Body& body, const Pose& pose) {
 /// Beyond these, the rounding of a time would shift a body by more than the proof allows for.
 constexpr double kLatestKeyframe = 1e5;
 constexpr double kFastestBody = 100;
+constexpr double kWidestMargin = 1e3;
 
 void admit(Obstacle& obstacle) {
   const auto refuse = [&obstacle](const std::string& fault) {
@@ -27,6 +29,7 @@ void admit(Obstacle& obstacle) {
   };
   if (!(obstacle.growth >= 0 && obstacle.growth <= kFastestBody))
     refuse("has the growth " + detail::number(obstacle.growth) + ", which must be from 0 to 100 m/s");
+  if (!std::isfinite(obstacle.grows_from)) refuse("grows from a time that is not a finite number");
   const Keyframe* before = nullptr;
   for (const Keyframe& key : obstacle.motion) {
     require_valid("obstacle", obstacle, key.X_WB);
@@ -38,7 +41,7 @@ void admit(Obstacle& obstacle) {
       if (span <= 0)
         refuse("has a pose" + at() + " after one at " + detail::number(before->time) + " s; times must rise");
       const Pose step = before->X_WB.inverse() * key.X_WB;
-      if (std::max(step.translation().norm(), Eigen::AngleAxisd(step.linear()).angle()) > kFastestBody * span)
+      if (std::max(step.translation().norm(), Eigen::AngleAxisd(step.linear()).angle()) > kFastestBody * span + 1e-9)
         refuse("moves faster than 100 m/s or rad/s to its pose" + at() + "; poses are in metres and times in seconds");
     }
     before = &key;
@@ -48,7 +51,7 @@ void admit(Obstacle& obstacle) {
 }
 
 double valid_margin(double margin) {
-  if (margin >= 0 && margin <= 1e3) return margin;
+  if (margin >= 0 && margin <= kWidestMargin) return margin;
   throw InputError("the margin is " + detail::number(margin) + ", but must be from 0 to 1000 m");
 }
 
@@ -122,6 +125,38 @@ void World::remove(std::string_view name) {
   const auto names_it = [&own](const auto& pair) { return pair.first == own || pair.second == own; };
   std::erase_if(allowed_, names_it);
   std::erase_if(margins_, names_it);
+}
+
+World World::after(double seconds) const {
+  if (!std::isfinite(seconds)) throw InputError("the time is " + detail::number(seconds) + ", but must be finite");
+  World later = *this;
+  for (Obstacle& obstacle : later.obstacles_) {
+    obstacle.grows_from -= seconds;
+    std::vector<Keyframe>& keys = obstacle.motion;
+    if (keys.empty()) continue;
+    const Keyframe now{seconds, obstacle.pose_at(seconds)};
+    if (seconds >= keys.front().time) {
+      // A leg that is all but over would be too short to give its speed.
+      std::erase_if(keys, [seconds](const Keyframe& key) { return key.time < seconds + 1e-11; });
+      keys.insert(keys.begin(), now);
+    }
+    for (Keyframe& key : keys) key.time -= seconds;
+    admit(obstacle);
+  }
+  return later;
+}
+
+World World::at(double time) const {
+  World still = after(time);
+  for (Obstacle& obstacle : still.obstacles_) {
+    obstacle.motion.clear();
+    const double grown = std::exchange(obstacle.growth, 0) * std::max(-obstacle.grows_from, 0.0);
+    if (grown == 0) continue;
+    const auto is_own = [&obstacle](const Margin& one) { return one.first == obstacle.name && one.second.empty(); };
+    const auto own = std::ranges::find_if(margins_, is_own);
+    still.set_margin(obstacle.name, std::min((own != margins_.end() ? own->distance : margin_) + grown, kWidestMargin));
+  }
+  return still;
 }
 
 void World::allow_collision(std::string first, std::string second) {

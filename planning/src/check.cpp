@@ -97,8 +97,17 @@ CheckResult check(const Request& request, const std::vector<Segment>& segments, 
 
 /// What is left of a trajectory at a time, and up to 2 ms before it: rounding would show as jerk in a shorter piece.
 Trajectory from_time(const Trajectory& trajectory, double time) {
+  constexpr double kLatest = 1e8;
   if (!(time >= 0)) throw InputError("the time to check from is " + number(time) + ", but must be 0 or more seconds");
   const std::vector<TrajectoryPoint>& points = trajectory.points();
+  // A robot that is at rest at an end stands there, while obstacles may move.
+  if (time > trajectory.duration() && time <= kLatest && !is_moving(points.back()))
+    return {trajectory.joint_names(), {at_rest(points.back().positions, time)}};
+  if (time < points.front().time && !is_moving(points.front())) {
+    std::vector<TrajectoryPoint> waiting{at_rest(points.front().positions, time)};
+    waiting.insert(waiting.end(), points.begin(), points.end());
+    return {trajectory.joint_names(), std::move(waiting)};
+  }
   const auto next = std::ranges::lower_bound(points, time, {}, &TrajectoryPoint::time);
   if (next != points.begin() && next != points.end() && next->time != time)
     time = std::max(std::prev(next)->time, std::min(time, next->time - 2e-3));

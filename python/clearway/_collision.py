@@ -25,7 +25,7 @@ class Keyframe:
 class Obstacle:
     """A body in the world. Obstacles that share a name are parts of one. `mass` counts once attached.
 
-    A `motion` takes the place of `pose`. With a `growth`, in m/s, the body swells all round from time 0.
+    A `motion` takes the place of `pose`. With a `growth`, in m/s, the body swells all round from the time `grows_from`.
     """
 
     name: str
@@ -34,6 +34,7 @@ class Obstacle:
     mass: float = 0
     motion: Sequence[Keyframe] = ()
     growth: float = 0
+    grows_from: float = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,14 @@ class World(Native):
     def remove(self, name: str) -> None:
         """Takes away an obstacle or an attached body, and the allowed collisions and margins that name it."""
         _core.world_remove(self, name)
+
+    def after(self, seconds: float) -> "World":
+        """This world for a trajectory that starts so many seconds later."""
+        return _core.world_after(self, seconds)
+
+    def at(self, time: float) -> "World":
+        """This world standing still as it is at a time. What an obstacle has grown by then is added to its margin."""
+        return _core.world_at(self, time)
 
     def allow_collision(self, first: str, second: str) -> None:
         """Lets two links or bodies touch."""

@@ -88,6 +88,7 @@ class FailurePlace(StrEnum):
     TRAJECTORY = auto()
     PLANNED_CURVE = auto()
     TOOL_PATH = auto()
+    STANDING = auto()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -202,6 +202,8 @@ void bind_worlds(py::module_& m) {
     const Unlocked unlocked;
     return World(std::move(obstacles));
   });
+  define(m, "world_after(world, seconds)", [](const SharedWorld& self, double time) { return self->after(time); });
+  define(m, "world_at(world, time)", [](const SharedWorld& self, double time) { return self->at(time); });
   define(m, "world_copy(world)", [](const SharedWorld& self) { return *self; });
   define(m, "world_add(world, obstacle)", [](const SharedWorld& self, const Obstacle& one) { self->add(one); });
   define(m, "world_attach(world, body)", [](const SharedWorld& self, const AttachedBody& one) { self->attach(one); });

@@ -73,7 +73,8 @@ template <> inline constexpr auto kBinding<Keyframe> = record("Keyframe",
     field("time", &Keyframe::time), field("pose", &Keyframe::X_WB));
 template <> inline constexpr auto kBinding<Obstacle> = record("Obstacle",
     field("name", &Obstacle::name), field("shape", &Obstacle::shape), field("pose", &Obstacle::X_WB),
-    field("mass", &Obstacle::mass), field("motion", &Obstacle::motion), field("growth", &Obstacle::growth));
+    field("mass", &Obstacle::mass), field("motion", &Obstacle::motion), field("growth", &Obstacle::growth),
+    field("grows_from", &Obstacle::grows_from));
 template <> inline constexpr auto kBinding<AttachedBody> = record("AttachedBody",
     field("name", &AttachedBody::name), field("shape", &AttachedBody::shape), field("link", &AttachedBody::link),
     field("pose", &AttachedBody::X_LB), field("touch_links", &AttachedBody::touch_links),

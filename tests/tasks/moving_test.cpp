@@ -65,6 +65,46 @@ TEST(MovingObstacles, AreProvedAgainstTheRobotThatStandsAtItsGoal) {
   EXPECT_EQ(cross(world).status, Status::kGoalInCollision);
 }
 
+TEST(MovingObstacles, AreCheckedWheneverTheRobotStands) {
+  const Config here = values({0.5, 0});
+  const Config none = values({0, 0});
+  const World world({mover("cart", Sphere{0.1}, {{2, {0.5, 2, 0}}, {4, {0.5, -2, 0}}})});
+  const auto check = [&](double first, double last, double velocity, double from_time) {
+    const Trajectory standing(disc().group().joint_names(),
+                              {{first, here, none, none}, {last, here, values({velocity, 0}), none}});
+    return disc().check(world, standing, {.from_time = from_time}).status;
+  };
+  EXPECT_EQ(check(0, 1, 1e-12, 0), Status::kCollision);
+  EXPECT_EQ(check(5, 6, 0, 0), Status::kCollision);
+  EXPECT_EQ(check(0, 1, 0, 3.5), Status::kSuccess);
+}
+
+TEST(MovingObstacles, GoOnFromWhereTheyAreInALaterWorld) {
+  Obstacle cart = mover("cart", Box{{0.1, 0.2, 0.3}}, {{1, {0.5, 2, 0}}, {3, {0.5, 1, 0}}, {4, {0.5, -2, 0}}});
+  cart.motion[2].X_WB.rotate(Eigen::AngleAxisd(1, Vector3d::UnitZ()));
+  cart.growth = 0.02;
+  const World world({cart});
+  const Trajectory direct = cross(World()).trajectory.value();
+  const Trajectory standing(direct.joint_names(), {{0, values({0.5, 0}), values({0, 0}), values({0, 0})}});
+  const double hit = disc().check(world, standing).time;
+  for (const double seconds : {0.5, 1.0, 3.1})
+    EXPECT_NEAR(disc().check(world.after(seconds), standing).time, hit - seconds, 1e-5);
+  EXPECT_TRUE(disc().check(world.at(hit - 1e-3), standing).resting_contacts.empty());
+  EXPECT_FALSE(disc().check(world.at(hit + 1e-3), standing));
+}
+
+TEST(MovingObstacles, ThatOnlyGrowAreGoneRound) {
+  World world = table();
+  for (int i = 0; i < 3; ++i)
+    world.add({.name = "post" + std::to_string(i),
+               .shape = Cylinder{0.04, 1.4},
+               .X_WB = make_pose({0.3 + 0.1 * i, 0, 0.7}),
+               .growth = 0.002});
+  const PlanResult result = wren().plan(world, left_of_pillar(), JointGoal{right_of_pillar()}, seeded(0));
+  ASSERT_TRUE(result) << result.message;
+  EXPECT_TRUE(is_free(wren().group(), world, result.trajectory.value(), 0));
+}
+
 TEST(MovingObstacles, ThatLeaveNoWayAreNamed) {
   EXPECT_EQ(cross(World({mover("there", Sphere{0.1}, {{0, {-0.5, 0, 0}}, {1, {9, 0, 0}}})})).status,
             Status::kStartInCollision);
@@ -114,6 +154,9 @@ TEST(MovingObstacles, CannotBeFollowedOrTakenOrAvoidedWithoutTimes) {
               mentions("cube", "has a motion"));
   EXPECT_THAT(input_error_of([&] { return wren().plan_task(world, left_of_pillar(), {grasp_cube()}); }),
               mentions("cube", "has a motion"));
+  const std::vector<TaskStep> late{WaitStep{2}, AddStep{world.obstacles().back()}};
+  EXPECT_THAT(input_error_of([&] { return wren().plan_task(table(), left_of_pillar(), late); }),
+              mentions("motion is over"));
   PlanOptions options;
   options.path_only = true;
   EXPECT_THAT(

@@ -9,7 +9,8 @@ void forward(const Query& query, const double* q, double time, Rigid* X_RF);
 
 /// How far a geom has grown at a time of the query.
 [[nodiscard]] inline double grown(const Query& query, const Geom& geom, double time) {
-  return geom.growth > 0 && query.table.grows() ? geom.growth * std::max(query.clock.value_or(0) + time, 0.0) : 0;
+  if (geom.growth == 0 || !query.table.grows()) return 0;
+  return geom.growth * std::max(query.clock.value_or(0) + time - geom.grows_from, 0.0);
 }
 
 /// Adds to `scratch.candidates` the pairs with movers that may come within `padding` of breaking their rules, which

@@ -242,8 +242,12 @@ CheckResult prove(const Request& request, const std::vector<Segment>& segments, 
   for (; walk.segment < segments.size() && !failure; ++walk.segment)
     failure = walk.step < request.steps.size() ? std::visit(take, segments[walk.segment]) : walk.wrong_segment();
   if (!failure && walk.step < request.steps.size()) failure = Failure{FailureKind::kWrongSegment};
-  const auto* last = segments.empty() ? nullptr : std::get_if<Motion>(&segments.back());
-  if (!failure && request.is_timed && (last == nullptr || !is_moving(last->trajectory.points().back()))) {
+  const auto ends_at_rest = [&] {
+    return request.claim != Claim::kAnyEnds ||
+           !is_moving(
+               without_noise(request.cell.group(), std::get<Motion>(segments.back()).trajectory.points().back()));
+  };
+  if (!failure && request.is_timed && ends_at_rest()) {
     walk.cell.clock = walk.elapsed;
     failure = prove_aftermath(walk.cell, walk.workspace, deadline);
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "clearway/core/error.hpp"
+#include "clearway/core/internal/text.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/proof/events.hpp"
 #include "planning/src/proof/proof.hpp"
@@ -29,6 +31,15 @@ bool stand_until_tick(const Query& query, Trajectory& trajectory) {
   trajectory = {trajectory.joint_names(), std::move(points)};
   return !standing_check(query, trajectory.points().back().positions.data(), end, whole_ticks(end),
                          ContactSearch::kAny);
+}
+
+/// The times of a body that is added after its last keyframe were probably meant to count from that step.
+void require_motion_ahead(const Request& request, std::size_t step, double now) {
+  const auto* add = std::get_if<AddStep>(&request.steps[step]);
+  if (add == nullptr || add->body.motion.size() < 2 || add->body.motion.back().time > now) return;
+  throw InputError(
+      request.titles[request.given_step(step)],
+      "the body comes at " + number(now) + " s, when its motion is over; count its times from the start of the task");
 }
 
 /// Gives each move in turn its earliest end. When a step is blocked, the move before it has to end later.
@@ -62,6 +73,7 @@ bool fit(const Request& request, PlannedTask& task, int round, const Deadline& d
         continue;
       }
     } else if (auto event = prove_event(request, cell, step, workspace, deadline); event.index() == 0) {
+      if (setbacks == 0) require_motion_ahead(request, step, cell.clock.value_or(0));
       cell = std::move(std::get<ProvedEvent>(event).after);
       ++step;
       continue;
@@ -84,9 +96,9 @@ bool fit(const Request& request, PlannedTask& task, int round, const Deadline& d
 std::optional<PlannedTask> plan_round(const Request& request, PlanOptions options, double time, int round,
                                       const Deadline& deadline) {
   Request frozen = request;
-  for (const Obstacle& body : request.cell.world().obstacles()) {
-    const auto first = std::ranges::find(request.cell.world().obstacles(), body.name, &Obstacle::name);
-    if (&*first == &body && !body.motion.empty()) frozen.cell.apply(RelocateStep{body.name, body.pose_at(time)});
+  frozen.cell.freeze(time);
+  for (TaskStep& step : frozen.steps) {
+    if (auto* add = std::get_if<AddStep>(&step)) add->body = World({add->body}).at(time).obstacles().front();
   }
   options.seed += round + 1;
   TaskSearchResult found = search_task(frozen, options, true, deadline.share(kShareForPaths));
@@ -107,7 +119,7 @@ std::optional<Failure> schedule(const Request& request, const PlanOptions& optio
     return placed(FailurePlace::kStart, *failure);
   if (fit(request, task, 0, deadline)) return std::nullopt;
 
-  const std::optional<Failure> cause = prove(request, join_moves(request, task, deadline), deadline).failure;
+  std::optional<Failure> cause = prove(request, join_moves(request, task, deadline), deadline).failure;
   if (!cause) return std::nullopt;
   const double settled = last_keyframe(*start.world);
   // No wait helps if an obstacle ends up where the robot must, and no other configuration will do.
@@ -120,12 +132,15 @@ std::optional<Failure> schedule(const Request& request, const PlanOptions& optio
       return placed(FailurePlace::kGoal, *failure);
     }
   }
+  double horizon = 0;
+  for (const PlannedMove& move : task.moves) horizon += move.timed.trajectory.duration();
+  horizon = std::max(horizon, settled);
   Random random(options.seed);
   try {
     for (int round = 0;; ++round) {
       deadline.check();
       const int effort = std::min(round / 2, kWidestRound);
-      const double time = round == 0 ? settled : random.uniform(0, settled);
+      const double time = round == 0 ? horizon : random.uniform(0, horizon * (1 + effort));
       PlannedTask other = plan_round(request, options, time, round, deadline).value_or(task);
       if (!fit(request, other, effort, deadline)) continue;
       task = std::move(other);

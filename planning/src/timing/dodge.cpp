@@ -174,6 +174,7 @@ class Dodger {
       // A quick check names any instant of a contact, not its first.
       stop.safe_until = contact->time;
       do {
+        validator_.deadline.check();
         stop.safe_until -= kDelayStep;
       } while (stop.safe_until > stop.arrival() &&
                (meets_mover(query_, q, stop.safe_until) ||

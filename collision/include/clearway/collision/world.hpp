@@ -24,7 +24,8 @@ struct Obstacle {
   /// In place of `X_WB`, in order of time. From each pose to the next its origin moves in a straight line and it turns
   /// evenly, the shorter way. It stands still before the first and after the last.
   std::vector<Keyframe> motion{};
-  double growth = 0;  ///< Metres a second by which it swells all round from time 0, for a place that is uncertain.
+  double growth = 0;      ///< Metres a second by which it swells all round, for a place that is uncertain.
+  double grows_from = 0;  ///< The time at which that begins.
 
   [[nodiscard]] bool changes() const { return !motion.empty() || growth > 0; }
   [[nodiscard]] Pose pose_at(double time) const;
@@ -82,6 +83,11 @@ class World {
   /// The clearance between parts of the robot that a planned joint moves against each other. Default 0.
   void set_self_margin(double margin);
   void set_zone(std::optional<Zone> zone);
+
+  /// This world for a trajectory that starts so many seconds later: its time 0 is that time of this one.
+  [[nodiscard]] World after(double seconds) const;
+  /// This world standing still as it is at a time. What an obstacle has grown by then is added to its own margin.
+  [[nodiscard]] World at(double time) const;
 
   [[nodiscard]] const std::vector<Obstacle>& obstacles() const { return obstacles_; }
   [[nodiscard]] const std::vector<AttachedBody>& attached() const { return attached_; }

@@ -40,6 +40,8 @@ class CellState {
   [[nodiscard]] std::vector<std::string> joints_of(const TaskStep& step) const;
 
   void move_to(const std::vector<std::string>& joint_names, const Config& q);
+  /// Makes every obstacle stand still as it is at a time.
+  void freeze(double time) { edit() = world_->at(time); }
   /// Returns the pose for its event. @throws InputError if the action makes no sense here.
   Pose apply(const Event::Action& action);
 
