@@ -35,7 +35,7 @@ if(CLEARWAY_PCH)
 endif()
 
 # Each module uses only those before it: see docs/architecture.md.
-foreach(module IN ITEMS core model parsing kinematics trajectory collision planning scenes export)
+foreach(module IN ITEMS core model parsing kinematics trajectory collision planning control scenes export)
   add_subdirectory(${module})
 endforeach()
 

@@ -15,6 +15,7 @@ clearway_benchmark(baseline
 clearway_benchmark(depth_image SOURCES programs/depth_image.cpp LIBRARIES clearway_scenes)
 clearway_benchmark(load_meshes SOURCES programs/load_meshes.cpp LIBRARIES assimp::assimp fcl)
 clearway_benchmark(solve_ik SOURCES programs/solve_ik.cpp LIBRARIES clearway_kinematics clearway_parsing)
+clearway_benchmark(time_servo SOURCES programs/time_servo.cpp LIBRARIES clearway_scenes)
 clearway_benchmark(kernels
   SOURCES kernels/cases.cpp kernels/lane_fk.cpp
   LIBRARIES clearway::clearway benchmark::benchmark_main hwy::hwy)

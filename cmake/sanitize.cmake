@@ -9,10 +9,10 @@ endif()
 # Optimizing instrumented code more than doubles the time to build it, which pays only where the tests compute.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0 -DNDEBUG")
 set(clearway_light_optimization $<$<NOT:$<BOOL:$<TARGET_PROPERTY:CLEARWAY_PLAIN>>>:-O0>)
-set(clearway_optimized_targets "^clearway_(core|kinematics|trajectory|collision|planning|numeric_pch)$")
+set(clearway_optimized_targets "^clearway_(core|kinematics|trajectory|collision|planning|control|numeric_pch)$")
 # Brute force through Eigen is 200 times slower when it is instrumented and not optimized. So the tests that use it are
 # themselves built plainly, and run against the instrumented library.
-set(clearway_plain_targets "^((collision|dynamics|examples|kinematics|planning|tasks|trajectory)_test|clearway_(reference|plain_pch))$")
+set(clearway_plain_targets "^((collision|control|dynamics|examples|kinematics|planning|tasks|trajectory)_test|clearway_(reference|plain_pch))$")
 
 function(clearway_sanitize target)
   if(target MATCHES "${clearway_plain_targets}")

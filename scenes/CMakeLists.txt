@@ -1,1 +1,1 @@
-clearway_module(scenes PUBLIC clearway_planning clearway_parsing PRIVATE nlohmann_json::nlohmann_json)
+clearway_module(scenes PUBLIC clearway_control clearway_parsing PRIVATE nlohmann_json::nlohmann_json)

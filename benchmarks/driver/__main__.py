@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import clouds, growth, ik, kernels, manipulation, motions, planning, resources, scaling, toolpaths
+from . import clouds, growth, ik, kernels, manipulation, motions, planning, resources, scaling, servo, toolpaths
 from .report import hardware
 from .session import CLEARWAY, BenchmarkError, Session
 
@@ -37,6 +37,7 @@ SECTIONS = {
     "collisions": Section("Collisions", planning.collisions, ("clearway_cli", "baseline")),
     "manipulation": Section("Manipulation", manipulation.manipulation),
     "toolpaths": Section("Tool paths", toolpaths.toolpaths),
+    "servo": Section("Servo", servo.servo, ("clearway_cli", "time_servo")),
     "meshes": Section("Mesh obstacles", scaling.meshes),
     "clouds": Section("Point clouds", clouds.clouds, ("clearway_cli", "depth_image")),
     "clutter": Section("Clutter", scaling.clutter),
@@ -85,6 +86,13 @@ def parse_arguments() -> argparse.Namespace:
         metavar="PYTHON",
         help="measure tool paths beside Tesseract too: the command of a Python, 3.11 or later, that has "
         "tesseract-robotics-nanobind 0.35, which needs the libstdc++ of GCC 13 or later",
+    )
+    add(
+        "--pink",
+        type=command_line,
+        default=[],
+        metavar="PYTHON",
+        help="measure the servo's tracking beside Pink too: the command of a Python that has pin-pink and quadprog",
     )
     add("--every", type=int, default=1, metavar="N", help="judge, or measure the quality of, only every Nth answer")
     add("--no-ompl", action="store_true", help="leave out the baseline and ompl:RRTConnect, which are slow")
@@ -144,6 +152,7 @@ def main() -> int:
         out=(arguments.out or arguments.build / "benchmark-results").resolve(),
         peers=dict(arguments.peer),
         tesseract=arguments.tesseract,
+        pink=arguments.pink,
         quick=arguments.quick,
         with_ompl=not arguments.no_ompl,
         judge_every=arguments.every,

@@ -108,6 +108,7 @@ class Session:
     out: Path
     peers: dict[str, list[str]]
     tesseract: list[str]  # The command of a Python that has it, or nothing.
+    pink: list[str]  # The same.
     quick: bool
     with_ompl: bool
     judge_every: int

@@ -36,12 +36,15 @@ struct Arguments {
   std::optional<double> rate;
   std::optional<std::size_t> motion;
   std::optional<double> stamp;
+  bool no_anticipation = false;
+  bool no_detours = false;
 };
 
 // Each throws for bad input, or a result that cannot be written.
 ExitStatus run_plan(const Arguments& arguments);
 ExitStatus run_check(const Arguments& arguments);
 ExitStatus run_retime(const Arguments& arguments);
+ExitStatus run_servo(const Arguments& arguments);
 ExitStatus run_bench(const Arguments& arguments);
 ExitStatus run_fk(const Arguments& arguments);
 ExitStatus run_ik(const Arguments& arguments);

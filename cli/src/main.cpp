@@ -113,6 +113,26 @@ void describe_retime(CLI::App& command, Arguments& arguments) {
   clearway retime scene.json path.json --tolerance 0.1)");
 }
 
+void describe_servo(CLI::App& command, Arguments& arguments) {
+  command.description("Answer each target on standard input with a set-point that is proved safe");
+  add_file(command, "SCENE", arguments.input, "The scene (JSON), which needs no goal");
+  add_value(command, "--rate", "HZ", "Ticks a second: one for each line (default: 1000)",
+            [&](const std::string& text) { arguments.rate = parse_number("--rate", text); });
+  command.add_flag("--no-anticipation", arguments.no_anticipation,
+                   "Lag behind a moving target, so as not to overshoot when it halts");
+  command.add_flag("--no-detours", arguments.no_detours, "Never plan a way round to a target; only slide");
+  add_seed(command, arguments);
+  command.footer(R"(Each line is one of:
+  {"joints": {"elbow": 0.5}}
+  {"link": "tool", "pose": {"xyz": [0.5, 0, 0.4], "rpy": [0, 3.1416, 0]}}
+  {"link": "tool", "twist": [0.1, 0, 0, 0, 0, 0]}
+  {}                                                  (keeps the last target)
+
+Examples:
+  clearway servo scene.json --rate 1000 < targets.jsonl
+  joystick | clearway servo scene.json --rate 250 --no-detours | driver)");
+}
+
 void describe_bench(CLI::App& command, Arguments& arguments) {
   command.description("Plan many scenes, and sum up the outcomes and times");
   add_file(command, "PROBLEMS", arguments.input, "One scene a line (JSON Lines)");
@@ -222,9 +242,10 @@ struct Command {
   void (*describe)(CLI::App&, Arguments&);
   ExitStatus (*run)(const Arguments&);
 };
-constexpr std::array<Command, 11> kCommands{{{"plan", describe_plan, run_plan},
+constexpr std::array<Command, 12> kCommands{{{"plan", describe_plan, run_plan},
                                              {"check", describe_check, run_check},
                                              {"retime", describe_retime, run_retime},
+                                             {"servo", describe_servo, run_servo},
                                              {"bench", describe_bench, run_bench},
                                              {"fk", describe_fk, run_fk},
                                              {"ik", describe_ik, run_ik},

@@ -55,6 +55,17 @@ from ._results import (
 )
 from ._scenes import SceneRunner, SceneSetup, export_motion, plan, view
 from ._sensing import DepthCamera, DepthCounts, UnseenSpace, add_depth_image, without_bodies
+from ._servo import (
+    JointTarget,
+    PoseTarget,
+    Servo,
+    ServoCause,
+    ServoStatus,
+    ServoStep,
+    ServoTarget,
+    StopTarget,
+    TwistTarget,
+)
 from ._shapes import Box, Capsule, Cylinder, Mesh, PointCloud, Shape, Sphere, load_mesh, load_point_cloud
 from ._task import (
     AddStep,
@@ -104,6 +115,7 @@ __all__ = [
     "JointGroup",
     "JointLimits",
     "JointTarget",
+    "JointTarget",
     "Keyframe",
     "LimitSource",
     "LimitSources",
@@ -127,6 +139,7 @@ __all__ = [
     "Planner",
     "PointCloud",
     "PoseGoal",
+    "PoseTarget",
     "Proximity",
     "RelocateStep",
     "RemoveStep",
@@ -135,17 +148,24 @@ __all__ = [
     "SceneRunner",
     "SceneSetup",
     "Segment",
+    "Servo",
+    "ServoCause",
+    "ServoStatus",
+    "ServoStep",
+    "ServoTarget",
     "SetStep",
     "Shape",
     "SpeedLimit",
     "Sphere",
     "Status",
+    "StopTarget",
     "TaskStep",
     "TiltConstraint",
     "TimedProximity",
     "TorquePeak",
     "Trajectory",
     "TrajectoryPoint",
+    "TwistTarget",
     "UnseenSpace",
     "ViewResult",
     "WaitStep",

@@ -241,4 +241,5 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = CLEARWAY_VERSION;
   bind_model(module);
   bind_planning(module);
+  bind_servo(module);
 }

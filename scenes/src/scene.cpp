@@ -5,6 +5,7 @@
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
+#include "clearway/scenes/servo_scene.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/read_bodies.hpp"
 #include "scenes/src/read_goals.hpp"
@@ -103,10 +104,9 @@ PlanOptions read_planner(const JsonNode& node) {
   if (const auto refine = node.find("refine")) options.refine = refine->not_negative();
   return options;
 }
-}  // namespace
 
-Scene parse_scene(std::string_view text, const std::filesystem::path& folder, const std::string& source,
-                  std::size_t line) {
+Scene parse(std::string_view text, const std::filesystem::path& folder, const std::string& source, std::size_t line,
+            bool needs_goal) {
   Scene scene;
   scene.source = detail::source_at(source, line);
   const detail::JsonValue root = detail::parse_json(text, source, line);
@@ -141,6 +141,8 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
     if (document.find("goal"))
       document.fail("has both 'goal' and 'task'; keep one, or make the goal the task's last move");
     scene.task = detail::read_task(*task, folder);
+  } else if (!needs_goal && !document.find("goal")) {
+    scene.goal = std::vector<Goal>();
   } else if (const JsonNode goal = document.at("goal"); goal.is_list()) {
     scene.goal = detail::read_goals(goal, folder);
   } else {
@@ -152,6 +154,20 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& folder, co
   if (const auto posture = document.find("posture")) scene.plan_options.posture = detail::read_joint_values(*posture);
   detail::read_bodies(document, folder, scene);
   return scene;
+}
+}  // namespace
+
+Scene parse_scene(std::string_view text, const std::filesystem::path& folder, const std::string& source,
+                  std::size_t line) {
+  return parse(text, folder, source, line, true);
+}
+
+Scene parse_servo_scene(std::string_view text, const std::filesystem::path& folder, const std::string& source) {
+  return parse(text, folder, source, 0, false);
+}
+
+Scene read_servo_scene(const std::filesystem::path& file) {
+  return parse_servo_scene(detail::read_text_file(file), file.parent_path(), file.string());
 }
 
 Scene read_scene(const std::filesystem::path& file) {

@@ -1,0 +1,1 @@
+clearway_module(control PUBLIC clearway_planning PRIVATE Threads::Threads)

@@ -1,0 +1,74 @@
+#pragma once
+#include <vector>
+
+#include "clearway/trajectory/internal/spline.hpp"
+#include "control/src/braking.hpp"
+#include "control/src/cell.hpp"
+
+namespace clearway::detail {
+/// Holds a proved way to rest, and replaces it only by another. Every set-point comes from here, so this is all of the
+/// module that a reader must trust. docs/proof.md has the argument. Only the constructor allocates.
+class Shield {
+ public:
+  /// `adopt` must be called first.
+  /// @throws InputError if the start cannot stop within the joints' limits, or the period leaves no jerk to use.
+  Shield(const JointGroup& group, const TrajectoryPoint& start, Tick period_ns);
+
+  /// Proves the plan again in a new world, or else another stop. Failing that, it brakes hardest and has a `danger`.
+  void adopt(Cell& cell);
+  /// Takes a tick to these accelerations, and a stop after it, as the plan if that is proved. A joint whose own limits
+  /// rule that out keeps its plan. Returns why not, if the plan was not taken.
+  /// @param braking  What the stop should keep to.
+  Hindrance propose(Cell& cell, std::span<const double> accelerations, std::span<const Rates> braking);
+  /// Goes one tick along the plan.
+  void advance();
+  /// Lets proposals come closer than the padding, until one is proved that does not.
+  void allow_tight() { tight_ = true; }
+
+  /// Why the plan is not proved, if it is not.
+  [[nodiscard]] const Hindrance& danger() const { return danger_; }
+  /// Whether the arm at least comes to rest before that.
+  [[nodiscard]] bool can_move() const { return can_move_; }
+  [[nodiscard]] const std::vector<JointState>& states() const { return states_; }
+  [[nodiscard]] double rest_position(std::size_t joint) const { return plan_[joint].last().position; }
+  [[nodiscard]] Tick tick() const { return tick_; }
+  [[nodiscard]] double period() const { return h_; }
+  [[nodiscard]] double time() const { return static_cast<double>(tick_ * period_ns_) / 1e9; }
+  [[nodiscard]] const std::vector<PieceLimits>& limits() const { return limits_; }
+  /// The most that a proposal should ask for.
+  [[nodiscard]] const std::vector<Rates>& rates() const { return rates_; }
+
+ private:
+  using Plan = std::vector<JointPlan>;
+
+  /// Makes `trial_` of `heads_` and a stop for each joint. If they stop `together`, a straight motion stays straight.
+  void add_stops(std::span<const Rates> braking, bool together);
+  /// Puts a plan in `curve_`, with the arm standing at its end until the servo's time `until`.
+  void load(const Plan& plan, double until);
+  [[nodiscard]] Hindrance constraint_fault(const Cell& cell);
+  [[nodiscard]] Hindrance collision_fault(Cell& cell, const ContactTable& table);
+  /// Why a plan is not proved, with the arm standing at its end until then.
+  [[nodiscard]] Hindrance fault_of(Cell& cell, const Plan& plan, double until);
+
+  Tick period_ns_;
+  double h_;
+  std::vector<PieceLimits> limits_;
+  std::vector<Rates> rates_;
+  Tick tick_ = 0;
+  std::vector<JointState> states_;
+  Plan plan_;
+  Hindrance danger_;
+  bool can_move_ = true;
+  bool tight_ = true;
+  int runs_left_ = 0;
+
+  // Scratch memory.
+  Plan heads_;
+  Plan trial_;
+  std::vector<StopPhases> phases_;
+  std::vector<Tick> knots_;
+  std::vector<TrajectoryPoint> points_;
+  TrajectoryPoint state_;
+  Spline curve_;
+};
+}  // namespace clearway::detail

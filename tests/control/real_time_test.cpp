@@ -1,0 +1,68 @@
+// A tick allocates nothing, frees nothing and takes no lock. The linker sends those calls through here.
+#include <pthread.h>
+
+#include <cstdlib>
+
+#include "benchmarks/programs/hostile_targets.hpp"
+#include "clearway/parsing/load_mesh.hpp"
+#include "tests/control/streams.hpp"
+
+namespace {
+thread_local long calls = 0;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define CLEARWAY_COUNTED(Result, symbol, parameters, arguments) \
+  extern "C" Result __real_##symbol parameters;                 \
+  extern "C" Result __wrap_##symbol parameters {                \
+    ++calls;                                                    \
+    return __real_##symbol arguments;                           \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+CLEARWAY_COUNTED(void*, malloc, (std::size_t size), (size))
+CLEARWAY_COUNTED(void*, calloc, (std::size_t count, std::size_t size), (count, size))
+CLEARWAY_COUNTED(int, pthread_mutex_lock, (pthread_mutex_t * mutex), (mutex))
+// The forms of operator new and operator delete.
+CLEARWAY_COUNTED(void*, _Znwm, (std::size_t size), (size))
+CLEARWAY_COUNTED(void*, _Znam, (std::size_t size), (size))
+CLEARWAY_COUNTED(void*, _ZnwmSt11align_val_t, (std::size_t size, std::size_t alignment), (size, alignment))
+CLEARWAY_COUNTED(void, _ZdlPv, (void* memory), (memory))
+CLEARWAY_COUNTED(void, _ZdlPvm, (void* memory, std::size_t size), (memory, size))
+
+namespace clearway::test {
+namespace {
+TEST(ServoRealTime, ATickAllocatesNothingAndTakesNoLock) {
+  World world = table_and_pillar();
+  world.add({"bin", load_mesh(source_dir() / "scenes/examples/bin.stl"), make_pose({0.1, -0.5, 0})});
+  std::vector<Eigen::Vector3d> points;
+  for (int i = 0; i < 900; ++i) points.emplace_back(-0.4, 0.02 * (i % 30) - 0.3, 0.2 + i / 1500.0);
+  world.add({"cloud", PointCloud(points, 0.01)});
+  world.add({.name = "bird", .shape = Sphere{0.05}, .motion = {{0, make_pose({-1, 1, 1})}, {1, make_pose({1, 1, 1})}}});
+  World laden = world;
+  laden.attach({"load", Sphere{0.01}, "tool", make_pose({0, 0, 0.05}), {"left_finger", "right_finger"}, 0.1});
+  World buried = world;
+  buried.add({"fog", Sphere{2}});
+  const ServoOptions constrained{
+      .rate = 100, .constraints = {{"tool", {0, 0, 1}, {0, 0, -1}, 1}}, .speed_limits = {{"tool", 1}}};
+  for (const bool plain : {true, false}) {
+    Servo servo(wren().model(), plain ? world : laden, left_of_pillar(),
+                plain ? ServoOptions{.rate = 200} : constrained);
+    benchmark::HostileTargets targets(wren().group(), world, "tool", 1 / servo.period(), 4);
+    std::set<ServoStatus> seen;
+    for (int tick = 1; tick < (plain ? 4000 : 1000); ++tick) {
+      if (tick % 490 == 0 || tick % 500 == 0) {
+        const long before = calls;
+        servo.set_world(tick % 490 == 0 ? buried : plain ? world : laden);
+        ASSERT_GT(calls, before) << "nothing is being counted";
+      }
+      const ServoTarget& target = targets.next(servo.last().point.positions);
+      const long before = calls;
+      const ServoStep& step = servo.step(target);
+      ASSERT_EQ(calls, before) << "in tick " << tick << ", " << to_string(step.status);
+      seen.insert(step.status);
+    }
+    EXPECT_GE(seen.size(), 4);
+  }
+}
+}  // namespace
+}  // namespace clearway::test
