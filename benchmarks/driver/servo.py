@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from .report import mean, median, number, paragraph, table
-from .session import Json, Problems, Session, run
+from .session import Command, Json, Problems, Session, run
 
 LINK = "panda_hand"
 RATE = 1000
@@ -27,7 +27,14 @@ def streams(session: Session, problems: Problems, targets: str, ticks: int, judg
     """Runs each scene, and has the judge look at its set-points if asked."""
     for seed, scene in enumerate(problems.scenes):
         file = session.write_problems("servo-scene", [scene | {"planner": {"seed": seed}}]).file
-        command = [session.program("time_servo"), file, LINK, targets, str(ticks), "points" if judged else "times"]
+        command: Command = [
+            session.program("time_servo"),
+            file,
+            LINK,
+            targets,
+            str(ticks),
+            "points" if judged else "times",
+        ]
         stream = json.loads(run(command))
         faults = [stream["fault"]] if stream["fault"] else []
         if judged:
@@ -82,8 +89,8 @@ def tracking(session: Session, scene: Json) -> Iterator[str]:
             rows.append(row(title, answer["positions"]))
     yield paragraph(
         f"""The hand is led round a circle of radius 0.1 m at up to 0.3 m/s, in free space. Errors are from where the
-        circle is at that tick. Peaks are differences of the positions; the limits are {limits["acceleration"]} rad/s² and
-        {limits["jerk"]} rad/s³."""
+        circle is at that tick. Peaks are differences of the positions; the limits are
+        {limits["acceleration"]} rad/s² and {limits["jerk"]} rad/s³."""
     )
     yield table(("Targets, and tracker", "Mean error, mm", "Worst, mm", "Peak acceleration", "Peak jerk"), rows)
 

@@ -5,8 +5,8 @@ from ._base import InputError
 from ._collision import (
     AttachedBody,
     CollisionChecker,
-    Keyframe,
     CollisionModel,
+    Keyframe,
     Margin,
     Obstacle,
     Proximity,
@@ -114,7 +114,6 @@ __all__ = [
     "JointGoal",
     "JointGroup",
     "JointLimits",
-    "JointTarget",
     "JointTarget",
     "Keyframe",
     "LimitSource",
