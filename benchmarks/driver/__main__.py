@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import clouds, growth, ik, kernels, manipulation, motions, planning, resources, scaling, servo, toolpaths
+from . import clouds, growth, ik, kernels, manipulation, motions, moving, planning, resources, scaling, servo, toolpaths
 from .report import hardware
 from .session import CLEARWAY, BenchmarkError, Session
 
@@ -37,6 +37,7 @@ SECTIONS = {
     "collisions": Section("Collisions", planning.collisions, ("clearway_cli", "baseline")),
     "manipulation": Section("Manipulation", manipulation.manipulation),
     "toolpaths": Section("Tool paths", toolpaths.toolpaths),
+    "moving": Section("Moving obstacles", moving.moving),
     "servo": Section("Servo", servo.servo, ("clearway_cli", "time_servo")),
     "meshes": Section("Mesh obstacles", scaling.meshes),
     "clouds": Section("Point clouds", clouds.clouds, ("clearway_cli", "depth_image")),

@@ -51,7 +51,7 @@ ExportResult write_bag(const Stages& stages, double rate, const std::optional<Ro
     const std::int64_t time = to_nanoseconds(sample.state.time);
     for (const Stage* stage : sample.begun) {
       for (const std::string& event : stage->events) file.add_message(events, time, string_message(event));
-      if (stage->is_motion) file.add_message(trajectories, time, joint_trajectory_message(*stage->curve));
+      if (stage->is_motion) file.add_message(trajectories, time, joint_trajectory_message(stage->motion()));
     }
     file.add_message(states, time, joint_state_message(time, names, sample.state));
     if (robot) file.add_message(transforms, time, tf_message(time, link_frames(robot->all, sample.state.positions)));

@@ -48,7 +48,7 @@ JointValues keep_motion(Stages& stages, std::size_t index) {
   for (const Stage& stage : stages) {
     apply_stage(stage, values);
     if (!stage.is_motion || count++ != index) continue;
-    stages = {Stage{.curve = stage.curve, .is_motion = true}};
+    stages = {Stage{.curve = stage.motion(), .is_motion = true}};
     return values;
   }
   throw InputError("motion", "there is no motion " + std::to_string(index) + "; they count from 0, and there " +

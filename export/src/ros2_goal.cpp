@@ -112,13 +112,14 @@ ExportResult write_ros2_goals(const Stages& stages, std::optional<double> stamp)
     for (const std::string& event : stage.events) result.bytes += "# event: " + yaml_string(event) + '\n';
     if (!stage.is_motion) continue;
     const std::string name = count > 1 ? "motion " + std::to_string(index++) : "the goal";
-    const std::string goal = write_goal(*stage.curve, std::exchange(stamp, std::nullopt));  // It is the first motion's.
+    const std::string goal =
+        write_goal(stage.motion(), std::exchange(stamp, std::nullopt));  // It is the first motion's.
     result.bytes += count > 1 ? "--- # " + name + '\n' + goal : goal;
     if (goal.size() > kLongestArgument) {
       result.warnings.push_back(name + " takes " + std::to_string(goal.size()) +
                                 " bytes, too many for one command-line argument; use 'ros2 action send_goal --stdin'");
     }
-    if (stage.curve->points().back().velocities.cwiseAbs().maxCoeff() > std::numeric_limits<float>::epsilon()) {
+    if (stage.motion().points().back().velocities.cwiseAbs().maxCoeff() > std::numeric_limits<float>::epsilon()) {
       result.warnings.push_back(name +
                                 " does not end at rest, which controllers from ROS 2 Jazzy on reject by default");
     }

@@ -9,6 +9,7 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/limits.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/planning/internal/pieces.hpp"
 #include "clearway/planning/internal/plain_steps.hpp"
 #include "clearway/scenes/internal/json_writer.hpp"
 
@@ -67,6 +68,11 @@ class Sampler {
     }
   }
 
+  /// Keeps the stages that begin from now on out of the sample that is held back.
+  void close() {
+    if (std::exchange(has_state_, false)) flush();
+  }
+
   void flush() {
     visit_(sample_);
     sample_.begun.clear();
@@ -114,7 +120,7 @@ Trajectory rest_to_rest(std::vector<std::string> joints, const Config& from, con
 }
 
 std::string in_words(const Event& event) {
-  std::string words = verb_of(event.action);
+  std::string words = (event.time ? json_decimal(*event.time) + " s into the motion, " : "") + verb_of(event.action);
   if (std::holds_alternative<WaitStep>(event.action)) return words + " " + json_decimal(event.duration) + " s";
   if (const auto* set = std::get_if<SetStep>(&event.action)) {
     const char* separator = " ";
@@ -129,16 +135,23 @@ std::string in_words(const Event& event) {
 Stages make_stages(const std::vector<Segment>& segments) {
   if (segments.empty()) throw InputError("there are no segments to export");
   Stages stages;
-  for (const Segment& segment : segments) {
+  for (const Piece& piece : in_pieces(segments)) {
     if (stages.empty() || stages.back().curve) stages.emplace_back();
     Stage& stage = stages.back();
-    if (const auto* event = std::get_if<Event>(&segment)) {
-      stage.events.push_back(in_words(*event));
-      add_effect(*event, stage);
-    } else {
-      stage.curve = std::get<Motion>(segment).trajectory;
-      stage.is_motion = true;
+    if (piece.event != nullptr) {
+      stage.events.push_back(in_words(*piece.event));
+      add_effect(*piece.event, stage);
     }
+    const Motion* moves = piece.moves();
+    if (moves == nullptr || (piece.event != nullptr && !stage.curve)) continue;
+    const auto& set = stage.curve;
+    stage.curve = set && !set->joint_names().empty()
+                      ? with_set(moves->trajectory, set->joint_names(), set->points().front().positions,
+                                 set->points().back().positions)
+                      : moves->trajectory;
+    stage.is_motion = piece.is_first;
+    stage.goes_on = !piece.is_last;
+    if (piece.is_first && !piece.is_last) stage.whole = piece.motion->trajectory;
   }
   return stages;
 }
@@ -168,18 +181,22 @@ void for_each_sample(const Stages& stages, const NamedValues& joints, std::optio
   Sampler sampler(joints, visit);
   double start = 0;
   std::int64_t first_tick = 0;
+  double phase = 0;  // From the stage's start to that tick.
   TrajectoryPoint state;
   for (const Stage& stage : stages) {
     sampler.begin(stage);
     if (!stage.curve) continue;
     const Trajectory& curve = *stage.curve;
     if (rate) {
-      const auto ticks = static_cast<std::int64_t>(ticks_of(curve, *rate));
-      for (std::int64_t tick = 0; tick <= ticks; ++tick) {
-        curve.sample(tick == ticks ? curve.duration() : static_cast<double>(tick) / *rate, state);
+      const auto ticks = static_cast<std::int64_t>(
+          phase == 0 ? ticks_of(curve, *rate) : std::max(std::ceil((curve.duration() - phase) * *rate - 1e-7), 0.0));
+      for (std::int64_t tick = 0; tick < ticks + (stage.goes_on ? 0 : 1); ++tick) {
+        curve.sample(tick == ticks ? curve.duration() : phase + static_cast<double>(tick) / *rate, state);
         sampler.add(static_cast<double>(first_tick + tick) / *rate, state);
       }
       first_tick += ticks;
+      phase = stage.goes_on ? std::max(phase + static_cast<double>(ticks) / *rate - curve.duration(), 0.0) : 0;
+      if (stage.goes_on) sampler.close();
     } else {
       // Whole nanoseconds stay whole.
       const auto after_start = [start](double time) {

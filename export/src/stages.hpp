@@ -9,12 +9,16 @@
 
 // A task on one clock.
 namespace clearway::detail {
-/// Some events, and then a stretch of time: a motion, or the last of those events if it is a set or a wait.
+/// Some events, and then a stretch of time: some or all of a motion, or the last of those events if it takes time.
 struct Stage {
   std::vector<std::string> events{};  ///< In words.
   JointValues jumps{};                ///< Where sets that do not say how they move leave their joints.
   std::optional<Trajectory> curve{};  ///< That of a wait has no joints.
-  bool is_motion = false;
+  bool is_motion = false;             ///< Whether a motion begins with it.
+  std::optional<Trajectory> whole{};  ///< All of that, if it goes on through later stages.
+  bool goes_on = false;               ///< Whether the next stage carries on without a stop.
+
+  [[nodiscard]] const Trajectory& motion() const { return whole ? *whole : curve.value(); }
 };
 /// Only the last stage may have no curve.
 using Stages = std::vector<Stage>;
@@ -38,7 +42,8 @@ struct Sample {
 };
 
 /// Visits states in order of time: those at the curves' own points, or else `rate` a second. At a fixed rate, each
-/// curve's last state is held until the next tick. Where two stages meet there is one sample, after the events.
+/// state of rest at a curve's end is held until the next tick.
+/// Where two stages meet there is one sample, after the events.
 /// @param joints  With their values at the start. They include every joint that a curve has.
 /// @throws InputError if there would be too many samples.
 void for_each_sample(const Stages& stages, const NamedValues& joints, std::optional<double> rate,

@@ -47,7 +47,7 @@ void require_no_jump(const detail::Stages& stages) {
       }
       position = curve.points().back().positions[j];
     }
-    before = &curve;
+    before = stage.goes_on ? nullptr : &curve;
   }
 }
 }  // namespace

@@ -5,6 +5,8 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/planning/internal/cell_state.hpp"
+#include "clearway/planning/internal/given_state.hpp"
+#include "clearway/planning/internal/pieces.hpp"
 #include "clearway/scenes/scene_runner.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "export/src/guides.hpp"
@@ -68,6 +70,18 @@ std::optional<Shot> play(const Event::Action& action, double duration, CellState
   return shot;
 }
 
+/// The shot of an event, with the planned joints on a curve meanwhile.
+Shot along(const Trajectory& curve, Shot shot) {
+  const std::vector<std::string>& names = shot.motion.joint_names();
+  const Eigen::Index more = std::ssize(names) - std::ssize(curve.joint_names());
+  shot.motion = more <= 0 ? curve
+                          : detail::with_set(curve, {names.end() - more, names.end()},
+                                             shot.motion.points().front().positions.tail(more),
+                                             shot.motion.points().back().positions.tail(more));
+  shot.motion = detail::in_group_order(shot.model.group(), shot.motion);
+  return shot;
+}
+
 void add_segments(const Scene& scene, const SceneSetup& setup, const std::vector<Segment>& segments, Story& story) {
   CellState cell(setup.planner.model(), setup.world, setup.start, scene.task);
   detail::GuideWriter guides(scene, setup.world, cell.group().robot(), story);
@@ -80,18 +94,22 @@ void add_segments(const Scene& scene, const SceneSetup& setup, const std::vector
     shot.added = std::exchange(added, {});
     story.shots.push_back(std::move(shot));
   };
-  for (const Segment& segment : segments) {
-    if (const auto* event = std::get_if<Event>(&segment)) {
+  for (const detail::Piece& piece : detail::in_pieces(segments)) {
+    const Motion* moves = piece.moves();
+    cell.clock = story.shots.empty() ? 0 : story.shots.back().end();
+    if (const Event* event = piece.event) {
       events.push_back(detail::in_words(*event));
       if (const auto* add = std::get_if<AddStep>(&event->action)) added.insert(add->body.name);
-      if (auto shot = play(action_in(scene, *event), event->duration, cell)) append(std::move(*shot));
-      continue;
+      if (auto shot = play(action_in(scene, *event), event->duration, cell))
+        append(moves != nullptr ? along(moves->trajectory, std::move(*shot)) : std::move(*shot));
+    } else {
+      append({cell.model(moves->trajectory.joint_names()), cell.world(), moves->trajectory});
+      if (!piece.is_tail()) guides.add_motion(*moves, cell);
     }
-    const auto& motion = std::get<Motion>(segment);
-    const Trajectory& trajectory = motion.trajectory;
-    append({cell.model(trajectory.joint_names()), cell.world(), trajectory});
-    guides.add_motion(motion, cell);
-    cell.move_to(trajectory.joint_names(), trajectory.points().back().positions);
+    if (moves != nullptr) cell.move_to(moves->trajectory.joint_names(), moves->trajectory.points().back().positions);
+    // A line's speed is then relative to a body that moves, which the plot does not take off.
+    while (piece.stretch && !story.speeds.empty() && story.speeds.back().stretch.shot + 1 == story.shots.size())
+      story.speeds.pop_back();
   }
   // The robot stands at its goal until the last obstacle has stopped.
   const double end = story.shots.empty() ? 0 : story.shots.back().end();

@@ -22,7 +22,7 @@ std::string_view to_string(FailureKind kind) {
       "contact", "not_moving_away", "no_escape", "position_limit", "velocity_limit", "acceleration_limit", "jerk_limit",
       "torque_limit", "holding_torque", "tilt", "off_line", "tool_speed", "out_of_reach", "singularity", "no_goal",
       "no_path", "goal_missed", "late_start", "wrong_state", "wrong_segment", "not_at_gripper", "out_of_time",
-      "cancelled", "off_path", "too_slow"};
+      "cancelled", "off_path", "too_slow", "not_tracked"};
   return static_cast<std::size_t>(kind) < kNames.size() ? kNames[static_cast<std::size_t>(kind)] : "unknown";
 }
 
@@ -182,6 +182,13 @@ class Wording {
                (has("feasible_speed") ? ", for the limits of joint " + name(1) + "; a speed of " +
                                             figure("feasible_speed") + " m/s would work"
                                       : "");
+      case Kind::kNotTracked:
+        if (has("value"))
+          return "moves " + name(1) + " at " + figure("value", 3) + " m/s against " + name() +
+                 ", which it must keep pace with";
+        if (failure_.place == Place::kRequest)
+          return "no time was found at which " + name() + " can be tracked" + causes("; at the likeliest, ");
+        return "tracks " + name() + " while that turns or changes speed";
       case Kind::kToolSpeed:
         return "takes " + name() + " past its speed of " + figure("limit") + " m/s, to " + figure("value", 4);
       case Kind::kOutOfReach:
@@ -263,6 +270,8 @@ Status status_of(const Failure& failure) {
     case Kind::kTooSlow:
     case Kind::kToolSpeed:
       return by_place(Status::kStartBreaksConstraint, Status::kGoalBreaksConstraint, Status::kConstraintBreach);
+    case Kind::kNotTracked:
+      return failure.place == Place::kRequest ? Status::kGoalUnreachable : Status::kConstraintBreach;
     case Kind::kHoldingTorque:
       return Status::kLoadTooHeavy;
     case Kind::kOutOfReach:

@@ -10,6 +10,7 @@
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/proof/proof.hpp"
 #include "planning/src/search/path_search.hpp"
+#include "planning/src/tasks/intercept.hpp"
 #include "planning/src/tasks/schedule.hpp"
 #include "planning/src/timing/shortcut.hpp"
 
@@ -46,7 +47,11 @@ double duration_of(const std::vector<Segment>& segments) {
   double duration = 0;
   for (const Segment& segment : segments) {
     const auto* motion = std::get_if<Motion>(&segment);
-    duration += motion != nullptr ? motion->trajectory.duration() : std::get<Event>(segment).duration;
+    if (motion != nullptr) {
+      duration += motion->trajectory.duration();
+    } else if (const auto& event = std::get<Event>(segment); !event.time) {
+      duration += event.duration;
+    }
   }
   return whole_nanoseconds(duration);
 }
@@ -116,6 +121,38 @@ void refine(const Request& request, const PlanOptions& options, PlannedTask& tas
   }
 }
 
+/// Fills in the result, or says why there is none.
+std::optional<Failure> plan_whole(const Request& request, const PlanOptions& options, Clock::time_point began,
+                                  const Deadline& deadline, PlanResult& result) {
+  std::optional<Failure> failure;
+  // A curve that is right by construction goes straight to the proof. Should that fail, each is tried beforehand.
+  for (const bool vet : {false, true}) {
+    auto [outcome, failed_in, timing_us] = search_task(request, options, vet, deadline);
+    result.stats.path_us = microseconds_since(began) - timing_us;
+    auto* task = std::get_if<PlannedTask>(&outcome);
+    if (task == nullptr) {
+      if (std::get<Failure>(outcome).step && failed_in)
+        result.snapshot = std::make_shared<Snapshot>(Snapshot{failed_in->world(), failed_in->joints()});
+      return std::get<Failure>(outcome);
+    }
+    if (auto blocked = request.is_timed ? schedule(request, options, *task, deadline) : std::nullopt) return blocked;
+    failure = conclude(request, *task, join_moves(request, *task, deadline.share(kShareForJoining)), deadline, result);
+    if (result && options.refine > 0) refine(request, options, *task, result);
+    if (result) break;
+  }
+  return failure;
+}
+
+/// The same for a task that tracks a moving body, where later steps depend on when earlier ones end.
+std::optional<Failure> plan_parts(const Request& request, const PlanOptions& options, Clock::time_point began,
+                                  const Deadline& deadline, PlanResult& result) {
+  PlannedTask task;
+  Outcome<std::vector<Segment>> segments = plan_in_parts(request, options, task, deadline);
+  result.stats.path_us = microseconds_since(began);
+  if (const auto* failure = std::get_if<Failure>(&segments)) return *failure;
+  return conclude(request, task, std::move(std::get<0>(segments)), deadline, result);
+}
+
 PlanResult plan(const CollisionModel& model, const World& world, ConfigView start, std::vector<TaskStep> steps,
                 bool is_task, const PlanOptions& options) {
   const auto began = Clock::now();
@@ -136,24 +173,8 @@ PlanResult plan(const CollisionModel& model, const World& world, ConfigView star
     require_valid_steps(request, deadline);
     (void)request.cell.prepare(model, deadline);
     result.stats.prepare_us = microseconds_since(began);
-    // A curve that is right by construction goes straight to the proof. Should that fail, each is tried beforehand.
-    for (const bool vet : {false, true}) {
-      auto [outcome, failed_in, timing_us] = search_task(request, options, vet, deadline);
-      result.stats.path_us = microseconds_since(began) - timing_us;
-      auto* task = std::get_if<PlannedTask>(&outcome);
-      if (task == nullptr) {
-        failure = std::get<Failure>(outcome);
-        if (failure->step && failed_in)
-          result.snapshot = std::make_shared<Snapshot>(Snapshot{failed_in->world(), failed_in->joints()});
-        break;
-      }
-      failure = request.is_timed ? schedule(request, options, *task, deadline) : std::nullopt;
-      if (failure) break;
-      failure =
-          conclude(request, *task, join_moves(request, *task, deadline.share(kShareForJoining)), deadline, result);
-      if (result && options.refine > 0) refine(request, options, *task, result);
-      if (result) break;
-    }
+    const bool tracks = std::ranges::any_of(request.tracking, &std::optional<Tracking>::has_value);
+    failure = (tracks ? plan_parts : plan_whole)(request, options, began, deadline, result);
   } catch (const Interrupted&) {
     failure = out_of_time(deadline);
   }

@@ -72,6 +72,7 @@ class FailureKind(StrEnum):
     CANCELLED = auto()
     OFF_PATH = auto()
     TOO_SLOW = auto()
+    NOT_TRACKED = auto()
 
 
 class FailurePlace(StrEnum):
@@ -181,7 +182,8 @@ class Event:
     """A step, or a part of a pick or a place, that is not a move. Only a set or a wait has a `duration`.
 
     `pose` is the object's: in its link once attached, and otherwise in the world. A set's joints begin at
-    `from_values`. If its fingers stop on a part, `reached` has where they then are.
+    `from_values`. If its fingers stop on a part, `reached` has where they then are. With a `time`, it begins so many
+    seconds into the last motion before it, which tracks a moving body meanwhile.
     """
 
     step: int
@@ -190,6 +192,7 @@ class Event:
     reached: dict[str, float] = field(default_factory=dict)
     duration: float = 0
     from_values: dict[str, float] = field(default_factory=dict)
+    time: float | None = None
 
 
 Segment: TypeAlias = Motion | Event

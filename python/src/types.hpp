@@ -170,7 +170,8 @@ template <> inline constexpr auto kBinding<Motion> = record("Motion",
     field("trajectory", &Motion::trajectory), field("arrivals", &Motion::arrivals));
 template <> inline constexpr auto kBinding<Event> = record("Event",
     field("step", &Event::step), field("action", &Event::action), field("pose", &Event::pose),
-    field("reached", &Event::reached), field("duration", &Event::duration), field("from_values", &Event::from));
+    field("reached", &Event::reached), field("duration", &Event::duration), field("from_values", &Event::from),
+    field("time", &Event::time));
 template <> inline constexpr auto kBinding<Failure> = record("Failure",
     field("kind", &Failure::kind), field("place", &Failure::place), field("step", &Failure::step),
     field("time", &Failure::time), field("names", &Failure::names), field("amounts", &Failure::amounts),

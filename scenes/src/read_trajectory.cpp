@@ -107,6 +107,7 @@ Segment read_segment(const JsonNode& node) {
     if (const auto duration = node.find("duration")) event.duration = duration->not_negative();
     if (const auto from = node.find("from")) event.from = detail::read_joint_values(*from);
     if (const auto* wait = std::get_if<WaitStep>(&event.action)) event.duration = wait->duration;
+    if (const auto time = node.find("time")) event.time = read_time(*time);
     return event;
   }
   Motion motion{read_points(node)};

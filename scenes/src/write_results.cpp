@@ -119,6 +119,7 @@ std::string json_of(const Event& event, JsonLayout /*layout*/) {
   const char* verb = detail::verb_of(event.action);
   JsonWriter segment = JsonWriter::object();
   segment.add("step", std::to_string(event.step));
+  if (event.time) segment.add("time", json_decimal(*event.time));
   if (std::holds_alternative<WaitStep>(event.action)) return segment.add(verb, json_decimal(event.duration)).text();
   if (const auto* set = std::get_if<SetStep>(&event.action)) {
     segment.add(verb, json_of(set->values));

@@ -145,7 +145,7 @@ TEST(MovingObstacles, DelayTheMoveBeforeAStepThatTheyBlock) {
   EXPECT_EQ(wren().check_task(world, still.segments, left_of_pillar(), pick_and_place()).status, Status::kCollision);
 }
 
-TEST(MovingObstacles, CannotBeFollowedOrTakenOrAvoidedWithoutTimes) {
+TEST(MovingObstacles, AreRefusedWhereTheirTimesHaveNoMeaning) {
   World world = table();
   world.add(mover("cube", Box{{0.05, 0.05, 0.05}}, {{0, {0.5, 0.2, 0.1}}, {1, {0.5, 0, 0.1}}}));
   PoseGoal above = down_at(0, 0, 0.2);

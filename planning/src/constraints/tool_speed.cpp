@@ -11,10 +11,10 @@ constexpr double kRounding = 1e-9;
 class ToolSpeed : public Constraint {
  public:
   ToolSpeed(const JointGroup& group, const ToolFrame& tool, double speed, bool is_floor)
-      : name_(tool.name), chain_(tool.chain(group)), speed_(speed), is_floor_(is_floor) {}
+      : name_(tool.name), chain_(tool.chain(group)), drift_(tool.drift), speed_(speed), is_floor_(is_floor) {}
 
   [[nodiscard]] Value value(const TrajectoryPoint& state) const override {
-    const Vec3 velocity = chain_.velocity(state.positions.data(), state.velocities.data());
+    const Vec3 velocity = chain_.velocity(state.positions.data(), state.velocities.data()) - drift_;
     return {excess_of(norm(velocity)), {velocity.x, velocity.y, velocity.z}};
   }
 
@@ -48,6 +48,7 @@ class ToolSpeed : public Constraint {
 
   std::string name_;
   ToolChain chain_;
+  Vec3 drift_;
   double speed_;
   bool is_floor_;
 };

@@ -194,13 +194,11 @@ Pose CellState::add(const Obstacle& body) {
 Pose CellState::attach(const AttachStep& step) {
   if (holds(world_->attached(), step.object) && !holds(world_->obstacles(), step.object))
     throw InputError(quote(step.object) + " is already attached; detach it first");
-  const std::vector<Obstacle> parts = parts_named(world_->obstacles(), step.object, "an obstacle");
+  std::vector<Obstacle> parts = parts_named(world_->obstacles(), step.object, "an obstacle");
+  for (Obstacle& part : parts) part.X_WB = part.pose_at(clock.value_or(0));
   if (std::ranges::any_of(parts, [](const Obstacle& part) { return part.growth > 0; }))
     throw InputError(quote(step.object) +
                      " has a growth, and a part cannot be taken from an uncertain place; remove that");
-  if (std::ranges::any_of(parts, &Obstacle::changes))
-    throw InputError(quote(step.object) +
-                     " has a motion, and cannot be taken while it has; relocate it first, which stops it");
   for (const std::string& name : step.touch_links) {
     if (!holds(world_->attached(), name)) (void)group().robot().link_index(name);
   }

@@ -65,7 +65,7 @@ class WindowWriter {
       query_.deadline.check();
       const double before = std::exchange(time, advance(curve_, leverage_of(query_.world), time, end, look));
       curve_.evaluate(time, q_.data());
-      const std::vector<Contact> near = detail::contacts(query_, q_.data(), kRestingPlay);
+      const std::vector<Contact> near = detail::contacts(query_.after(time), q_.data(), kRestingPlay);
       for (const Contact& contact : near) add_if_flush(windows, contact, before, end);
       for (Window& window : windows) {
         if (!is_open(window)) continue;
@@ -89,7 +89,8 @@ class WindowWriter {
     };
     const auto is_known = [&contact](const Window& window) { return window.resting.contact.pair == contact.pair; };
     if (contact.required != 0 || !bodies.is_attached(part) || !bodies.is_obstacle(contact.pair.second) ||
-        std::ranges::none_of(windows, slides) || std::ranges::any_of(windows, is_known))
+        is_mover(query_.world, contact.pair.second) || std::ranges::none_of(windows, slides) ||
+        std::ranges::any_of(windows, is_known))
       return;
     Resting flush{contact, {-kRestingPlay, part}, false};
     flush.contact.time = since;
@@ -159,15 +160,14 @@ CollisionProof prove_collision_free(const Query& query, const Spline& curve, con
   if (!first.refused.empty()) return fail(curve.begin(), first.refused, false);
   std::vector<Resting> last;
   if (arriving != nullptr && arriving->has_parts())
-    last = resting_contacts(query, config_at(curve.end()), *arriving).permitted;
+    last = resting_contacts(query.after(curve.end()), config_at(curve.end()), *arriving).permitted;
   if (first.permitted.empty() && last.empty()) {
     const std::optional<Contact> contact = first_contact(query, curve);
     return contact ? fail(contact->time, {*contact}, false) : proof;
   }
 
   ContactTable table = query.table;
-  const Query untimed = query.at(std::nullopt);
-  WindowWriter writer(untimed, curve, table);
+  WindowWriter writer(query, curve, table);
   const std::vector<Window> leaves = writer.write(first.permitted, curve.begin(), curve.end());
   const std::vector<Window> arrives = writer.write(last, curve.end(), curve.begin());
   const auto is_leaving = [&leaves](const Contact& contact) {

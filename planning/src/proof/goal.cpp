@@ -24,8 +24,6 @@ Mount mount_of(const Robot& robot, const World& world, const std::string& name) 
   if (const auto body = std::ranges::find(world.attached(), name, &AttachedBody::name); body != world.attached().end())
     return {body->link, body->X_LB};
   if (const auto body = std::ranges::find(world.obstacles(), name, &Obstacle::name); body != world.obstacles().end()) {
-    if (!body->motion.empty())
-      throw InputError(quote(name) + " has a motion, and a goal cannot follow it; give the goal in the world's frame");
     return {robot.links().front().name, robot.description().X_WR.inverse() * body->X_WB, true};
   }
   std::vector<std::string> known;

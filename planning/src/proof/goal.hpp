@@ -24,6 +24,7 @@ struct ToolFrame {
   Pose X_LT = Pose::Identity();
   std::string base;  ///< Empty for the world.
   Pose X_BF = Pose::Identity();
+  Vec3 drift{0, 0, 0};  ///< The velocity of a frame that moves by itself. Lines, paths and speeds are relative to that.
 };
 
 struct ResolvedPose {

@@ -168,7 +168,8 @@ MoveProblem::MoveProblem(const Request& request, CellState before, std::size_t s
   const auto* move = standing ? nullptr : std::get_if<MoveStep>(&request.steps[step]);
   constraints = tilts_of(request, move, group(), cell.world());
   if (move != nullptr && request.claim != Claim::kAnyEnds)
-    goals = goals_of(request, step, group(), cell.world(), start);
+    goals = request.tracking[step] ? goals_of(request, step, group(), cell.world().at(cell.clock.value_or(0)), start)
+                                   : goals_of(request, step, group(), cell.world(), start);
   speed_limits = speed_limits_of(request, move, group(), cell.world());
   if (!request.torque_limits.empty()) torque.emplace(group(), cell.world(), request.torque_limits);
   find_resting_rules(request, step, move != nullptr, *this);

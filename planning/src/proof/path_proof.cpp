@@ -113,11 +113,24 @@ class Marker {
   double place_ = 0;
 };
 
+/// A tool as seen from a frame that has drifted evenly since some time. That adds nothing to its acceleration.
+struct SeenTool {
+  ToolChain joints;
+  Vec3 drift;
+  double since;
+
+  [[nodiscard]] Rigid pose(const double* q, double time) const {
+    Rigid X_BT = joints.pose(q);
+    X_BT.p = X_BT.p - (time - since) * drift;
+    return X_BT;
+  }
+};
+
 class PathProof {
  public:
-  PathProof(const ToolPath& path, const ToolChain& chain, const Spline& curve, double share, const Deadline& deadline)
+  PathProof(const ToolPath& path, const SeenTool& seen, const Spline& curve, double share, const Deadline& deadline)
       : path_(path),
-        chain_(chain),
+        seen_(seen),
         curve_(curve),
         deadline_(deadline),
         sag_{share * path.point_tolerance().position, share * path.point_tolerance().orientation},
@@ -181,7 +194,7 @@ class PathProof {
  private:
   Rigid pose_at(double time) {
     curve_.evaluate(time, q_.data());
-    return chain_.pose(q_.data());
+    return seen_.pose(q_.data(), time);
   }
   Point point_at(double time, const Point& near) { return path_.point(pose_at(time), near); }
 
@@ -194,8 +207,8 @@ class PathProof {
       deadline_.check();
       piece_ = piece;
       curve_.evaluate(curve_.time(piece), q_.data());
-      const auto [origin, axis] = chain_.max_acceleration(q_.data(), curve_.speed(piece), curve_.acceleration(piece),
-                                                          curve_.time(piece + 1) - curve_.time(piece));
+      const auto [origin, axis] = seen_.joints.max_acceleration(
+          q_.data(), curve_.speed(piece), curve_.acceleration(piece), curve_.time(piece + 1) - curve_.time(piece));
       const double turning = path_.bound_freedoms() > 3 ? axis / std::min(sag_.orientation, kWidestSag) : 0;
       step_ = std::sqrt(8 / std::max({origin / sag_.position, turning, 1e-100}));
     }
@@ -246,7 +259,7 @@ class PathProof {
   }
 
   const ToolPath& path_;
-  const ToolChain& chain_;
+  const SeenTool& seen_;
   const Spline& curve_;
   const Deadline& deadline_;
   PoseError sag_;
@@ -259,10 +272,10 @@ class PathProof {
 };
 
 /// The times between which the tool is proved to follow the path.
-Outcome<FollowTimes> prove_on_path(const ToolPath& path, const ToolChain& chain, const Spline& curve, double from,
+Outcome<FollowTimes> prove_on_path(const ToolPath& path, const SeenTool& seen, const Spline& curve, double from,
                                    double until, const std::optional<FollowTimes>& claimed, const Deadline& deadline) {
   for (const double share : kShares) {
-    PathProof proof(path, chain, curve, share, deadline);
+    PathProof proof(path, seen, curve, share, deadline);
     if (const auto begin = claimed ? std::nullopt : proof.latest_begin(from, until)) return FollowTimes{*begin, until};
     if (!claimed && share != kShares.back()) continue;
     const FollowTimes times = claimed ? *claimed : FollowTimes{proof.likely_begin(from, until), until};
@@ -285,12 +298,12 @@ Outcome<FollowTimes> prove_on_path(const ToolPath& path, const ToolChain& chain,
 }
 
 /// The line between the poses at two times. A half turn goes the way that the curve itself does.
-ToolPath line_of(const PoseGoal& goal, const ToolChain& chain, const Spline& curve, double from, double until) {
+ToolPath line_of(const PoseGoal& goal, const SeenTool& seen, const Spline& curve, double from, double until) {
   constexpr int kSamples = 64;
   Config q(curve.joints());
   const auto pose_at = [&](double share) {
     curve.evaluate(std::lerp(from, until, share), q.data());
-    return chain.pose(q.data());
+    return seen.pose(q.data(), std::lerp(from, until, share));
   };
   const Rigid first = pose_at(0);
   const Rigid last = pose_at(1);
@@ -348,10 +361,10 @@ std::optional<Failure> prove_following(const JointGroup& group, const ResolvedGo
                                        const Deadline& deadline) {
   const auto& [path, speed, min_speed] = *goal.following;
   const auto& [tool, pose] = goal.poses.front();
-  const ToolChain chain = tool.chain(group);
-  Outcome<FollowTimes> outcome = path ? prove_on_path(*path, chain, curve, from, until, claimed, deadline)
-                                      : prove_on_path(line_of(pose, chain, curve, from, until), chain, curve, from,
-                                                      until, FollowTimes{from, until}, deadline);
+  const SeenTool seen{tool.chain(group), tool.drift, from};
+  Outcome<FollowTimes> outcome = path ? prove_on_path(*path, seen, curve, from, until, claimed, deadline)
+                                      : prove_on_path(line_of(pose, seen, curve, from, until), seen, curve, from, until,
+                                                      FollowTimes{from, until}, deadline);
   if (auto* failure = std::get_if<Failure>(&outcome)) {
     failure->names = {tool.name};
     if (!path) failure->kind = FailureKind::kOffLine;

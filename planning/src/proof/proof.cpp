@@ -4,9 +4,11 @@
 #include <deque>
 
 #include "clearway/planning/internal/given_state.hpp"
+#include "clearway/planning/internal/pieces.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/proof/events.hpp"
 #include "planning/src/proof/standing.hpp"
+#include "planning/src/proof/tracking.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -95,10 +97,20 @@ bool agrees(const Event& given, const Event& proved) {
 
 /// Walks the steps and the segments together. Each `take` proves one segment and moves on, or says why not.
 struct Walk {
-  std::optional<Failure> take(const Event& event) {
-    if (!same_action(event.action, request.steps[step]) || !(event.duration >= 0 && event.duration <= kLongestEvent))
+  std::optional<Failure> take(const Piece& piece) {
+    segment = piece.segment;
+    cell.clock = elapsed;
+    if (piece.is_tail()) return take_tail(piece);
+    if (step == request.steps.size()) return wrong_segment();
+    return piece.event != nullptr ? take(*piece.event, piece) : take(*piece.moves(), piece);
+  }
+
+  std::optional<Failure> take(const Event& event, const Piece& piece) {
+    if (!same_action(event.action, request.steps[step]) || !(event.duration >= 0 && event.duration <= kLongestEvent) ||
+        piece.stretch.has_value() != request.tracking[step].has_value() ||
+        (piece.stretch && (piece.is_first || !tracked)))
       return wrong_segment();
-    Outcome<ProvedEvent> outcome = prove_event(request, cell, step, workspace, deadline, event.duration);
+    Outcome<ProvedEvent> outcome = prove_event_in(piece, event.duration);
     if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
     auto& proved = std::get<ProvedEvent>(outcome);
     if (!lasts(event, proved.event, request.is_timed) || !agrees(event, proved.event)) return wrong_segment();
@@ -111,7 +123,52 @@ struct Walk {
     return std::nullopt;
   }
 
-  std::optional<Failure> take(const Motion& motion) {
+  Outcome<ProvedEvent> prove_event_in(const Piece& piece, double duration) {
+    if (!piece.stretch || !tracked) return prove_event(request, cell, step, workspace, deadline, duration);
+    const Trajectory curve = in_group_order(cell.group(), piece.stretch->trajectory);
+    if (auto failure = piece.is_last ? moving_end(cell.group(), curve.points().back()) : std::nullopt)
+      return placed(FailurePlace::kTrajectory, *failure);
+    return prove_tracking_event(request, cell, step, tracked->body, tracked->aim, curve, workspace, deadline);
+  }
+
+  /// The way to rest from moving along with a body.
+  std::optional<Failure> take_tail(const Piece& piece) {
+    if (piece.is_first || !piece.is_last || !request.tracking[step - 1]) return wrong_segment();
+    const MoveProblem problem(request, cell, step, deadline, /*standing=*/true);
+    const Trajectory trajectory = in_group_order(problem.group(), piece.moves()->trajectory);
+    const Leg leg{&problem, trajectory.duration()};
+    CollisionProof proof =
+        prove_motion(trajectory, {&leg, 1}, MotionKind::kTimed, MotionEnd::kFinal, workspace, deadline);
+    if (!proof.failure) proof.failure = moving_end(problem.group(), trajectory.points().back());
+    if (observe) observe(problem, trajectory, proof, elapsed);
+    if (const auto& failure = proof.failure) {
+      --step;
+      return placed(FailurePlace::kTrajectory, *failure);
+    }
+    for (const CollisionProof::Premise& premise : proof.resting) rely_on(premise.contact);
+    cell.move_to(trajectory.joint_names(), trajectory.points().back().positions);
+    elapsed = whole_nanoseconds(elapsed + trajectory.duration());
+    return std::nullopt;
+  }
+
+  /// Moves the goals of a step that tracks a body to where they are at its end. Its problem has them at its start.
+  std::optional<Failure> carry_goals(std::size_t at, MoveProblem& problem, double until) {
+    const auto& tracking = request.tracking[at];
+    if (!tracking) return std::nullopt;
+    const bool begins = request.begins_tracking(at);
+    if (begins)
+      tracked = {*std::ranges::find(cell.world().obstacles(), tracking->body, &Obstacle::name),
+                 problem.goals[0].poses[0]};
+    if (!tracked) return wrong_segment();
+    for (ResolvedGoal& goal : problem.goals) {
+      Outcome<ResolvedGoal> carried = carried_along(goal, tracked->body, cell.clock.value_or(0), until, !begins);
+      if (const auto* failure = std::get_if<Failure>(&carried)) return *failure;
+      goal = std::move(std::get<ResolvedGoal>(carried));
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Failure> take(const Motion& motion, const Piece& piece) {
     const double duration = motion.trajectory.duration();
     const std::vector<Arrival> arrivals =
         motion.arrivals.empty() ? std::vector{Arrival{request.given_step(step), 0, duration}} : motion.arrivals;
@@ -120,19 +177,21 @@ struct Walk {
     const MoveProblem& problem = problems.emplace_back(request, cell, step, deadline);
     const JointGroup& group = problem.group();
     const Trajectory trajectory = in_group_order(group, motion.trajectory);
-    if (auto failure = start_failure(problem, trajectory.points().front()))
+    if (auto failure = piece.is_first ? start_failure(problem, trajectory.points().front()) : std::nullopt)
       return placed(FailurePlace::kTrajectory, *failure);
     std::vector<Leg> legs;
     for (const Arrival& arrival : arrivals) {
       if (!legs.empty()) problems.emplace_back(request, cell, step + legs.size(), deadline);
+      if (auto failure = carry_goals(step + legs.size(), problems.back(), elapsed + arrival.time)) return failure;
       const Config q = trajectory.sample(arrival.time).positions;
       legs.push_back(
           {&problems.back(), arrival.time, reached(problems.back(), q, arrival.goal_index), arrival.follow_times});
       cell.move_to(group.joint_names(), q);
+      cell.clock = elapsed + arrival.time;
     }
     const MotionKind kind = request.claim == Claim::kPath ? MotionKind::kPath : MotionKind::kTimed;
     CollisionProof proof = prove_motion(trajectory, legs, kind, MotionEnd::kFinal, workspace, deadline);
-    if (!proof.failure && request.claim != Claim::kAnyEnds)
+    if (!proof.failure && request.claim != Claim::kAnyEnds && piece.is_last)
       proof.failure = moving_end(group, trajectory.points().back());
     if (observe) observe(problem, trajectory, proof, elapsed);
     if (auto& failure = proof.failure) {
@@ -218,6 +277,12 @@ struct Walk {
     known->to = std::max(known->to, contact.to);
   }
 
+  /// The body that the robot last moved along with, and the goal by which it began to.
+  struct Tracked {
+    Obstacle body;
+    ResolvedPose aim;
+  };
+
   const Request& request;
   const Deadline& deadline;
   const MotionObserver& observe;
@@ -225,30 +290,30 @@ struct Walk {
   CollisionWorkspace workspace{};
   std::size_t segment = 0;
   std::size_t step = 0;
-  double elapsed = 0;
+  double elapsed = request.begins;
+  std::optional<Tracked> tracked{};
   std::vector<RestingContact> resting{};
   std::vector<CollisionProof::Premise> approaching{};  ///< What the last motion ended in, with no event since.
 };
 }  // namespace
 
 CheckResult prove(const Request& request, const std::vector<Segment>& segments, const Deadline& deadline,
-                  const MotionObserver& observe) {
+                  const MotionObserver& observe, CellState* end) {
   Walk walk{request, deadline, observe};
-  const auto take = [&walk](const auto& one) {
-    walk.cell.clock = walk.elapsed;
-    return walk.take(one);
-  };
   std::optional<Failure> failure;
-  for (; walk.segment < segments.size() && !failure; ++walk.segment)
-    failure = walk.step < request.steps.size() ? std::visit(take, segments[walk.segment]) : walk.wrong_segment();
+  for (const Piece& piece : in_pieces(segments)) {
+    failure = walk.take(piece);
+    if (failure) break;
+  }
   if (!failure && walk.step < request.steps.size()) failure = Failure{FailureKind::kWrongSegment};
+  walk.cell.clock = walk.elapsed;
+  if (end != nullptr) *end = walk.cell;
   const auto ends_at_rest = [&] {
     return request.claim != Claim::kAnyEnds ||
            !is_moving(
                without_noise(request.cell.group(), std::get<Motion>(segments.back()).trajectory.points().back()));
   };
-  if (!failure && request.is_timed && ends_at_rest()) {
-    walk.cell.clock = walk.elapsed;
+  if (!failure && request.is_timed && request.is_final && ends_at_rest()) {
     failure = prove_aftermath(walk.cell, walk.workspace, deadline);
   }
   if (!failure) return {.status = Status::kSuccess, .resting_contacts = std::move(walk.resting)};

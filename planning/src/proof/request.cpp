@@ -8,6 +8,7 @@
 #include "clearway/planning/internal/given_state.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
 #include "planning/src/proof/premises.hpp"
+#include "planning/src/proof/tracking.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -41,6 +42,7 @@ Request::Request(const CollisionModel& model, const World& world, TrajectoryPoin
     if (const auto* detach = std::get_if<DetachStep>(&step)) parts.insert(detach->object);
     if (const auto* add = std::get_if<AddStep>(&step)) is_timed = is_timed || add->body.changes();
   }
+  tracking = find_tracking(*this, world);
   if (is_timed && claim == Claim::kPath)
     throw InputError("a path alone has no times, and so cannot avoid obstacles that move or grow; plan it with timing");
   if (is_moving(start) && !can_start_moving() && is_moving(without_noise(model.group(), start))) {
@@ -48,6 +50,26 @@ Request::Request(const CollisionModel& model, const World& world, TrajectoryPoin
         "the start is moving, so the first thing to do must be a timed move of the whole group; put one first, or "
         "start at rest");
   }
+}
+
+Request Request::part(std::size_t first, std::size_t end, CellState before, double time) const {
+  Request some = *this;
+  const auto keep = [first, end](auto& all) {
+    all.erase(all.begin() + static_cast<std::ptrdiff_t>(end), all.end());
+    all.erase(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(first));
+  };
+  keep(some.steps);
+  keep(some.origins);
+  keep(some.tracking);
+  for (auto& step : some.tracking) {
+    if (step) step->first -= first;
+  }
+  if (first > 0) some.start = at_rest(before.config(before.group().joint_names()));
+  some.cell = std::move(before);
+  some.cell.clock.reset();
+  some.begins = time;
+  some.is_final = end == steps.size();
+  return some;
 }
 
 bool Request::can_start_moving() const {

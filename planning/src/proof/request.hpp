@@ -23,6 +23,12 @@ struct CommonConstraints {
   std::vector<SpeedLimit> speed_limits;
 };
 
+/// Steps during which the robot moves along with a body.
+struct Tracking {
+  std::string body;
+  std::size_t first;  ///< The move to a pose in its frame.
+};
+
 /// All that is asked, for planning and for the proof alike. A single goal is a task of one step. Stages count its plain
 /// steps, and results count those that were given.
 struct Request : PlainSteps {
@@ -35,14 +41,22 @@ struct Request : PlainSteps {
   /// The step, as it was given, that a plain step is part of.
   [[nodiscard]] std::size_t given_step(std::size_t step) const { return origins[step].step; }
 
+  /// Whether a step is the first of some that track a moving body.
+  [[nodiscard]] bool begins_tracking(std::size_t step) const { return tracking[step] && tracking[step]->first == step; }
+  /// Some of its steps as a request of their own, for a robot that is at rest in a cell at a time.
+  [[nodiscard]] Request part(std::size_t first, std::size_t end, CellState before, double time) const;
+
   CellState cell;
   TrajectoryPoint start;
   CommonConstraints common;
   bool is_task;  ///< Whether failures name their step, and parts may stay at rest.
   Claim claim;
-  JointValues torque_limits;    ///< They hold throughout. Empty if there are none.
-  std::set<std::string> parts;  ///< The bodies that a step attaches or detaches.
-  bool is_timed;                ///< Whether an obstacle moves or grows at any step.
+  JointValues torque_limits;                      ///< They hold throughout. Empty if there are none.
+  std::set<std::string> parts;                    ///< The bodies that a step attaches or detaches.
+  bool is_timed;                                  ///< Whether an obstacle moves or grows at any step.
+  std::vector<std::optional<Tracking>> tracking;  ///< By step.
+  double begins = 0;                              ///< On the obstacles' clock.
+  bool is_final = true;                           ///< Whether the robot then stays where it is.
 };
 
 [[nodiscard]] bool has_line(const std::vector<Goal>& goals);

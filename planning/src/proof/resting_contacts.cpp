@@ -50,13 +50,13 @@ std::optional<Resting> as_resting(const Query& query, const Config& q, const Con
                                   const RestingRules& rules) {
   const BodyIndex& bodies = bodies_of(query.world);
   const auto [a, b] = contact.pair;
-  if (is_mover(query.world, b)) return std::nullopt;
   for (const Grasp& grasp : rules.grasps) {
     const BodyId other = grasp.part == a ? b : a;
     if ((grasp.part != a && grasp.part != b) || !grasp.is_gripper(bodies, other)) continue;
     if (const auto rule = grasp_rule(query, q, contact, grasp, other, rules.event_end))
       return Resting{contact, *rule, false};
   }
+  if (is_mover(query.world, b)) return std::nullopt;
   // A part may ride on the robot and rest on anything that it moves against, or lie on a link that stands still.
   const auto is_resting_part = [&](BodyId body) {
     return has(rules.parts, body) && (bodies.is_attached(body) ? contact.kind != PairKind::kHeld : contact.still);

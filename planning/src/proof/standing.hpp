@@ -5,7 +5,7 @@
 namespace clearway::detail {
 /// A planned segment among them lasts a whole number of hundredths of a second. A controller that begins each segment
 /// on a tick then keeps the task's clock.
-[[nodiscard]] inline double whole_ticks(double seconds) { return std::ceil(seconds * 100 - 1e-6) / 100; }
+[[nodiscard]] inline double whole_ticks(double seconds) { return std::ceil(std::max(seconds * 100 - 1e-6, 0.0)) / 100; }
 
 /// The first contact with one of them while the problem's joints stand at `q` for so many seconds.
 [[nodiscard]] std::optional<Failure> prove_waiting(const Query& query, const Config& q, double seconds);

@@ -53,15 +53,16 @@ bool fit(const Request& request, PlannedTask& task, int round, const Deadline& d
   std::vector<Choice> made;
   CollisionWorkspace workspace;
   CellState cell = request.cell;
-  cell.clock = 0;
+  cell.clock = request.begins;
   double not_before = 0;
   double delay = kFirstDelay;
   for (std::size_t step = 0, setbacks = 0;;) {
     if (step == request.steps.size()) {
-      if (!prove_aftermath(cell, workspace, deadline)) break;
+      if (!request.is_final || !prove_aftermath(cell, workspace, deadline)) break;
     } else if (std::holds_alternative<MoveStep>(request.steps[step])) {
       const MoveProblem problem(request, cell, step, deadline);
-      const Slot slot{std::exchange(not_before, 0), step + 1 == request.steps.size(), kFirstTries << round};
+      const Slot slot{std::exchange(not_before, 0), request.is_final && step + 1 == request.steps.size(),
+                      kFirstTries << round};
       const Query query = problem.query(workspace, deadline);
       auto move = dodge(query, task.moves[made.size()], slot);
       if (move && (slot.is_last || stand_until_tick(query, move->timed.trajectory))) {
@@ -113,7 +114,7 @@ std::optional<Failure> schedule(const Request& request, const PlanOptions& optio
                                 const Deadline& deadline) {
   CollisionWorkspace workspace;
   CellState cell = request.cell;
-  cell.clock = 0;
+  cell.clock = request.begins;
   const MoveProblem start(request, cell, 0, deadline, /*standing=*/true);
   if (auto failure = prove_waiting(start.query(workspace, deadline), start.start, 0))
     return placed(FailurePlace::kStart, *failure);

@@ -35,7 +35,8 @@ enum class FailureKind {
   kOutOfTime,
   kCancelled,
   kOffPath,
-  kTooSlow,  ///< Under a path's `min_speed`.
+  kTooSlow,     ///< Under a path's `min_speed`.
+  kNotTracked,  ///< A link does not keep pace with a moving frame, or that turns or changes speed meanwhile.
 };
 
 /// What it is wrong with. Later releases may add values.

@@ -125,7 +125,7 @@ struct Motion {
   std::vector<Arrival> arrivals{};
 };
 
-/// A step, or a part of a pick or a place, that is not a move. The arm is at rest.
+/// A step, or a part of a pick or a place, that is not a move. The arm is at rest, unless it has a `time`.
 struct Event {
   using Action = std::variant<AttachStep, DetachStep, SetStep, WaitStep, AddStep, RelocateStep, RemoveStep>;
   std::size_t step = 0;
@@ -134,6 +134,8 @@ struct Event {
   JointValues reached{};         ///< Of a set whose fingers stop on a part: where its joints then are.
   double duration = 0;           ///< Of a set or a wait, in seconds. Other events take no time.
   JointValues from{};            ///< Of a set: where its joints were before.
+  /// While the arm tracks a moving body: when it begins, in seconds into the last motion before it, which goes on.
+  std::optional<double> time{};
 };
 
 using Segment = std::variant<Motion, Event>;
