@@ -74,6 +74,8 @@ TEST(ServoPromise, RefusesWhatItCannotKeep) {
   EXPECT_THAT(error(values({1.1, 0}), {}), HasSubstr("outside its limits"));
   EXPECT_THAT(error(values({0.99, 0}), {.start_velocity = values({1, 0})}), HasSubstr("cannot stop"));
   EXPECT_THAT(error(values({0, 0}), {.speed_limits = {{"toll", 1}}}), HasSubstr("did you mean"));
+  const CollisionModel overstretched(wren().group().holding({{"grip", 0.09}}));
+  EXPECT_THAT(input_error_of([&] { const Servo servo(overstretched, {}, left_of_pillar()); }), HasSubstr("'grip'"));
   const Planner gentle = planner_for(puck(), {.jerk = 0.1});
   EXPECT_THAT(input_error_of([&] {
                 const Servo servo(gentle.model(), {}, values({0, 0}), {.rate = 1e4});

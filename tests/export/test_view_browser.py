@@ -172,6 +172,12 @@ def test_a_carried_part_rides_and_stays_where_it_is_left(show, tmp_path):
     assert float(page.input_value("#scrub")) == pytest.approx(fetch + carry)
 
 
+def test_an_obstacle_follows_its_motion_and_stays_at_its_end(show):
+    page = show(EXAMPLES / "hoist.json")
+    for time, place in (0.75, [0.4, -0.2, 0.35]), (3, [0.3, -1.2, 0.6]):
+        np.testing.assert_allclose(positions(page, time, ["crate"]), [place], atol=1e-9)
+
+
 def test_a_path_rides_on_its_frame_and_the_speed_is_relative_to_it(show, tmp_path):
     scene = engraver(tmp_path)
     file, result = plan(scene, tmp_path)

@@ -225,7 +225,8 @@ def test_every_example_is_shown_as_proved(tmp_path, scene):
     file, result = plan(scene, tmp_path)
     data = Page(scene, file).data
     assert data["status"] == "success"
-    assert data["duration"] == pytest.approx(result["stats"]["duration"])
+    keyframes = [key["time"] for body in data["bodies"] for key in body.get("motion", [])]
+    assert data["duration"] == pytest.approx(max([result["stats"]["duration"], *keyframes]))
     assert data["tools"]
 
 

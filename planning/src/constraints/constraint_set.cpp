@@ -4,12 +4,15 @@
 #include "clearway/core/internal/text.hpp"
 #include "clearway/model/internal/torque_limits.hpp"
 #include "planning/src/constraints/torque.hpp"
+#include "planning/src/proof/move_problem.hpp"
 #include "planning/src/proof/premises.hpp"
 
 namespace clearway::detail {
 ConstraintSet::ConstraintSet(const JointGroup& group, const World& world, const std::vector<TiltConstraint>& tilts,
                              const std::vector<SpeedLimit>& speed_limits) {
   require_sound_premises(group, world);
+  if (const auto failure = held_out_of_limits(group))
+    throw InputError(describe(placed(FailurePlace::kStart, *failure), {}));
   for (const TiltConstraint& tilt : tilts)
     members_.push_back({FailureKind::kTilt, tilt.link, make_tilt(group, world, tilt)});
   for (const auto& [link, speed] : speed_limits) {

@@ -13,25 +13,6 @@ namespace clearway::detail {
 namespace {
 constexpr double kRounding = 1e-9;
 
-std::optional<Failure> held_out_of_limits(const JointGroup& group) {
-  if (group.held().empty()) return std::nullopt;
-  for (const Joint& joint : group.robot().joints()) {
-    const auto held = group.held().find(driver_of(joint));
-    if (held == group.held().end()) continue;
-    const Mimic mimic = joint.mimic.value_or(Mimic{});
-    const auto follow = [&mimic](double value) { return mimic.multiplier * value + mimic.offset; };
-    const Joint& source = group.robot().joints()[group.robot().joint_index(held->first)];
-    const auto [least, most] = std::minmax({follow(source.lower), follow(source.upper)});
-    // As in a planned group, limits that would leave the source no room to move are a slip in the description.
-    if (joint.mimic && !(std::min(most, joint.upper) - std::max(least, joint.lower) > kRounding)) continue;
-    const double slack = std::max(play_of(joint), std::abs(mimic.multiplier) * play_of(source));
-    if (auto failure =
-            past_limit(FailureKind::kPositionLimit, joint.name, follow(held->second), joint.lower, joint.upper, slack))
-      return failure;
-  }
-  return std::nullopt;
-}
-
 std::optional<Failure> outside(const JointGroup& group, const JointLimits& limits, const Config& q, double slack) {
   for (Eigen::Index j = 0; j < q.size(); ++j) {
     if (auto failure = past_limit(FailureKind::kPositionLimit, group.joint_names()[j], q[j], limits.lower[j],
@@ -133,6 +114,25 @@ std::vector<ConstraintPointer> tilts_of(const Request& request, const MoveStep* 
   return tilts;
 }
 }  // namespace
+
+std::optional<Failure> held_out_of_limits(const JointGroup& group) {
+  if (group.held().empty()) return std::nullopt;
+  for (const Joint& joint : group.robot().joints()) {
+    const auto held = group.held().find(driver_of(joint));
+    if (held == group.held().end()) continue;
+    const Mimic mimic = joint.mimic.value_or(Mimic{});
+    const auto follow = [&mimic](double value) { return mimic.multiplier * value + mimic.offset; };
+    const Joint& source = group.robot().joints()[group.robot().joint_index(held->first)];
+    const auto [least, most] = std::minmax({follow(source.lower), follow(source.upper)});
+    // As in a planned group, limits that would leave the source no room to move are a slip in the description.
+    if (joint.mimic && !(std::min(most, joint.upper) - std::max(least, joint.lower) > kRounding)) continue;
+    const double slack = std::max(play_of(joint), std::abs(mimic.multiplier) * play_of(source));
+    if (auto failure =
+            past_limit(FailureKind::kPositionLimit, joint.name, follow(held->second), joint.lower, joint.upper, slack))
+      return failure;
+  }
+  return std::nullopt;
+}
 
 void require_valid_steps(const Request& request, const Deadline& deadline) {
   const std::vector<TaskStep>& task = request.steps;

@@ -54,6 +54,9 @@ struct MoveProblem {
 /// @throws InputError, which names the step, or Interrupted.
 void require_valid_steps(const Request& request, const Deadline& deadline);
 
+/// The joint outside a group that is held past a limit, if any is.
+[[nodiscard]] std::optional<Failure> held_out_of_limits(const JointGroup& group);
+
 /// A failure of that kind, if a joint's value is more than `slack` outside its limits.
 [[nodiscard]] std::optional<Failure> past_limit(FailureKind kind, const std::string& joint, double value, double lower,
                                                 double upper, double slack);
