@@ -68,9 +68,11 @@ class Sampler {
     }
   }
 
-  /// Keeps the stages that begin from now on out of the sample that is held back.
-  void close() {
+  /// Ends a stage between two ticks. The sample that is held back is from before that.
+  void close(const TrajectoryPoint& end) {
     if (std::exchange(has_state_, false)) flush();
+    for (Eigen::Index joint = 0; joint < end.positions.size(); ++joint)
+      sample_.state.positions[columns_[joint]] = end.positions[joint];
   }
 
   void flush() {
@@ -143,6 +145,8 @@ Stages make_stages(const std::vector<Segment>& segments) {
       add_effect(*piece.event, stage);
     }
     const Motion* moves = piece.moves();
+    if (piece.is_last && !stage.curve && stages.size() > 1 && piece.event != nullptr)
+      stages[stages.size() - 2].goes_on = false;
     if (moves == nullptr || (piece.event != nullptr && !stage.curve)) continue;
     const auto& set = stage.curve;
     stage.curve = set && !set->joint_names().empty()
@@ -196,7 +200,7 @@ void for_each_sample(const Stages& stages, const NamedValues& joints, std::optio
       }
       first_tick += ticks;
       phase = stage.goes_on ? std::max(phase + static_cast<double>(ticks) / *rate - curve.duration(), 0.0) : 0;
-      if (stage.goes_on) sampler.close();
+      if (stage.goes_on) sampler.close(curve.points().back());
     } else {
       // Whole nanoseconds stay whole.
       const auto after_start = [start](double time) {

@@ -184,8 +184,10 @@ class Wording {
                                       : "");
       case Kind::kNotTracked:
         if (has("value"))
-          return "moves " + name(1) + " at " + figure("value", 3) + " m/s against " + name() +
-                 ", which it must keep pace with";
+          return "moves " + name(1) + " at " + figure("value", 3) + " m/s and " + figure("turn_rate", 3) +
+                 " rad/s against " + name() + ", which it must keep pace with";
+        if (has("angle"))
+          return "moves " + name(1) + " by up to " + miss() + " against " + name() + ", which it must keep pace with";
         if (failure_.place == Place::kRequest)
           return "no time was found at which " + name() + " can be tracked" + causes("; at the likeliest, ");
         return "tracks " + name() + " while that turns or changes speed";

@@ -20,7 +20,7 @@ TEST(CliTask, WritesSegmentsThatCheckAccepts) {
   const Json& segments = result.at("segments");
   ASSERT_EQ(segments.size(), 7U);
   EXPECT_EQ(segments[0].at("moves").at(1).at("time"), segments[0].at("points").back().at("time_from_start"));
-  EXPECT_EQ(segments[1], Json::parse(R"({"step": 2, "set": {"grip": 0.015}})"));
+  EXPECT_EQ(segments[1], Json::parse(R"({"step": 2, "set": {"grip": 0.015}, "from": {"grip": 0}, "duration": 0.282})"));
   EXPECT_EQ(segments[2].at("attach").at("object"), "carton");
   EXPECT_NEAR(segments[4].at("pose").at("xyz").at(1), -0.35, 1e-5);
   EXPECT_EQ(run({"check", scene, folder.write("task.json", planned.out)}).status, 0);

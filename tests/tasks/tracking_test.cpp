@@ -100,6 +100,36 @@ TEST(Tracking, IsRefusedByACheckIfAnEventIsOutOfItsTime) {
             Status::kWrongEnd);
 }
 
+TEST(Tracking, IsRefusedByACheckIfTheToolTwistsAboutItsFreeAxis) {
+  PoseGoal above = down_at(0, 0, 0.1);
+  above.frame = "cube";
+  above.free_axis = Vector3d::UnitZ();
+  const std::vector<TaskStep> task{move_to(above), WaitStep{1}};
+  std::vector<Segment> segments = plan(belt(0.1), task).segments;
+  auto& motion = std::get<Motion>(segments.at(0));
+  std::vector<TrajectoryPoint> points = motion.trajectory.points();
+  for (TrajectoryPoint& point : points) {
+    const double u = std::clamp(point.time - motion.arrivals[0].time, 0.0, 1.0);
+    point.positions[5] += 0.1 * u * u * u * (10 - 15 * u + 6 * u * u);
+    point.velocities[5] += 3 * u * u * (1 - u) * (1 - u);
+    point.accelerations[5] += 6 * u * (1 - u) * (1 - 2 * u);
+  }
+  motion.trajectory = {motion.trajectory.joint_names(), points};
+  EXPECT_EQ(wren().check_task(belt(0.1), segments, left_of_pillar(), task).failure.value().kind,
+            FailureKind::kNotTracked);
+}
+
+TEST(Tracking, EndsBeforeABodyThatStandsIsTaken) {
+  World world = belt(0.1);
+  world.add({"rail", Box{{0.01, 2, 0.01}}, make_pose({0.5, 0, 0.19})});
+  for (const Link& link : wren().group().robot().links()) world.allow_collision(link.name, "rail");
+  PoseGoal above = down_at(0, 0, 0.16);
+  above.frame = "cube";
+  const PlanResult result = plan(world, {move_to(above), AttachStep{"rail", "tool"}});
+  ASSERT_TRUE(result) << result.message;
+  EXPECT_FALSE(std::get<Event>(result.segments.at(1)).time);
+}
+
 TEST(Tracking, SaysWhyAPartCannotBeTracked) {
   World far = table();
   far.add(

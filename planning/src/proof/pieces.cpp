@@ -25,6 +25,14 @@ class Cutter {
                        "it needs a point at " + number(until, 12) + " s of its motion, after all that comes before it");
     }
     std::vector<TrajectoryPoint> points(all.begin() + point_, last + 1);
+    const auto is_ragged = [](const TrajectoryPoint& point) {
+      return std::abs(point.time - whole_nanoseconds(point.time)) > 1e-12 * (1 + point.time);
+    };
+    if (const auto ragged = std::ranges::find_if(points, is_ragged); ragged != points.end()) {
+      throw InputError("segment " + std::to_string(segment),
+                       "its motion has a point at " + number(ragged->time, 15) +
+                           " s, but must have whole nanoseconds, as it goes on past a goal");
+    }
     const double from = is_first_ ? 0 : points.front().time;
     const auto shift = [from](double& time) { time = whole_nanoseconds(time - from); };
     for (TrajectoryPoint& point : points) shift(point.time);

@@ -186,6 +186,7 @@ struct Walk {
       const Config q = trajectory.sample(arrival.time).positions;
       legs.push_back(
           {&problems.back(), arrival.time, reached(problems.back(), q, arrival.goal_index), arrival.follow_times});
+      if (tracked && request.begins_tracking(step + legs.size() - 1)) tracked->aim = legs.back().goal->poses[0];
       cell.move_to(group.joint_names(), q);
       cell.clock = elapsed + arrival.time;
     }

@@ -1,6 +1,7 @@
 #include "planning/src/proof/tracking.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
@@ -10,7 +11,7 @@
 
 namespace clearway::detail {
 namespace {
-/// Metres a second by which a link may be faster or slower than its frame as an event begins.
+/// Metres and radians a second by which a link may be faster or slower than its frame as an event begins.
 constexpr double kSamePace = 1e-3;
 
 /// What the goals of one move have in common.
@@ -58,7 +59,8 @@ class TrackingFinder {
       if (movers_.contains(object) && !is_tracked)
         throw InputError(quote(object) +
                          " has a motion, so first move to a pose in its frame, or relocate it, which stops it");
-      has_taken_ = has_taken_ || is_tracked;
+      has_taken_ = is_tracked;
+      if (!is_tracked) now_.reset();
     } else if (std::holds_alternative<DetachStep>(asked) && now_) {
       throw InputError("nothing can be put down while the robot moves along with " + quote(now_->body) +
                        "; put it down where nothing moves");
@@ -66,6 +68,7 @@ class TrackingFinder {
       now_.reset();
     }
     movers_.erase(object);
+    parts_.erase(object);
     if (const auto* add = std::get_if<AddStep>(&asked)) note(add->body);
     return now_;
   }
@@ -73,6 +76,7 @@ class TrackingFinder {
  private:
   void note(const Obstacle& body) {
     if (!body.motion.empty()) movers_.insert(body.name);
+    ++parts_[body.name];
   }
 
   std::optional<Tracking> next(std::size_t step, const MoveStep& move) {
@@ -83,6 +87,7 @@ class TrackingFinder {
         throw InputError(quote(body) + " has a motion, so " + remedy);
       };
       if (!request_.is_task) refuse("a goal in its frame must be a step of a task");
+      if (parts_[body] > 1) refuse("it can be tracked only as one part; give each part its own name");
       if (frames.moving.size() > 1 || !frames.all_moving)
         refuse("each goal of this move must be one pose or path in its frame");
       if (!now_ || now_->body != body) {
@@ -100,6 +105,7 @@ class TrackingFinder {
 
   const Request& request_;
   std::set<std::string> movers_;
+  std::map<std::string, int> parts_;
   std::optional<Tracking> now_;
   bool has_taken_ = false;
 };
@@ -174,12 +180,24 @@ Outcome<ProvedEvent> prove_tracking_event(const Request& request, const CellStat
   const ToolChain chain = aim.tool.chain(before.group());
   ResolvedGoal hold{std::nullopt, {aim}, Following{nullptr, std::numeric_limits<double>::infinity(), 0}};
   hold.poses[0].pose.X_WL = to_pose(chain.pose(first.positions.data()));
+  hold.poses[0].pose.bounds.clear();
+  if (chain.joints().size() >= 6) hold.poses[0].pose.free_axis.reset();
   const Outcome<ResolvedGoal> carried = carried_along(hold, body, now, now + duration, true);
   if (const auto* failure = std::get_if<Failure>(&carried)) return *failure;
   const auto& goal = std::get<ResolvedGoal>(carried);
-  const double slip = norm(chain.velocity(first.positions.data(), first.velocities.data()) - goal.poses[0].tool.drift);
-  if (slip > kSamePace)
-    return placed(FailurePlace::kTrajectory, {FailureKind::kNotTracked, {body.name, aim.tool.name}, {{"value", slip}}});
+  // An attach takes no time, and so has no line to keep.
+  const auto* attach = std::get_if<AttachStep>(&request.steps[step]);
+  Jacobian jacobian;
+  (attach != nullptr ? ToolChain(before.group(), attach->link, Pose::Identity()) : chain)
+      .pose(first.positions.data(), jacobian);
+  const Eigen::Matrix<double, 6, 1> twist = jacobian.lazyProduct(first.velocities);
+  const double slip = (twist.head<3>() - to_eigen(goal.poses[0].tool.drift)).norm();
+  const double spin = hold.poses[0].pose.free_axis ? 0 : twist.tail<3>().norm();
+  if (std::max(slip, spin) > kSamePace) {
+    return placed(FailurePlace::kTrajectory, {FailureKind::kNotTracked,
+                                              {body.name, attach != nullptr ? attach->link : aim.tool.name},
+                                              {{"value", slip}, {"turn_rate", spin}}});
+  }
 
   // What the event does is found in the world as it stands at this instant.
   CellState frozen = cell;
@@ -210,6 +228,10 @@ Outcome<ProvedEvent> prove_tracking_event(const Request& request, const CellStat
   if (!failure && is_set && duration > 0) failure = follow({request, after, step + 1, deadline, /*standing=*/true});
   if (!failure && is_set && duration > 0)
     failure = take(prove_together(before, curve, proved->event, after, workspace, deadline));
+  if (failure && (failure->kind == FailureKind::kOffLine || failure->kind == FailureKind::kGoalMissed)) {
+    failure->kind = FailureKind::kNotTracked;
+    failure->names.insert(failure->names.begin(), body.name);
+  }
   if (failure) return placed(FailurePlace::kTrajectory, *failure);
   after.move_to(curve.joint_names(), curve.points().back().positions);
   proved->after = std::move(after);

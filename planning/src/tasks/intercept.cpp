@@ -41,7 +41,7 @@ void stand_until(std::vector<TrajectoryPoint>& points, double time) {
 /// The steps that were planned for a body that stands, as one motion along with it and the events during that.
 /// @param approach  To the first goal, which is left `leaves` seconds after it begins.
 std::vector<Segment> along_with(const Request& request, const PlannedTask& task, const PlannedMove& approach,
-                                const Vec3& velocity, Pace pace, double leaves) {
+                                const Vec3& velocity, Pace pace, double leaves, const Deadline& deadline) {
   std::vector<TrajectoryPoint> still{at_rest(approach.timed.trajectory.points().back().positions)};
   stand_until(still, pace.ramp);
   const auto now = [&] { return whole_nanoseconds(leaves + still.back().time); };
@@ -74,7 +74,7 @@ std::vector<Segment> along_with(const Request& request, const PlannedTask& task,
   std::vector<TrajectoryPoint> points = approach.timed.trajectory.points();
   stand_until(points, leaves);
   points = joined({names, std::move(points)},
-                  conveyed({names, still}, tool.chain(problem.group()), velocity, pace.ramp, pose.free_axis))
+                  conveyed({names, still}, tool.chain(problem.group()), velocity, pace.ramp, pose.free_axis, deadline))
                .points();
   stand_until(points, whole_ticks(points.back().time));
   events.insert(events.begin(), Motion{{names, std::move(points)}, std::move(arrivals)});
@@ -145,12 +145,15 @@ class Interceptor {
         dodge(problem.query(validator.workspace, deadline_), task.moves[0], {0, false, kTriesToDodge});
     if (!approach) return std::nullopt;
     longest_approach_ = std::max(longest_approach_, approach->timed.trajectory.duration());
+    double tracking = 0;
+    for (const Event& event : task.events) tracking += event.duration;
+    for (const PlannedMove& move : std::span(task.moves).subspan(1)) tracking += move.timed.trajectory.duration();
     for (const Pace pace : kPaces) {
       const double leaves = whole_nanoseconds(time - pace.ramp / 2 - request_.begins);
       if (leaves < approach->timed.trajectory.duration()) break;
-      const std::optional<Vec3> velocity = steady_velocity(body_, time, time + pace.ramp / 2);
+      const std::optional<Vec3> velocity = steady_velocity(body_, time, time + pace.ramp / 2 + tracking);
       if (!velocity) return fail(2, placed(FailurePlace::kTrajectory, {FailureKind::kNotTracked, {body_.name}}));
-      std::vector<Segment> segments = along_with(request_, task, *approach, *velocity, pace, leaves);
+      std::vector<Segment> segments = along_with(request_, task, *approach, *velocity, pace, leaves, deadline_);
       const std::optional<Failure> failure = prove(request_, segments, deadline_).failure;
       if (!failure) return Part{std::move(segments), std::move(task.moves)};
       fail(3, *failure);

@@ -63,9 +63,10 @@ std::array<double, 3> belt_way(double time, double duration, double ramp) {
 }  // namespace
 
 Trajectory conveyed(const Trajectory& still, const ToolChain& tool, const Vec3& velocity, double ramp,
-                    const std::optional<Eigen::Vector3d>& axis) {
+                    const std::optional<Eigen::Vector3d>& axis, const Deadline& deadline) {
   Shifter shifter(tool, norm(velocity) * still.duration(), axis);
   const auto convey = [&](const TrajectoryPoint& state) -> TrajectoryPoint {
+    deadline.check();
     const std::array<double, 3> way = belt_way(state.time, still.duration(), ramp);
     const auto after = [&](double h) {
       return shifter.shifted(state.positions + h * state.velocities + h * h / 2 * state.accelerations,

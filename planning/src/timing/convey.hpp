@@ -1,4 +1,5 @@
 #pragma once
+#include "clearway/core/internal/deadline.hpp"
 #include "clearway/kinematics/internal/tool_chain.hpp"
 #include "clearway/trajectory/trajectory.hpp"
 
@@ -9,5 +10,5 @@ namespace clearway::detail {
 /// @param still  At rest during both ramps, each of which ends on a point.
 /// @param axis   In the tool's frame. Turning about it is left open, if the joints are too few for a whole pose.
 [[nodiscard]] Trajectory conveyed(const Trajectory& still, const ToolChain& tool, const Vec3& velocity, double ramp,
-                                  const std::optional<Eigen::Vector3d>& axis);
+                                  const std::optional<Eigen::Vector3d>& axis, const Deadline& deadline);
 }  // namespace clearway::detail
