@@ -22,7 +22,7 @@ constexpr double kReadableSeconds = 20'000;
 constexpr double kMaxReserve = 0.05;
 /// Runs of GJK that a tick's halvings may take. More let the arm go faster close to things, and make some ticks longer.
 constexpr int kRunsInMotion = 350;
-constexpr int kRunsWhenSlow = 2500;  // So that it can always creep out of a tight place.
+constexpr int kRunsWhenSlow = 5000;  // So that it can always creep out of a tight place.
 constexpr double kSlowStop = 0.02;   // An arm that stops in so many seconds is slow.
 constexpr int kRunsInNewWorld = 20'000;
 /// How often an arm that may be within the padding looks whether it has left it.

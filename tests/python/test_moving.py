@@ -9,7 +9,7 @@ from python_support import wren
 def test_a_motion_is_kept_planned_round_and_checked():
     planner = cw.Planner(wren())
     start, goal = [-1.1, 0.5, 1.45, 0, 1.19, 0], cw.JointGoal([0.8, 0.5, 1.45, 0, 1.19, 0])
-    motion = [cw.Keyframe(1, cw.make_pose([0.5, 0, 0.5])), cw.Keyframe(3, cw.make_pose([2.5, 0, 0.5]))]
+    motion = [cw.Keyframe(1, cw.make_pose([0.7, 0, 0.5])), cw.Keyframe(3, cw.make_pose([2.3, 0, 0.5]))]
     world = cw.World([cw.Obstacle("door", cw.Box([0.6, 0.02, 2]), motion=motion, growth=0.01)])
     (door,) = world.obstacles
     assert [key.time for key in door.motion] == [1, 3]
