@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from .report import median, number, paragraph, ratio, table
-from .session import QUICK_PROBLEMS, Session, read_lines, run
+from .session import QUICK_PROBLEMS, Command, Session, read_lines, run
 
 
 def moving(session: Session) -> Iterator[str]:
@@ -18,7 +18,7 @@ def moving(session: Session) -> Iterator[str]:
     jobs = {name: session.bench(session.write_problems(f"moving-{i}", sets[name])) for i, name in enumerate(sets)}
     results = session.measure("moving", jobs)
     ours, plain = results.values()
-    judge = [sys.executable, session.data / "tools/judge_moving.py", ours.problems.file, ours.file]
+    judge: Command = [sys.executable, session.data / "tools/judge_moving.py", ours.problems.file, ours.file]
     *faults, verdict = run(judge, statuses=(0, 1)).splitlines()
     session.faults.extend(faults)
     witness = json.loads((folder / "panda.witness.json").read_text("utf-8"))

@@ -35,6 +35,7 @@ TEST(ServoRealTime, ATickAllocatesNothingAndTakesNoLock) {
   World world = table_and_pillar();
   world.add({"bin", load_mesh(source_dir() / "scenes/examples/bin.stl"), make_pose({0.1, -0.5, 0})});
   std::vector<Eigen::Vector3d> points;
+  points.reserve(900);
   for (int i = 0; i < 900; ++i) points.emplace_back(-0.4, 0.02 * (i % 30) - 0.3, 0.2 + i / 1500.0);
   world.add({"cloud", PointCloud(points, 0.01)});
   world.add({.name = "bird", .shape = Sphere{0.05}, .motion = {{0, make_pose({-1, 1, 1})}, {1, make_pose({1, 1, 1})}}});
