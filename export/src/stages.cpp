@@ -137,7 +137,7 @@ std::string in_words(const Event& event) {
 Stages make_stages(const std::vector<Segment>& segments) {
   if (segments.empty()) throw InputError("there are no segments to export");
   Stages stages;
-  for (const Piece& piece : in_pieces(segments)) {
+  for (const TaskPiece& piece : in_pieces(segments)) {
     if (stages.empty() || stages.back().curve) stages.emplace_back();
     Stage& stage = stages.back();
     if (piece.event != nullptr) {

@@ -94,7 +94,7 @@ void add_segments(const Scene& scene, const SceneSetup& setup, const std::vector
     shot.added = std::exchange(added, {});
     story.shots.push_back(std::move(shot));
   };
-  for (const detail::Piece& piece : detail::in_pieces(segments)) {
+  for (const detail::TaskPiece& piece : detail::in_pieces(segments)) {
     const Motion* moves = piece.moves();
     cell.clock = story.shots.empty() ? 0 : story.shots.back().end();
     if (const Event* event = piece.event) {

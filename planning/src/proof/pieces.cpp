@@ -14,7 +14,7 @@ constexpr double kRounding = 1.5e-9;
 /// Cuts one motion from its start onwards, and only at its points, so that the stretches are the same curve.
 class Cutter {
  public:
-  Cutter(const Motion& motion, std::vector<Piece>& pieces) : motion_(motion), pieces_(pieces) {}
+  Cutter(const Motion& motion, std::vector<TaskPiece>& pieces) : motion_(motion), pieces_(pieces) {}
 
   /// Adds the stretch up to a time, unless it is for no event and has no length.
   void cut(std::size_t segment, const Event* event, double until) {
@@ -61,19 +61,19 @@ class Cutter {
 
  private:
   const Motion& motion_;
-  std::vector<Piece>& pieces_;
+  std::vector<TaskPiece>& pieces_;
   std::ptrdiff_t point_ = 0;
   std::size_t arrival_ = 0;
   bool is_first_ = true;
 };
 }  // namespace
 
-std::vector<Piece> in_pieces(const std::vector<Segment>& segments) {
+std::vector<TaskPiece> in_pieces(const std::vector<Segment>& segments) {
   const auto timed = [&segments](std::size_t i) {
     const auto* event = i < segments.size() ? std::get_if<Event>(&segments[i]) : nullptr;
     return event != nullptr && event->time ? event : nullptr;
   };
-  std::vector<Piece> pieces;
+  std::vector<TaskPiece> pieces;
   for (std::size_t i = 0; i < segments.size(); ++i) {
     if (timed(i) != nullptr)
       throw InputError("segment " + std::to_string(i), "it has a time, but follows no motion; remove the time");

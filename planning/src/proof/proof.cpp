@@ -97,7 +97,7 @@ bool agrees(const Event& given, const Event& proved) {
 
 /// Walks the steps and the segments together. Each `take` proves one segment and moves on, or says why not.
 struct Walk {
-  std::optional<Failure> take(const Piece& piece) {
+  std::optional<Failure> take(const TaskPiece& piece) {
     segment = piece.segment;
     cell.clock = elapsed;
     if (piece.is_tail()) return take_tail(piece);
@@ -105,7 +105,7 @@ struct Walk {
     return piece.event != nullptr ? take(*piece.event, piece) : take(*piece.moves(), piece);
   }
 
-  std::optional<Failure> take(const Event& event, const Piece& piece) {
+  std::optional<Failure> take(const Event& event, const TaskPiece& piece) {
     if (!same_action(event.action, request.steps[step]) || !(event.duration >= 0 && event.duration <= kLongestEvent) ||
         piece.stretch.has_value() != request.tracking[step].has_value() ||
         (piece.stretch && (piece.is_first || !tracked)))
@@ -123,7 +123,7 @@ struct Walk {
     return std::nullopt;
   }
 
-  Outcome<ProvedEvent> prove_event_in(const Piece& piece, double duration) {
+  Outcome<ProvedEvent> prove_event_in(const TaskPiece& piece, double duration) {
     if (!piece.stretch || !tracked) return prove_event(request, cell, step, workspace, deadline, duration);
     const Trajectory curve = in_group_order(cell.group(), piece.stretch->trajectory);
     if (auto failure = piece.is_last ? moving_end(cell.group(), curve.points().back()) : std::nullopt)
@@ -132,7 +132,7 @@ struct Walk {
   }
 
   /// The way to rest from moving along with a body.
-  std::optional<Failure> take_tail(const Piece& piece) {
+  std::optional<Failure> take_tail(const TaskPiece& piece) {
     if (piece.is_first || !piece.is_last || !request.tracking[step - 1]) return wrong_segment();
     const MoveProblem problem(request, cell, step, deadline, /*standing=*/true);
     const Trajectory trajectory = in_group_order(problem.group(), piece.moves()->trajectory);
@@ -168,7 +168,7 @@ struct Walk {
     return std::nullopt;
   }
 
-  std::optional<Failure> take(const Motion& motion, const Piece& piece) {
+  std::optional<Failure> take(const Motion& motion, const TaskPiece& piece) {
     const double duration = motion.trajectory.duration();
     const std::vector<Arrival> arrivals =
         motion.arrivals.empty() ? std::vector{Arrival{request.given_step(step), 0, duration}} : motion.arrivals;
@@ -302,7 +302,7 @@ CheckResult prove(const Request& request, const std::vector<Segment>& segments, 
                   const MotionObserver& observe, CellState* end) {
   Walk walk{request, deadline, observe};
   std::optional<Failure> failure;
-  for (const Piece& piece : in_pieces(segments)) {
+  for (const TaskPiece& piece : in_pieces(segments)) {
     failure = walk.take(piece);
     if (failure) break;
   }

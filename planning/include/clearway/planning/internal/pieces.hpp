@@ -6,7 +6,7 @@
 
 namespace clearway::detail {
 /// A segment or, where a motion goes on through events or past its last goal, a stretch of that motion.
-struct Piece {
+struct TaskPiece {
   std::size_t segment;              ///< The place of its event, or else of its motion.
   const Event* event = nullptr;     ///< Null for moves, and for the way to rest after them.
   std::optional<Motion> stretch{};  ///< From time 0. That of an event has no arrivals, and may be a single point.
@@ -22,7 +22,7 @@ struct Piece {
 
 /// The segments in order of time, one thing after another. They must outlive the pieces.
 /// @throws InputError if an event's time does not fit the motion before it.
-[[nodiscard]] std::vector<Piece> in_pieces(const std::vector<Segment>& segments);
+[[nodiscard]] std::vector<TaskPiece> in_pieces(const std::vector<Segment>& segments);
 
 /// A curve with the joints of a set added, which go from rest to rest during it.
 [[nodiscard]] Trajectory with_set(const Trajectory& curve, const std::vector<std::string>& joints, const Config& from,
