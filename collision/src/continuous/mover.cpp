@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "clearway/kinematics/internal/turns.hpp"
+
 namespace clearway::detail {
 Mover::Mover(const Obstacle& obstacle, const Pose& X_WR, const Geom& whole)
     : geom_(whole), half_(whole.primitive.v[0]), radius_(whole.primitive.radius) {
@@ -34,15 +36,7 @@ const Mover::Leg& Mover::leg_at(double time) const {
 Rigid Mover::pose(double time) const {
   const Leg& leg = leg_at(time);
   const double passed = std::max(time - leg.time, 0.0);
-  Rigid X_RB = leg.X_RB;
-  if (leg.rate > 0) {
-    const double cosine = std::cos(leg.rate * passed);
-    const double sine = std::sin(leg.rate * passed);
-    const auto turned = [&](const Vec3& v) {
-      return leg.X_RB.rotate(cosine * v + sine * cross(leg.axis, v) + (1 - cosine) * dot(leg.axis, v) * leg.axis);
-    };
-    X_RB = {turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1}), X_RB.p};
-  }
+  Rigid X_RB = turned(leg.X_RB, leg.rate * passed * to_eigen(leg.X_RB.rotate(leg.axis)));
   X_RB.p = X_RB.p + passed * leg.velocity;
   return X_RB;
 }

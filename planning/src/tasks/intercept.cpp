@@ -33,11 +33,6 @@ struct Part {
   std::vector<PlannedMove> moves;
 };
 
-void stand_until(std::vector<TrajectoryPoint>& points, double time) {
-  if (whole_nanoseconds(time) > points.back().time)
-    points.push_back(at_rest(points.back().positions, whole_nanoseconds(time)));
-}
-
 /// The steps that were planned for a body that stands, as one motion along with it and the events during that.
 /// @param approach  To the first goal, which is left `leaves` seconds after it begins.
 std::vector<Segment> along_with(const Request& request, const PlannedTask& task, const PlannedMove& approach,

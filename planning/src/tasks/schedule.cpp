@@ -27,7 +27,7 @@ bool stand_until_tick(const Query& query, Trajectory& trajectory) {
   const double end = trajectory.duration();
   if (whole_ticks(end) <= end) return true;
   std::vector<TrajectoryPoint> points = trajectory.points();
-  points.push_back(at_rest(points.back().positions, whole_ticks(end)));
+  stand_until(points, whole_ticks(end));
   trajectory = {trajectory.joint_names(), std::move(points)};
   return !standing_check(query, trajectory.points().back().positions.data(), end, whole_ticks(end),
                          ContactSearch::kAny);

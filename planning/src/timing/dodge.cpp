@@ -20,13 +20,6 @@ constexpr double kQuickEnough = 1.1;
 /// How far a place may be from the way, in seconds at each joint's full speed.
 constexpr double kWidestDetour = 0.6;
 
-Trajectory after_wait(const Trajectory& before, double until) {
-  if (until <= before.duration()) return before;
-  std::vector<TrajectoryPoint> points = before.points();
-  points.push_back(at_rest(points.back().positions, until));
-  return {before.joint_names(), std::move(points)};
-}
-
 class Dodger {
  public:
   Dodger(const Query& query, const PlannedMove& move, const Slot& slot)
@@ -201,7 +194,9 @@ class Dodger {
     Trajectory whole = chain.back()->leg;
     Path all{way_.front()};
     const auto go_on = [&](double departure, const Trajectory& next, const Path& through) {
-      whole = joined(after_wait(whole, departure), next);
+      std::vector<TrajectoryPoint> points = whole.points();
+      stand_until(points, departure);
+      whole = joined({whole.joint_names(), std::move(points)}, next);
       all.insert(all.end(), through.begin() + 1, through.end());
     };
     for (auto at = chain.rbegin() + 1; at != chain.rend(); ++at) go_on((*at)->departure, (*at)->leg, (*at)->corners);
@@ -232,6 +227,11 @@ class Dodger {
   double arrival_ = kNever;
 };
 }  // namespace
+
+void stand_until(std::vector<TrajectoryPoint>& points, double time) {
+  if (whole_nanoseconds(time) > points.back().time)
+    points.push_back(at_rest(points.back().positions, whole_nanoseconds(time)));
+}
 
 std::optional<PlannedMove> dodge(const Query& query, const PlannedMove& move, const Slot& slot) {
   MotionValidator& validator = *move.validator;

@@ -2,6 +2,9 @@
 #include "planning/src/tasks/task_search.hpp"
 
 namespace clearway::detail {
+/// Lets points that end at rest stand until a time, if that is later.
+void stand_until(std::vector<TrajectoryPoint>& points, double time);
+
 struct Slot {
   double not_before = 0;  ///< The earliest that the move may end, from the clock of its query.
   bool is_last = false;   ///< Whether the robot then stays at its end until no obstacle moves.
