@@ -13,8 +13,8 @@ TEST(StraightMove, KeepsToItsLineAndSpeedWhereverItSucceeds) {
       const auto some = [&random](double most) {
         return Eigen::Vector3d(Eigen::Vector3d::NullaryExpr([&] { return random.uniform(-most, most); }));
       };
-      const Eigen::Vector3d turn = some(0.4);  // Compilers evaluate arguments in different orders.
-      const LinearGoal goal{{"tool", reference_pose(planner.group(), "tool", start) * make_pose(some(0.12), turn)},
+      const Eigen::Vector3d shift = some(0.12);  // Compilers evaluate arguments in different orders.
+      const LinearGoal goal{{"tool", reference_pose(planner.group(), "tool", start) * make_pose(shift, some(0.4))},
                             i % 3 == 0   ? 0.1
                             : i % 3 == 1 ? 0.5
                                          : 50};

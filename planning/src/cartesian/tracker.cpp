@@ -40,12 +40,10 @@ Tracker::Tracker(MotionValidator& checks, const ToolFrame& tool, const ToolPath&
       joints(chain.joints()),
       ease(ease_of(checks.problem.limits.velocity, joints)),
       arm_table_(checks.arm_table({&tool})) {
-  constexpr double kFastestTurn = 100;  // Radians a metre. Beyond that, it is the turn that says where the tool is.
-  if (!is_line || path.length() == 0) return;
+  if (path.turn_per_metre() == 0) return;
   const Rigid quarter = path.pose(path.end() / 4);
   const Eigen::Vector3d shift = to_eigen(quarter.p - path.pose(0).p);
-  const Eigen::Vector3d turn = turn_between(path.pose(0), quarter);
-  if (turn.norm() < kFastestTurn * shift.norm()) turn_for_shift_ = turn * shift.transpose() / shift.squaredNorm();
+  turn_for_shift_ = turn_between(path.pose(0), quarter) * shift.transpose() / shift.squaredNorm();
 }
 
 Tracker::Twist Tracker::error(const Config& q, const Rigid& target, Jacobian& jacobian) const {

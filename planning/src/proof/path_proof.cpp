@@ -73,6 +73,7 @@ class Marker {
   [[nodiscard]] bool is_at_end() const {
     return !is_lost() && reached_.back().line + 2 == vertices_.size() && reached_.back().span.high == 1;
   }
+  void lose() { reached_.clear(); }
   /// The farthest place that it has been able to be at.
   [[nodiscard]] double place() const { return place_; }
 
@@ -217,12 +218,32 @@ class PathProof {
     return std::abs(edge - time) <= step_ ? edge : std::nextafter(time + (forwards ? step_ : -step_), edge);
   }
 
+  /// Whether, during a step along a line, the tool is turned as the pose is whose position is nearest.
+  [[nodiscard]] bool keeps_to_nearest(const Point& from, const Point& to) const {
+    const double rate = path_.turn_per_metre();
+    if (rate == 0) return true;
+    const auto nearest = [this](const Point& tool) {
+      return std::clamp(path_.along(tool.position), 0.0, path_.length());
+    };
+    const double gone = std::abs(nearest(to) - nearest(from));
+    const double beyond_ends = std::abs(path_.along(to.position) - path_.along(from.position)) - gone;
+    // How far the tool's orientation, and that of the nearest pose, may be from their chords.
+    const double sag = sag_.orientation + rate * (sag_.position + beyond_ends) + std::pow(rate * gone, 2) / 8;
+    const auto keeps = [&](const Point& tool) {
+      const Point wanted = path_.point(path_.pose(path_.end() * nearest(tool) / path_.length()), tool);
+      return (tool.orientation - wanted.orientation).norm() + sag <= path_.point_tolerance().orientation;
+    };
+    return keeps(from) && keeps(to);
+  }
+
   /// Returns the time at which it stopped: at `end`, on losing the marker or, if asked, once that can be at its end.
   double run(Marker& marker, double time, double end, bool until_arrival) {
     has_arrived_ = false;
     while (time != end && !marker.is_lost()) {
       const double before = std::exchange(time, next_time(time, end));
-      const std::optional<double> arrival = marker.advance(point_at(time, marker.tool()));
+      const Point last = marker.tool();
+      const std::optional<double> arrival = marker.advance(point_at(time, last));
+      if (!keeps_to_nearest(last, marker.tool())) marker.lose();
       if (!until_arrival || !arrival) continue;
       has_arrived_ = true;
       return std::lerp(before, time, *arrival);
@@ -240,7 +261,7 @@ class PathProof {
     const Rigid X_BT = pose_at(time);
     const Point tool = path_.point(X_BT, vertices.front().point);
     constexpr double kLever = 0.1;  // Metres that count for as much as a radian.
-    const double weight = kLever * kLever;
+    const double weight = path_.turn_per_metre() > 0 ? 0 : kLever * kLever;
     PoseError least{std::numeric_limits<double>::infinity(), 0};
     for (auto last = vertices.begin() + 1; last != vertices.end(); ++last) {
       const Point& first = std::prev(last)->point;

@@ -16,6 +16,8 @@ using Vertex = ToolPath::Vertex;
 
 /// The metres of place that a radian counts for.
 constexpr double kLever = 0.15;
+/// Radians a metre. Beyond that, it is the turn that says how far along a straight move the tool is.
+constexpr double kFastestTurn = 100;
 /// Less travel than this has no direction.
 constexpr double kNoLength = 1e-9;
 /// Rounding in a file could decide which way round a turn goes that is this near a half turn.
@@ -137,6 +139,7 @@ ToolPath::ToolPath(const PoseGoal& goal, const Rigid& from, const Vec3& to, cons
   if (goal.free_axis) free_axis_ = to_vec3(*goal.free_axis);
   const Way way = line_to(to - from.p);
   append({from, turn, way.heading, way.inwards, way.length});
+  if (turn.norm() < kFastestTurn * way.length) turn_per_metre_ = turn.norm() / way.length;
 }
 
 void ToolPath::append(Piece piece) {

@@ -37,6 +37,14 @@ class ToolPath {
   /// The tolerance, and near a corner what a straight cut across it needs.
   [[nodiscard]] PoseError allowed(double place) const;
 
+  /// For a straight move, the radians that it turns for each metre. The tool's orientation must then be that of the
+  /// pose whose position is nearest. 0 for a path, and for a turn on the spot, where any one pose will do.
+  [[nodiscard]] double turn_per_metre() const { return turn_per_metre_; }
+  /// The metres along a straight move, or beyond its ends, at which a position is.
+  [[nodiscard]] double along(const Eigen::Vector3d& position) const {
+    return dot(to_vec3(position) - pieces_.front().start.p, pieces_.front().heading);
+  }
+
   /// How many of a pose's six freedoms it binds.
   [[nodiscard]] int bound_freedoms() const { return any_orientation_ ? 3 : (free_axis_ ? 5 : 6); }
   /// The turn that would take one pose to another, less what is free.
@@ -90,6 +98,7 @@ class ToolPath {
 
   PoseError tolerance_;
   double blend_ = 0;
+  double turn_per_metre_ = 0;
   std::optional<Vec3> free_axis_;  ///< In T.
   bool any_orientation_;
   std::vector<Piece> pieces_;
