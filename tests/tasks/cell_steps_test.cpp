@@ -70,6 +70,18 @@ TEST(Sets, KeepTheScaleTheStatedLimitsAndTheSpeedOfALink) {
   EXPECT_NEAR(seconds({}, {{"tool", 0.05}}) / (1.875 * 1.5 * radius / 0.05), 1.01, 0.005);
 }
 
+TEST(Sets, KeepADecelerationThatIsStatedAlone) {
+  RobotDescription robot = puck();
+  Joint& slide = robot.joints.back();
+  slide.acceleration.reset();
+  slide.deceleration = 0.1;
+  const std::string name = slide.name;
+  const JointGroup group(Robot(robot), std::vector{robot.joints.front().name}, {.held = {{name, 0}}});
+  const PlanResult result = Planner(group).plan_task(World(), values({0}), {SetStep{{{name, 0.5}}}});
+  ASSERT_TRUE(result) << result.message;
+  EXPECT_NEAR(result.stats.duration, std::sqrt(10 / std::sqrt(3) * 0.5 / 0.1), 1e-3);
+}
+
 TEST(Events, BringNoBodyIntoClosedFingers) {
   const Obstacle cube{"cube", Box{{0.05, 0.05, 0.05}}, make_pose({0.5, 0.2, 0.185})};
   const PlanResult result = wren().plan_task(table(), wren_at(down_at(0.5, 0.2, 0.2)),

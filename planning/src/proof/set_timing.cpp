@@ -54,7 +54,7 @@ Outcome<double> time_set(const MoveProblem& problem, const Config& end, double s
     const Joint& joint = group.robot().joints()[group.robot().joint_index(group.joint_names()[j])];
     const double way = std::abs(end[j] - problem.start[j]);
     tightest.offer(FailureKind::kVelocityLimit, joint.name, kPeaks[0] * way, limits.velocity[j], 1);
-    if (is_stated(group.options().acceleration, joint, joint.acceleration))
+    if (is_stated(group.options().acceleration, joint, joint.acceleration) || joint.deceleration)
       tightest.offer(FailureKind::kAccelerationLimit, joint.name, kPeaks[1] * way, limits.acceleration[j], 2);
     if (is_stated(group.options().jerk, joint, joint.jerk))
       tightest.offer(FailureKind::kJerkLimit, joint.name, kPeaks[2] * way, limits.jerk[j], 3);
