@@ -6,6 +6,11 @@ if(CLEARWAY_FUZZ)
   return()
 endif()
 
+find_program(CLEARWAY_LLD ld.lld)
+if(CLEARWAY_LLD)
+  add_link_options(-fuse-ld=lld) # Instrumented programs are large, and it links them several times sooner.
+endif()
+
 # Optimizing instrumented code more than doubles the time to build it, which pays only where the tests compute.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0 -DNDEBUG")
 set(clearway_light_optimization $<$<NOT:$<BOOL:$<TARGET_PROPERTY:CLEARWAY_PLAIN>>>:-O0>)

@@ -10,7 +10,7 @@ packages=(
   libpng-dev libsdformat-dev libtinyxml2-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(chromium dpkg-dev file libgmock-dev libgtest-dev locales pybind11-dev python3-dev python3-venv zsh)
-clang_packages=(clang libclang-rt-14-dev)
+clang_packages=(clang libclang-rt-14-dev lld)
 lint_packages=(clang-format clang-tidy git python3-venv shellcheck)
 benchmark_packages=(libbenchmark-dev)
 build_folder=build
