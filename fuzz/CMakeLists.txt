@@ -48,7 +48,7 @@ set(listing _ZNSt10filesystem7__cxx1118directory_iteratorC1ERKNS0_4pathENS_17dir
 set_source_files_properties(xacro.cpp PROPERTIES
   COMPILE_DEFINITIONS "CLEARWAY_STATUS=\"${status}\";CLEARWAY_LISTING=\"${listing}\"")
 target_link_options(fuzzed_xacro PUBLIC "LINKER:--wrap=${status},--wrap=${listing}")
-clearway_fuzz_library(fuzzed_json fuzz/scene_stand_ins.cpp collision/src/world.cpp
+clearway_fuzz_library(fuzzed_json fuzz/scene_stand_ins.cpp collision/src/world.cpp collision/src/continuous/course.cpp
   scenes/src/json.cpp scenes/src/json_node.cpp
   scenes/src/scene.cpp scenes/src/read_*.cpp trajectory/src/trajectory.cpp)
 target_link_libraries(fuzzed_json PUBLIC nlohmann_json::nlohmann_json)

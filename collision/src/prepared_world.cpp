@@ -132,16 +132,14 @@ PreparedWorld::PreparedWorld(const CollisionModel& model, const World& world, co
     const std::shared_ptr<const PreparedShape> shape = prepare_fixed(obstacle.shape, deadline);
     if (obstacle.changes()) {
       if (shape && !shape->tree && !shape->cloud) continue;
-      Geom whole = !shape        ? place(primitive_piece(obstacle.shape), nullptr, Rigid::identity())
-                   : shape->tree ? place({}, shape->tree.get(), Rigid::identity())
-                                 : place(*shape->cloud, Rigid::identity());
+      const Rigid X_BS = obstacle.passage ? to_rigid(obstacle.passage->X_CB) : Rigid::identity();
+      Geom whole = !shape        ? place(primitive_piece(obstacle.shape), nullptr, X_BS)
+                   : shape->tree ? place({}, shape->tree.get(), X_BS)
+                                 : place(*shape->cloud, X_BS);
       whole.frame = static_cast<int>(geometry->frames.size() + movers.size());
       whole.body = bodies.of_part(world.attached().size() + i);
       whole.obstacle = true;
-      whole.growth = obstacle.growth;
-      whole.grows_from = obstacle.grows_from;
       movers.emplace_back(obstacle, robot->group.robot().description().X_WR, whole);
-      for (const Keyframe& key : obstacle.motion) keyframes.push_back(key.time);
     } else if (!shape) {
       add(obstacles, place(primitive_piece(obstacle.shape), nullptr, X_RS));
     } else if (shape->tree) {
@@ -156,7 +154,6 @@ PreparedWorld::PreparedWorld(const CollisionModel& model, const World& world, co
     if (!std::ranges::is_sorted(*list, {}, &Geom::body)) std::ranges::stable_sort(*list, {}, &Geom::body);
   }
   boxes = BoxTree(obstacles);
-  std::ranges::sort(keyframes);
 }
 
 std::shared_ptr<const PreparedWorld> prepare_world(const CollisionModel& model, const World& world,
@@ -170,7 +167,9 @@ bool has_movers(const PreparedWorld& world) { return !world.movers.empty(); }
 bool is_mover(const PreparedWorld& world, BodyId body) {
   return std::ranges::any_of(world.movers, [body](const Mover& mover) { return mover.geom().body == body; });
 }
-double last_keyframe(const PreparedWorld& world) { return world.keyframes.empty() ? 0 : world.keyframes.back(); }
+double last_keyframe(const PreparedWorld& world) {
+  return world.movers.empty() ? 0 : std::ranges::max_element(world.movers, {}, &Mover::settled)->settled();
+}
 const ContactTable& table_of(const PreparedWorld& world) { return world.table; }
 std::vector<BodyId> bodies_fixed_to(const PreparedWorld& world, std::size_t link) {
   std::vector<BodyId> bodies;

@@ -19,8 +19,7 @@ struct PreparedWorld {
   std::vector<Geom> obstacles;  ///< In the order of their bodies. A mesh may be several. A cloud is one.
   std::vector<Geom> meshes;     ///< Each mesh obstacle once more, whole, in the same order.
   BoxTree boxes;
-  std::vector<Mover> movers;      ///< They are in none of the three above.
-  std::vector<double> keyframes;  ///< The times of all of theirs, in order.
+  std::vector<Mover> movers;  ///< They are in none of the three above.
   std::vector<std::shared_ptr<const PreparedShape>> shapes;
 };
 }  // namespace clearway::detail

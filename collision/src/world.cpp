@@ -1,11 +1,14 @@
 #include "clearway/collision/world.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "clearway/collision/internal/course.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
+#include "clearway/kinematics/internal/turns.hpp"
 
 namespace clearway {
 namespace {
@@ -22,6 +25,7 @@ void require_valid(const char* kind, const Body& body, const Pose& pose) {
 constexpr double kLatestKeyframe = 1e5;
 constexpr double kFastestBody = 100;
 constexpr double kWidestMargin = 1e3;
+constexpr double kWidestSkew = 20;
 
 void admit(Obstacle& obstacle) {
   const auto refuse = [&obstacle](const std::string& fault) {
@@ -30,6 +34,8 @@ void admit(Obstacle& obstacle) {
   if (!(obstacle.growth >= 0 && obstacle.growth <= kFastestBody))
     refuse("has the growth " + detail::number(obstacle.growth) + ", which must be from 0 to 100 m/s");
   if (!std::isfinite(obstacle.grows_from)) refuse("grows from a time that is not a finite number");
+  if (!(obstacle.skew >= 0 && obstacle.skew <= kWidestSkew))
+    refuse("has the skew " + detail::number(obstacle.skew) + ", which must be from 0 to 20 s");
   const Keyframe* before = nullptr;
   for (const Keyframe& key : obstacle.motion) {
     require_valid("obstacle", obstacle, key.X_WB);
@@ -70,17 +76,27 @@ void put(std::vector<Margin>& margins, Margin margin) {
 }  // namespace
 
 Pose Obstacle::pose_at(double time) const {
+  if (passage && passage->course) return detail::to_pose(passage->course->pose(time)) * passage->X_CB;
   if (motion.empty()) return X_WB;
   const auto next = std::ranges::upper_bound(motion, time, {}, &Keyframe::time);
   if (next == motion.begin()) return next->X_WB;
-  const Keyframe& last = *std::prev(next);
-  if (next == motion.end()) return last.X_WB;
-  const double share = (time - last.time) / (next->time - last.time);
-  Eigen::AngleAxisd turn(last.X_WB.linear().transpose() * next->X_WB.linear());
-  turn.angle() *= share;
-  Pose pose = last.X_WB * turn;
-  pose.translation() += share * (next->X_WB.translation() - last.X_WB.translation());
-  return pose;
+  if (next == motion.end()) return motion.back().X_WB;
+  return detail::to_pose(detail::Course({next - 1, 2}).pose(time));
+}
+
+const Shape& detail::no_shape() {
+  static const Shape nothing = PointCloud({}, 1);
+  return nothing;
+}
+
+void detail::WorldEditor::replace(World& world, std::vector<Obstacle> parts) {
+  std::set<std::string_view> names;
+  for (const Obstacle& part : parts) names.insert(part.name);
+  const auto is_named = [&names](const Obstacle& body) { return names.contains(body.name); };
+  std::vector<Obstacle>& all = world.obstacles_;
+  const auto place = std::ranges::find_if(all, is_named) - all.begin();
+  std::erase_if(all, is_named);
+  all.insert(all.begin() + place, std::make_move_iterator(parts.begin()), std::make_move_iterator(parts.end()));
 }
 
 World::World(std::vector<Obstacle> obstacles) : obstacles_(std::move(obstacles)) {
@@ -134,10 +150,10 @@ World World::after(double seconds) const {
     obstacle.grows_from -= seconds;
     std::vector<Keyframe>& keys = obstacle.motion;
     if (keys.empty()) continue;
-    const Keyframe now{seconds, obstacle.pose_at(seconds)};
-    if (seconds >= keys.front().time) {
+    const Keyframe now{seconds - obstacle.skew, obstacle.pose_at(seconds - obstacle.skew)};
+    if (now.time >= keys.front().time) {
       // A leg that is all but over would be too short to give its speed.
-      std::erase_if(keys, [seconds](const Keyframe& key) { return key.time < seconds + 1e-11; });
+      std::erase_if(keys, [&now](const Keyframe& key) { return key.time < now.time + 1e-11; });
       keys.insert(keys.begin(), now);
     }
     for (Keyframe& key : keys) key.time -= seconds;
@@ -149,6 +165,11 @@ World World::after(double seconds) const {
 World World::at(double time) const {
   World still = after(time);
   for (Obstacle& obstacle : still.obstacles_) {
+    if (const auto passage = obstacle.passage) {
+      if (passage->course) obstacle.X_WB = obstacle.pose_at(time);
+      if (time < passage->from || time > passage->until) obstacle.shape = detail::no_shape();
+      obstacle.passage.reset();
+    }
     obstacle.motion.clear();
     const double grown = std::exchange(obstacle.growth, 0) * std::max(-obstacle.grows_from, 0.0);
     if (grown == 0) continue;

@@ -13,6 +13,17 @@ Obstacle random_mover(const std::string& name, const Pose& X_WR, Random& random)
   return body;
 }
 
+/// A world in which the robot may touch itself.
+World among_only(const JointGroup& group, std::vector<Obstacle> obstacles) {
+  World world(std::move(obstacles));
+  for (const Link& a : group.robot().links()) {
+    for (const Link& b : group.robot().links()) {
+      if (a.name < b.name) world.allow_collision(a.name, b.name);
+    }
+  }
+  return world;
+}
+
 TEST(Movers, AreProvedAsBruteForceSeesThem) {
   constexpr int kSamples = 60;
   Random random = seeded(1);
@@ -22,12 +33,7 @@ TEST(Movers, AreProvedAsBruteForceSeesThem) {
     const JointGroup group = random_robot(random, X_WR);
     const Subject subject(group);
     for (int i = 0; i < 10; ++i) {
-      World world({random_mover("one", X_WR, random), random_mover("other", X_WR, random)});
-      for (const Link& a : group.robot().links()) {
-        for (const Link& b : group.robot().links()) {
-          if (a.name < b.name) world.allow_collision(a.name, b.name);
-        }
-      }
+      const World world = among_only(group, {random_mover("one", X_WR, random), random_mover("other", X_WR, random)});
       const Config from = random_config(group, random);
       const Config to = i % 3 == 0 ? from : Config(from + 0.5 * (random_config(group, random) - from));
       const auto scene_at = [&](double time) { return ReferenceScene(group, world_at(world, time)); };
@@ -72,6 +78,63 @@ TEST(Movers, AreMetWhenAClosedFormSays) {
   EXPECT_NEAR(time_of({.name = "blade", .shape = Box{{2, 0.002, 1}}, .motion = swing}),
               (1.5 - std::asin(0.011 / 0.5)) / 3, 1e-5);
   EXPECT_NEAR(time_of({.name = "cloud", .shape = Sphere{0.09}, .growth = 0.5}), 0.8, 1e-5);
+}
+
+TEST(Movers, WithASkewAreProvedAsEachShiftOfThemIs) {
+  constexpr int kShifts = 12;
+  Random random = seeded(2);
+  Tally tally;
+  int only_when_shifted = 0;
+  CollisionWorkspace workspace;
+  for (int round = 0; round < 4; ++round) {
+    const JointGroup group = random_robot(random, Pose::Identity());
+    const CollisionModel model(group);
+    for (int i = 0; i < 10; ++i) {
+      const Config from = random_config(group, random);
+      const Config to = i % 3 == 0 ? from : Config(from + 0.3 * (random_config(group, random) - from));
+      Obstacle body = random_mover("one", Pose::Identity(), random);
+      const auto time_of = [&](const Obstacle& one, double margin) {
+        World world = among_only(group, {one});
+        world.set_margin(margin);
+        const auto contact = CollisionChecker(model, world).first_contact(from, to, workspace);
+        return contact ? contact->time : 2;
+      };
+      const double skew = random.uniform(0.02, 0.4);
+      const auto earliest = [&](double margin) {
+        double time = 2;
+        for (int k = 0; k <= kShifts; ++k)
+          time = std::min(time, time_of(World({body}).after(skew * (2.0 * k / kShifts - 1)).obstacles()[0], margin));
+        return time;
+      };
+      Obstacle skewed = body;
+      skewed.skew = skew;
+      const double found = time_of(skewed, 0);
+      EXPECT_LE(found, earliest(0) + 2e-3) << "round " << round << ", case " << i;
+      // Between two shifts, no point of it goes farther than this.
+      EXPECT_GE(found, earliest(60 * skew / kShifts) - 2e-3) << "round " << round << ", case " << i;
+      ++(found > 1 ? tally.free : tally.touching);
+      only_when_shifted += found < time_of(body, 0) - 0.01 ? 1 : 0;
+    }
+  }
+  EXPECT_GT(tally.free, 5);
+  EXPECT_GT(only_when_shifted, 3);
+}
+
+TEST(Movers, WithASkewAreMetWhenAClosedFormSays) {
+  CollisionWorkspace workspace;
+  // At time 0.5 + t, the ball is at x = t and the cart at y = t. So they pass at the skew over the root of 2.
+  const auto meets = [&](double ahead, double skew) {
+    const std::vector<Keyframe> pass{{-1, make_pose({0, ahead - 1.5, 0})}, {2, make_pose({0, ahead + 1.5, 0})}};
+    return ball_among({.name = "cart", .shape = Sphere{0.09}, .motion = pass, .skew = skew})
+        .first_contact(config_of({-0.5}), config_of({0.5}), workspace);
+  };
+  const double least = 0.4 - 0.1 * std::sqrt(2);
+  for (const double ahead : {-0.4, 0.4}) {
+    EXPECT_FALSE(meets(ahead, least - 1e-3));
+    EXPECT_NEAR(meets(ahead, least + 1e-4).value().time, 0.5 - std::copysign(0.1, ahead) / std::sqrt(2), 0.01);
+  }
+  const World late({{.name = "cart", .shape = Sphere{1}, .motion = {{0}, {2, make_pose({2, 0, 0})}}, .skew = 0.5}});
+  EXPECT_NEAR(late.after(1).obstacles()[0].pose_at(-0.5).translation().x(), 0.5, 1e-12);
 }
 
 TEST(Movers, HaveTheirClearanceWhereTheyPass) {

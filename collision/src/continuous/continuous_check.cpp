@@ -3,24 +3,13 @@
 #include <bit>
 
 #include "clearway/core/error.hpp"
-#include "collision/src/narrowphase/discrete_check.hpp"
+#include "collision/src/continuous/mover_proof.hpp"
 
 namespace clearway::detail {
 namespace {
-constexpr int kDeepest = 60;
-/// A proof that needs more work than this fails. It takes a long graze within about a micrometre to need so much.
-constexpr int kQuickSplits = 4'000;
-constexpr int kSplitsInBatch = 200'000;
 constexpr int kMaxBatches = 2'000'000;
 /// About how far a point may travel in one of a batch's intervals, as a share of the robot's size.
 constexpr double kStep = 0.1;
-/// While the sag is more than this, splitting an interval gains more than opening a near-convex mesh.
-constexpr double kSagWorthSplitting = 2e-4;
-/// A quick check may refuse a motion that keeps a distance by less than about this share of it.
-constexpr double kQuickShareOfGap = 0.05;
-
-/// Batches or halvings between two looks at the clock.
-constexpr int kStepsPerDeadlineCheck = 8;
 
 class Prover {
  public:
@@ -31,7 +20,8 @@ class Prover {
         geometry_(*query.world.geometry),
         scratch_(query.scratch),
         curve_(curve),
-        search_(search) {
+        halving_(search, query.deadline),
+        movers_(query, curve, search) {
     scratch_.fit(geometry_);
   }
 
@@ -39,12 +29,12 @@ class Prover {
   /// free at the first, it then is throughout: a body cannot get inside another without their surfaces meeting.
   std::optional<Contact> run(double from, double end) {
     table_time_ = from + (end - from) / 2;
+    if (query_.clock) contact_ = movers_.find_nested(from, end, table_time_);
     while (from < end && !contact_) {
-      const double until = std::min(end, next_keyframe(from));
       if (++batches_ > kMaxBatches) throw InputError("the motion is too long to be checked; look at its units");
-      if (search_ != ContactSearch::kQuick) splits_ = 0;
-      if (batches_ % kStepsPerDeadlineCheck == 0) query_.deadline.check();
-      const double to = std::clamp(batch_end(from), std::nextafter(from, until), until);
+      halving_.begin_batch();
+      if (batches_ % Halving::kStepsPerDeadlineCheck == 0) query_.deadline.check();
+      const double to = std::clamp(batch_end(from), std::nextafter(from, end), end);
       prove_batch(from, to);
       from = to;
     }
@@ -53,14 +43,6 @@ class Prover {
 
  private:
   [[nodiscard]] int intervals() const { return simd_.batch - 1; }
-
-  /// The next time at which a mover's velocity may change.
-  [[nodiscard]] double next_keyframe(double time) const {
-    const std::vector<double>& keys = query_.world.keyframes;
-    const auto own = [this](double key) { return key - query_.clock.value_or(0); };
-    const auto next = std::ranges::upper_bound(keys, time, {}, own);
-    return query_.clock && next != keys.end() ? own(*next) : curve_.end();
-  }
 
   /// Where a batch that starts at `from` should end. Any later time would be as sound.
   [[nodiscard]] double batch_end(double from) const {
@@ -120,49 +102,6 @@ class Prover {
     return geometry_.error_rate * size + kContact;
   }
 
-  /// Tests the intervals of the loaded batch against a mover, and leaves open what it cannot prove.
-  void prove_against(const Mover& mover, std::span<const double> times, double error) {
-    const Geom& b = mover.geom();
-    const double clock = query_.clock.value_or(0);
-    const double growth = grown(query_, b, times.back());
-    std::array<Rigid, kMaxBatch> X_RB;  // NOLINT(*-member-init): each is written before it is read.
-    double h = 0;
-    for (std::size_t lane = 0; lane < times.size(); ++lane) {
-      X_RB[lane] = mover.pose(clock + times[lane]);
-      if (lane > 0) h = std::max(h, times[lane] - times[lane - 1]);
-    }
-    for (std::size_t f = 0; f < geometry_.frames.size(); ++f) {
-      const RobotGeometry::Frame& frame = geometry_.frames[f];
-      if (frame.geoms.empty()) continue;
-      const FrameLanes& lanes = scratch_.lanes[f];
-      std::array<double, kMaxBatch> room{};
-      double farthest = 0;
-      for (std::size_t lane = 0; lane < times.size(); ++lane) {
-        const Vec3 p_B = X_RB[lane].unapply({lanes.centre[0][lane], lanes.centre[1][lane], lanes.centre[2][lane]});
-        room[lane] = mover.distance_bound(p_B) - frame.bound.outer * 1.001;
-        farthest = std::max(farthest, dot(p_B, p_B));
-      }
-      const PointMotion motion = mover.seen_from_it(scratch_.frames[f], clock + (times.front() + times.back()) / 2, h,
-                                                    std::sqrt(farthest) + frame.bound.outer * 1.001 + error);
-      const double reach = query_.table.widest(PairKind::kObstacle) + growth + error;
-      for (int lane = 0; lane < intervals(); ++lane) {
-        // No distance changes by more than the frame travels.
-        if (room[lane] + room[lane + 1] - motion.travel > 2 * reach) continue;
-        for (const Geom* a : frame.geoms) {
-          const PairRule rule = query_.table.rule(a->body, b.body, PairKind::kObstacle, table_time_);
-          if (rule.allowed()) continue;
-          const CandidatePair candidate{.a = a, .b = &b, .rule = rule, .kind = PairKind::kObstacle, .motion = motion};
-          const PairTest pair = test_of(candidate, simd_.support);
-          const Sweep sweep{{pair.pose(lanes.pose(lane), X_RB[lane]), pair.pose(lanes.pose(lane + 1), X_RB[lane + 1])},
-                            2};
-          Vec3 direction = pair.guess_direction(sweep.X_BA[0]);
-          if (!pair.apart(sweep, rule.gap() + growth + motion.sag + error, Effort::kHulls, direction))
-            scratch_.open.push_back({candidate, direction, lane});
-        }
-      }
-    }
-  }
-
   /// Filters and tests a batch's intervals in single precision, and hands what is left to `split`.
   void prove_batch(double from, double to) {
     std::array<double, kMaxBatch> times{};
@@ -199,9 +138,6 @@ class Prover {
         if (!pair.apart(sweep, gap, Effort::kHulls, direction)) open.push_back({candidate, direction, lane});
       }
     }
-    for (const Mover& mover : query_.world.movers) {
-      if (query_.clock) prove_against(mover, std::span(times).first(simd_.batch), error);
-    }
     // Each interval's pairs in turn go on top of the stack.
     const std::size_t count = open.size();
     for (int interval = 0; interval < intervals() && count > 0 && !contact_; ++interval) {
@@ -211,6 +147,8 @@ class Prover {
       }
       if (open.size() > count) split(pose_at(times[interval], 0), pose_at(times[interval + 1], 1), count, 0);
     }
+    if (query_.clock && !query_.world.movers.empty())
+      contact_ = movers_.prove_batch(std::span(times).first(simd_.batch), table_time_, error, contact_);
   }
 
   /// The poses of all frames at one time, in double precision, as a place in the scratch memory.
@@ -220,10 +158,10 @@ class Prover {
   };
 
   Moment pose_at(double time, int slot) {
-    const std::size_t count = geometry_.frames.size() + query_.world.movers.size();
+    const std::size_t count = geometry_.frames.size();
     if (scratch_.poses.size() < (slot + 1) * count) scratch_.poses.resize((slot + 1) * count);
     curve_.evaluate(time, scratch_.q.data());
-    forward(query_, scratch_.q.data(), time, &scratch_.poses[slot * count]);
+    geometry_.tree.forward(scratch_.q.data(), &scratch_.poses[slot * count]);
     return {time, slot * count};
   }
 
@@ -233,22 +171,10 @@ class Prover {
     const auto pose = [&](const Moment& moment) {
       return pair.pose(scratch_.poses[moment.first + pair.a.frame], scratch_.poses[moment.first + pair.b.frame]);
     };
-    const double gap = pair.rule.gap() + kContact + grown(query_, pair.b, (to == nullptr ? from : *to).time);
+    const double gap = pair.rule.gap() + kContact;
     if (to == nullptr) return pair.apart({{pose(from)}, 1}, gap, Effort::kExact, open.direction);
-    const Effort effort = open.motion.sag > kSagWorthSplitting ? Effort::kHulls : Effort::kExact;
-    return pair.apart({{pose(from), pose(*to)}, 2}, gap + open.motion.sag, effort, open.direction);
-  }
-
-  /// Whether an interval in which a pair could not be shown apart is not worth halving.
-  [[nodiscard]] bool is_too_close_to_call(const OpenPair& pair) const {
-    if (search_ != ContactSearch::kQuick) return pair.motion.travel < 1e-10;
-    const double gap = pair.rule.distance;
-    return pair.motion.travel < 1e-7 || (pair.motion.sag < kQuickShareOfGap * gap && pair.motion.travel < 2 * gap);
-  }
-
-  void report(const OpenPair& pair, double time) {
-    contact_ = contact_of(pair, time);
-    contact_->required += grown(query_, *pair.b, time);
+    return pair.apart({{pose(from), pose(*to)}, 2}, gap + open.motion.sag, Halving::effort_for(open.motion),
+                      open.direction);
   }
 
   /// Proves the pairs on the stack from `first` on in each half of an interval, or sets `contact_`.
@@ -256,13 +182,10 @@ class Prover {
     std::vector<OpenPair>& open = scratch_.open;
     const std::size_t last = open.size();
     const Moment middle = pose_at(from.time + (to.time - from.time) / 2, depth + 2);
-    const bool exhausted =
-        depth >= kDeepest || ++splits_ > (search_ == ContactSearch::kQuick ? kQuickSplits : kSplitsInBatch);
-    if (splits_ % kStepsPerDeadlineCheck == 0) query_.deadline.check();
+    const bool exhausted = halving_.is_exhausted(depth);
     for (std::size_t i = first; i < last; ++i) {
-      const bool look = search_ != ContactSearch::kFirst || open[i].motion.travel < 1e-6;
-      if (exhausted || (look && !apart(open[i], middle, nullptr))) {
-        report(open[i], middle.time);
+      if (exhausted || (halving_.looks_inside(open[i].motion) && !apart(open[i], middle, nullptr))) {
+        contact_ = contact_of(open[i], middle.time);
         return;
       }
     }
@@ -274,8 +197,8 @@ class Prover {
         OpenPair half = open[i];
         half.motion = {half.motion.travel * share, half.motion.sag * share * share};
         if (apart(half, start, &end)) continue;
-        if (is_too_close_to_call(half)) {
-          report(half, start.time);
+        if (halving_.is_too_close_to_call(half.motion, half.rule.distance)) {
+          contact_ = contact_of(half, start.time);
           return;
         }
         open.push_back(half);
@@ -290,12 +213,12 @@ class Prover {
   const RobotGeometry& geometry_;
   Scratch& scratch_;
   const Spline& curve_;
-  ContactSearch search_;
+  Halving halving_;
+  MoverProof movers_;
   const Kernels& simd_ = kernels();
   double table_time_ = 0;
   std::optional<Contact> contact_;
   int batches_ = 0;
-  int splits_ = 0;
 };
 }  // namespace
 
@@ -339,15 +262,15 @@ std::optional<Contact> standing_check(const Query& query, const double* q, doubl
 std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const Spline& curve) {
   std::optional<TimedProximity> least;
   std::vector<double> q(curve.joints());
-  const auto measure = [&](double time) {
+  const auto measure = [&](double time, double lead) {
     query.deadline.check();
     curve.evaluate(time, q.data());
-    if (const auto here = clearance(query.after(time), kind, q.data()))
+    if (const auto here = clearance(query.after(time).led_by(lead), kind, q.data()))
       least = nearer(least, {TimedProximity{*here, time}});
   };
-  measure(curve.begin());
+  measure(curve.begin(), 0);
   if (!least || curve.begin() == curve.end()) return least;
-  measure(curve.end());
+  measure(curve.end(), 0);
   // Bisects between a gap that is proved to be kept and one that some instant is known to break.
   constexpr double kPrecision = 9e-5;
   double kept = -kPrecision;
@@ -355,7 +278,7 @@ std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const
     const double gap = kept < 0 ? 0 : (kept + broken) / 2;
     const ContactTable table = query.table.requiring(kind, gap);
     if (const auto contact = continuous_check({query, table}, curve, ContactSearch::kAny)) {
-      measure(contact->time);
+      measure(contact->time, contact->lead);
       broken = std::min(gap, least->distance);
     } else {
       kept = gap;

@@ -38,8 +38,6 @@ struct Geom {
   BodyId body{};
   bool obstacle = false;
   int node = 0;
-  double growth = 0;  ///< Of an obstacle, in metres a second.
-  double grows_from = 0;
   const MeshTree* tree = nullptr;    ///< Null unless it is a mesh.
   const CloudTree* cloud = nullptr;  ///< If set, S and P are the tree's frame, and `primitive` is a box around it.
   Convex primitive;

@@ -35,7 +35,7 @@ void find_nested(const Query& query, const Rigid* X_RF, double time, Report repo
     for (const Geom* geom : frame.geoms) {
       for (const Geom& mesh : world.meshes) test(*geom, mesh, PairKind::kObstacle);
       for (const Mover& mover : world.movers) {
-        if (query.clock &&
+        if (query.clock && is_there(query, mover, time) &&
             mover.distance_bound(X_RF[mover.geom().frame].unapply(place(*geom))) < geom->bound.outer * 1.01)
           test(*geom, mover.geom(), PairKind::kObstacle);
       }
@@ -56,27 +56,25 @@ bool candidates_are_apart(const Query& query, const Rigid* X_RF) {
 }
 }  // namespace
 
-void forward(const Query& query, const double* q, double time, Rigid* X_RF) {
-  query.world.geometry->tree.forward(q, X_RF);
-  for (const Mover& mover : query.world.movers) X_RF[mover.geom().frame] = mover.pose(query.clock.value_or(0) + time);
-}
-
 const Rigid* forward(const Query& query, const double* q, double time) {
   std::vector<Rigid>& poses = query.scratch.poses;
   const std::size_t count = query.world.geometry->frames.size() + query.world.movers.size();
   if (poses.size() < count) poses.resize(count);
-  forward(query, q, time, poses.data());
+  query.world.geometry->tree.forward(q, poses.data());
+  for (const Mover& mover : query.world.movers) poses[mover.geom().frame] = mover.pose(time_of(query, mover, time));
   return poses.data();
 }
 
 void add_movers(const Query& query, const Rigid* X_RF, double time, double padding) {
   if (!query.clock) return;
   for (const Mover& mover : query.world.movers) {
+    if (!is_there(query, mover, time)) continue;
     const Geom& b = mover.geom();
+    const double swelling = query.table.grows() ? mover.swelling(time_of(query, mover, time)) : 0;
     for (const RobotGeometry::Frame& frame : query.world.geometry->frames) {
       for (const Geom* a : frame.geoms) {
         PairRule rule = query.table.rule(a->body, b.body, PairKind::kObstacle, time);
-        if (rule.distance >= 0) rule.distance += grown(query, b, time);
+        if (rule.distance >= 0) rule.distance += swelling;
         const Vec3 p_B = X_RF[b.frame].unapply(X_RF[a->frame].apply(centre_of(a->bound)));
         if (mover.distance_bound(p_B) <= a->bound.outer * 1.01 + rule.reach() + padding + kContact)
           query.scratch.candidates.push_back({a, &b, rule, PairKind::kObstacle});

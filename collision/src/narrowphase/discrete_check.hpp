@@ -5,12 +5,13 @@
 namespace clearway::detail {
 /// X_RF of every frame of the robot and then of every mover, in the scratch memory.
 const Rigid* forward(const Query& query, const double* q, double time = 0);
-void forward(const Query& query, const double* q, double time, Rigid* X_RF);
 
-/// How far a geom has grown at a time of the query.
-[[nodiscard]] inline double grown(const Query& query, const Geom& geom, double time) {
-  if (geom.growth == 0 || !query.table.grows()) return 0;
-  return geom.growth * std::max(query.clock.value_or(0) + time - geom.grows_from, 0.0);
+/// A mover's own time at a time of the query.
+[[nodiscard]] inline double time_of(const Query& query, const Mover& mover, double time) {
+  return query.clock.value_or(0) + time + std::clamp(query.lead, -mover.skew(), mover.skew());
+}
+[[nodiscard]] inline bool is_there(const Query& query, const Mover& mover, double time) {
+  return time_of(query, mover, time) >= mover.from() && time_of(query, mover, time) <= mover.until();
 }
 
 /// Adds to `scratch.candidates` the pairs with movers that may come within `padding` of breaking their rules, which

@@ -9,8 +9,9 @@ namespace clearway::detail {
 namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-/// Each mesh obstacle is whole.
-std::vector<const Geom*> geoms_of(const PreparedWorld& world, BodyId body) {
+/// Each mesh obstacle is whole. Parts that are not there are left out, unless all are.
+std::vector<const Geom*> geoms_of(const Query& query, BodyId body) {
+  const PreparedWorld& world = query.world;
   std::vector<const Geom*> geoms;
   for (const Geom& geom : world.geometry->geoms) {
     if (geom.body == body) geoms.push_back(&geom);
@@ -21,8 +22,11 @@ std::vector<const Geom*> geoms_of(const PreparedWorld& world, BodyId body) {
       if (at->tree == nullptr || list == &world.meshes) geoms.push_back(&*at);
     }
   }
-  for (const Mover& mover : world.movers) {
-    if (mover.geom().body == body) geoms.push_back(&mover.geom());
+  for (const bool any : {false, true}) {
+    for (const Mover& mover : world.movers) {
+      if (mover.geom().body == body && (any || is_there(query, mover, 0))) geoms.push_back(&mover.geom());
+    }
+    if (!geoms.empty()) break;
   }
   return geoms;
 }
@@ -50,9 +54,9 @@ struct PosedPair {
 
 std::vector<PosedPair> pose_pairs(const Query& query, const double* q, BodyPair pair) {
   const Rigid* X_RF = forward(query, q);
-  const std::vector<const Geom*> others = geoms_of(query.world, pair.second);
+  const std::vector<const Geom*> others = geoms_of(query, pair.second);
   std::vector<PosedPair> posed;
-  for (const Geom* a : geoms_of(query.world, pair.first)) {
+  for (const Geom* a : geoms_of(query, pair.first)) {
     for (const Geom* b : others) posed.emplace_back(*a, *b, X_RF);
   }
   return posed;
@@ -152,8 +156,7 @@ double origin_distance(const Query& query, const double* q, std::size_t link, Bo
   point.X_FS = placement.X_FL;
   const Rigid* X_RF = forward(query, q);
   double least = kInfinity;
-  for (const Geom* geom : geoms_of(query.world, body))
-    least = least > 0 ? PosedPair(point, *geom, X_RF).distance(least) : 0;
+  for (const Geom* geom : geoms_of(query, body)) least = least > 0 ? PosedPair(point, *geom, X_RF).distance(least) : 0;
   return least;
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,11 @@
 #include "clearway/model/description.hpp"
 
 namespace clearway {
+namespace detail {
+struct Passage;
+struct WorldEditor;
+}  // namespace detail
+
 /// Where a moving body is at one time.
 struct Keyframe {
   double time = 0;  ///< Seconds from the start of the trajectory.
@@ -26,8 +32,10 @@ struct Obstacle {
   std::vector<Keyframe> motion{};
   double growth = 0;      ///< Metres a second by which it swells all round, for a place that is uncertain.
   double grows_from = 0;  ///< The time at which that begins.
+  double skew = 0;        ///< Seconds, up to 20, by which its motion may be early or late on the robot's clock.
+  std::shared_ptr<const detail::Passage> passage{};  ///< Set by the library, for a body that belongs to another arm.
 
-  [[nodiscard]] bool changes() const { return !motion.empty() || growth > 0; }
+  [[nodiscard]] bool changes() const { return !motion.empty() || growth > 0 || passage; }
   [[nodiscard]] Pose pose_at(double time) const;
 };
 
@@ -98,6 +106,8 @@ class World {
   [[nodiscard]] const std::optional<Zone>& zone() const { return zone_; }
 
  private:
+  friend struct detail::WorldEditor;
+
   std::vector<Obstacle> obstacles_;
   std::vector<AttachedBody> attached_;
   std::vector<NamePair> allowed_;

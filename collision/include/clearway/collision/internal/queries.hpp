@@ -22,7 +22,7 @@ void require_checkable(ConfigView q, const JointGroup& group, const char* what);
 /// Whether any obstacle moves or grows.
 [[nodiscard]] bool has_movers(const PreparedWorld& world);
 [[nodiscard]] bool is_mover(const PreparedWorld& world, BodyId body);
-/// The latest time in any obstacle's motion, or 0.
+/// The latest time in any obstacle's motion, with its skew, or 0.
 [[nodiscard]] double last_keyframe(const PreparedWorld& world);
 /// By joint, about how many metres any point of the robot moves for a unit of it.
 [[nodiscard]] const std::vector<double>& leverage_of(const PreparedWorld& world);
@@ -35,7 +35,12 @@ struct Query {
         const Deadline& until = kNever)
       : world(in), table(rules), scratch(*workspace.scratch_), deadline(until) {}
   Query(const Query& other, const ContactTable& rules)
-      : world(other.world), table(rules), scratch(other.scratch), deadline(other.deadline), clock(other.clock) {}
+      : world(other.world),
+        table(rules),
+        scratch(other.scratch),
+        deadline(other.deadline),
+        clock(other.clock),
+        lead(other.lead) {}
 
   /// The same with another clock.
   [[nodiscard]] Query at(std::optional<double> seconds) const {
@@ -45,6 +50,11 @@ struct Query {
   }
   /// The same with its clock later, if it has one.
   [[nodiscard]] Query after(double seconds) const { return clock ? at(*clock + seconds) : *this; }
+  [[nodiscard]] Query led_by(double seconds) const {
+    Query other = *this;
+    other.lead = seconds;
+    return other;
+  }
 
   static inline const Deadline kNever{};
 
@@ -54,6 +64,9 @@ struct Query {
   const Deadline& deadline;  ///< A query about a curve or a depth throws Interrupted once it has passed.
   /// The obstacles' time at time 0 of a curve or a query. With none, those that move or grow are left out.
   std::optional<double> clock = 0.0;
+  /// For a query about one instant: how early each obstacle is, as far as its skew allows. A query about a curve covers
+  /// all that the skews allow.
+  double lead = 0;
 };
 
 struct Contact {
@@ -63,6 +76,7 @@ struct Contact {
   double required;      ///< The `distance` of its rule.
   double distance = 0;  ///< 0 if they touch.
   double time = 0;
+  double lead = 0;  ///< As in `Query`.
 };
 
 [[nodiscard]] bool is_free(const Query& query, const double* q, double time = 0);
