@@ -70,29 +70,11 @@ void raise_peaks(const SeenMotion& motion, const CheckOptions& options, const De
   }
 }
 
-CheckResult check(const Request& request, const std::vector<Segment>& segments, const CheckOptions& options) {
+CheckResult check_as_asked(const Request& request, const std::vector<Segment>& segments, const CheckOptions& options) {
   require_timeout(options.timeout);
   if (const double error = options.mass_error.value_or(0); !(error >= 0 && error <= 1))
     throw InputError("the mass error is " + number(error) + ", but must be from 0 to 1; 0.1 means 10%");
-  const Deadline deadline(options.timeout, options.cancel);
-  std::vector<SeenMotion> motions;
-  const auto see = [&](const MoveProblem& problem, const Trajectory& trajectory, const CollisionProof& proof,
-                       double begins) {
-    motions.push_back({problem, trajectory, proof.resting, begins});
-  };
-  std::optional<CheckResult> verdict;
-  try {
-    require_valid_steps(request, deadline);
-    CheckResult measured = verdict.emplace(prove(request, segments, deadline, see));
-    for (const SeenMotion& motion : motions) {
-      if (options.mass_error) raise_peaks(motion, options, deadline, measured.torques);
-      if (measured) lower_clearances(motion, deadline, measured);
-    }
-    return measured;
-  } catch (const Interrupted&) {
-    // A verdict stands without its clearances, but not without torques that were asked for.
-    return verdict && !options.mass_error ? *verdict : failed(CheckResult{}, out_of_time(deadline));
-  }
+  return detail::check(request, segments, options, {options.timeout, options.cancel});
 }
 
 /// What is left of a trajectory at a time, and up to 2 ms before it: rounding would show as jerk in a shorter piece.
@@ -114,19 +96,41 @@ Trajectory from_time(const Trajectory& trajectory, double time) {
   return slice(trajectory, time, trajectory.duration());
 }
 }  // namespace
+
+CheckResult check(const Request& request, const std::vector<Segment>& segments, const CheckOptions& options,
+                  const Deadline& deadline) {
+  std::vector<SeenMotion> motions;
+  const auto see = [&](const MoveProblem& problem, const Trajectory& trajectory, const CollisionProof& proof,
+                       double begins) {
+    motions.push_back({problem, trajectory, proof.resting, begins});
+  };
+  std::optional<CheckResult> verdict;
+  try {
+    require_valid_steps(request, deadline);
+    CheckResult measured = verdict.emplace(prove(request, segments, deadline, see));
+    for (const SeenMotion& motion : motions) {
+      if (options.mass_error) raise_peaks(motion, options, deadline, measured.torques);
+      if (measured) lower_clearances(motion, deadline, measured);
+    }
+    return measured;
+  } catch (const Interrupted&) {
+    // A verdict stands without its clearances, but not without torques that were asked for.
+    return verdict && !options.mass_error ? *verdict : failed(CheckResult{}, out_of_time(deadline));
+  }
+}
 }  // namespace detail
 
 CheckResult Planner::check(const World& world, const Trajectory& trajectory, const CheckOptions& options) const {
   const Trajectory rest = detail::from_time(detail::in_group_order(group(), trajectory), options.from_time);
   detail::require_checkable(rest.points().front().positions, group(), "the trajectory");
-  return detail::check({model_,
-                        world,
-                        rest.points().front(),
-                        {MoveStep{}},
-                        detail::CommonConstraints(options),
-                        false,
-                        detail::Claim::kAnyEnds},
-                       {Motion{rest}}, options);
+  return detail::check_as_asked({model_,
+                                 world,
+                                 rest.points().front(),
+                                 {MoveStep{}},
+                                 detail::CommonConstraints(options),
+                                 false,
+                                 detail::Claim::kAnyEnds},
+                                {Motion{rest}}, options);
 }
 
 CheckResult Planner::check(const World& world, const Trajectory& trajectory, ConfigView start,
@@ -137,13 +141,14 @@ CheckResult Planner::check(const World& world, const Trajectory& trajectory, Con
 CheckResult Planner::check(const World& world, const Motion& motion, ConfigView start, const std::vector<Goal>& goals,
                            const CheckOptions& options) const {
   const TrajectoryPoint state = detail::start_state(group(), start, options.start_velocity, options.start_acceleration);
-  return detail::check({model_, world, state, {MoveStep{goals}}, detail::CommonConstraints(options), false}, {motion},
-                       options);
+  return detail::check_as_asked({model_, world, state, {MoveStep{goals}}, detail::CommonConstraints(options), false},
+                                {motion}, options);
 }
 
 CheckResult Planner::check_task(const World& world, const std::vector<Segment>& segments, ConfigView start,
                                 const std::vector<TaskStep>& task, const CheckOptions& options) const {
   const TrajectoryPoint state = detail::start_state(group(), start, options.start_velocity, options.start_acceleration);
-  return detail::check({model_, world, state, task, detail::CommonConstraints(options), true}, segments, options);
+  return detail::check_as_asked({model_, world, state, task, detail::CommonConstraints(options), true}, segments,
+                                options);
 }
 }  // namespace clearway

@@ -108,6 +108,9 @@ class Wording {
     } else {
       text += length("distance") + " from " + name(1) + ", where the margin is " + length("margin");
     }
+    if (has("early_by"))
+      text +=
+          ", if that is " + number(std::abs(amount("early_by")), 3) + (amount("early_by") > 0 ? " s early" : " s late");
     for (const Failure& other : failure_.causes) text += "; it " + Wording(other).contact();
     return has("more") ? text + "; and " + figure("more", 9) + " more pairs touch" : text;
   }
@@ -208,7 +211,9 @@ class Wording {
         return "no path was found in " + figure("timeout") + " s" +
                (has("constraints") ? " that keeps the constraints" : "") +
                (has("torque_limits") ? " along which the load can be held" : "") +
-               (has("moving") ? " that the moving obstacles leave free" : ", though the start and the goal are free") +
+               (has("arms")     ? " that the other arms leave free"
+                : has("moving") ? " that the moving obstacles leave free"
+                                : ", though the start and the goal are free") +
                causes("; ");
       case Kind::kGoalMissed:
         return "ends with " + (has("error") ? "joint " + name() + " " + figure("error", 3) : name() + " " + miss()) +

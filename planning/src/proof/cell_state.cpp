@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clearway/collision/internal/course.hpp"
 #include "clearway/collision/internal/queries.hpp"
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
@@ -152,6 +153,8 @@ void CellState::move_to(const std::vector<std::string>& joint_names, const Confi
     }
   }
 }
+
+void CellState::replace(std::vector<Obstacle> parts) { WorldEditor::replace(edit(), std::move(parts)); }
 
 World& CellState::edit() {
   const auto next = std::make_shared<World>(*world_);

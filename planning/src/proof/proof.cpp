@@ -99,7 +99,6 @@ bool agrees(const Event& given, const Event& proved) {
 struct Walk {
   std::optional<Failure> take(const TaskPiece& piece) {
     segment = piece.segment;
-    cell.clock = elapsed;
     if (piece.is_tail()) return take_tail(piece);
     if (step == request.steps.size()) return wrong_segment();
     return piece.event != nullptr ? take(*piece.event, piece) : take(*piece.moves(), piece);
@@ -136,19 +135,39 @@ struct Walk {
     if (piece.is_first || !piece.is_last || !request.tracking[step - 1]) return wrong_segment();
     const MoveProblem problem(request, cell, step, deadline, /*standing=*/true);
     const Trajectory trajectory = in_group_order(problem.group(), piece.moves()->trajectory);
-    const Leg leg{&problem, trajectory.duration()};
-    CollisionProof proof =
-        prove_motion(trajectory, {&leg, 1}, MotionKind::kTimed, MotionEnd::kFinal, workspace, deadline);
-    if (!proof.failure) proof.failure = moving_end(problem.group(), trajectory.points().back());
-    if (observe) observe(problem, trajectory, proof, elapsed);
+    const CollisionProof proof = prove_legs(trajectory, {{&problem, trajectory.duration()}}, piece);
     if (const auto& failure = proof.failure) {
       --step;
       return placed(FailurePlace::kTrajectory, *failure);
     }
-    for (const CollisionProof::Premise& premise : proof.resting) rely_on(premise.contact);
     cell.move_to(trajectory.joint_names(), trajectory.points().back().positions);
-    elapsed = whole_nanoseconds(elapsed + trajectory.duration());
+    pass(proof, trajectory.duration());
     return std::nullopt;
+  }
+
+  CollisionProof prove_legs(const Trajectory& trajectory, const std::vector<Leg>& legs, const TaskPiece& piece) {
+    const MoveProblem& problem = *legs.front().problem;
+    const MotionKind kind = request.claim == Claim::kPath ? MotionKind::kPath : MotionKind::kTimed;
+    CollisionProof proof = prove_motion(trajectory, legs, kind, MotionEnd::kFinal, workspace, deadline);
+    if (!proof.failure && request.claim != Claim::kAnyEnds && piece.is_last)
+      proof.failure = moving_end(problem.group(), trajectory.points().back());
+    if (observe) observe(problem, trajectory, proof, elapsed);
+    return proof;
+  }
+
+  /// Moves on past a motion that is proved.
+  void pass(const CollisionProof& proof, double duration) {
+    for (const CollisionProof::Premise& premise : proof.resting) rely_on(premise.contact);
+    elapsed = whole_nanoseconds(elapsed + duration);
+  }
+
+  /// The robot stands at its start from time 0 until it begins.
+  std::optional<Failure> wait_to_begin() {
+    if (!request.is_first || request.begins <= 0) return std::nullopt;
+    const MoveProblem standing(request, cell, 0, deadline, /*standing=*/true);
+    const auto failure = prove_waiting(standing.query(workspace, deadline).at(0), standing.start, request.begins);
+    if (failure) elapsed = 0;
+    return failure ? std::optional(placed(FailurePlace::kStanding, *failure)) : std::nullopt;
   }
 
   /// Moves the goals of a step that tracks a body to where they are at its end. Its problem has them at its start.
@@ -190,11 +209,7 @@ struct Walk {
       cell.move_to(group.joint_names(), q);
       cell.clock = elapsed + arrival.time;
     }
-    const MotionKind kind = request.claim == Claim::kPath ? MotionKind::kPath : MotionKind::kTimed;
-    CollisionProof proof = prove_motion(trajectory, legs, kind, MotionEnd::kFinal, workspace, deadline);
-    if (!proof.failure && request.claim != Claim::kAnyEnds && piece.is_last)
-      proof.failure = moving_end(group, trajectory.points().back());
-    if (observe) observe(problem, trajectory, proof, elapsed);
+    CollisionProof proof = prove_legs(trajectory, legs, piece);
     if (auto& failure = proof.failure) {
       const auto leg =
           std::find_if(legs.begin(), legs.end() - 1, [&failure](const Leg& one) { return failure->time <= one.until; });
@@ -207,11 +222,10 @@ struct Walk {
     if (auto failure = broken_approach(problem, proof)) return placed(FailurePlace::kTrajectory, *failure);
     approaching.clear();
     for (const CollisionProof::Premise& premise : proof.resting) {
-      rely_on(premise.contact);
       if (premise.at_end && !premise.is_free && premise.contact.to == duration) approaching.push_back(premise);
     }
     step += arrivals.size();
-    elapsed = whole_nanoseconds(elapsed + duration);
+    pass(proof, duration);
     return std::nullopt;
   }
 
@@ -299,16 +313,19 @@ struct Walk {
 }  // namespace
 
 CheckResult prove(const Request& request, const std::vector<Segment>& segments, const Deadline& deadline,
-                  const MotionObserver& observe, CellState* end) {
+                  const MotionObserver& observe, const PieceObserver& follow) {
   Walk walk{request, deadline, observe};
-  std::optional<Failure> failure;
+  std::optional<Failure> failure = walk.wait_to_begin();
   for (const TaskPiece& piece : in_pieces(segments)) {
-    failure = walk.take(piece);
     if (failure) break;
+    walk.cell.clock = walk.elapsed;
+    const std::size_t step = walk.step;
+    const std::optional<CellState> before = follow ? std::optional(walk.cell) : std::nullopt;
+    failure = walk.take(piece);
+    walk.cell.clock = walk.elapsed;
+    if (before && !failure) follow({piece, step, *before, walk.cell});
   }
   if (!failure && walk.step < request.steps.size()) failure = Failure{FailureKind::kWrongSegment};
-  walk.cell.clock = walk.elapsed;
-  if (end != nullptr) *end = walk.cell;
   const auto ends_at_rest = [&] {
     return request.claim != Claim::kAnyEnds ||
            !is_moving(

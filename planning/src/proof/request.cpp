@@ -68,9 +68,12 @@ Request Request::part(std::size_t first, std::size_t end, CellState before, doub
   some.cell = std::move(before);
   some.cell.clock.reset();
   some.begins = time;
-  some.is_final = end == steps.size();
+  some.is_first = is_first && first == 0;
+  some.is_final = is_final && end == steps.size();
   return some;
 }
+
+bool Request::tracks() const { return std::ranges::any_of(tracking, &std::optional<Tracking>::has_value); }
 
 bool Request::can_start_moving() const {
   return std::holds_alternative<MoveStep>(steps.front()) && claim != Claim::kPath &&

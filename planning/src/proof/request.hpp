@@ -43,6 +43,7 @@ struct Request : PlainSteps {
 
   /// Whether a step is the first of some that track a moving body.
   [[nodiscard]] bool begins_tracking(std::size_t step) const { return tracking[step] && tracking[step]->first == step; }
+  [[nodiscard]] bool tracks() const;
   /// Some of its steps as a request of their own, for a robot that is at rest in a cell at a time.
   [[nodiscard]] Request part(std::size_t first, std::size_t end, CellState before, double time) const;
 
@@ -56,6 +57,7 @@ struct Request : PlainSteps {
   bool is_timed;                                  ///< Whether an obstacle moves or grows at any step.
   std::vector<std::optional<Tracking>> tracking;  ///< By step.
   double begins = 0;                              ///< On the obstacles' clock.
+  bool is_first = true;                           ///< Whether the robot stands from time 0 until it begins.
   bool is_final = true;                           ///< Whether the robot then stays where it is.
 };
 

@@ -114,12 +114,13 @@ Failure contact_failure(const Query& query, const Config& q, const std::vector<C
   constexpr std::size_t kMeasured = 32;  // Finding a depth takes up to a millisecond.
   std::vector<Failure> failures;
   for (std::size_t i = 0; i < std::min(contacts.size(), kMeasured); ++i) {
-    const auto [first, second, distance] = signed_distance(query, q.data(), contacts[i].pair);
+    const auto [first, second, distance] = signed_distance(query.led_by(contacts[i].lead), q.data(), contacts[i].pair);
     const auto [a, b] = contacts[i].pair;
     // That of a mover includes its growth.
     const double margin =
         is_mover(query.world, b) ? contacts[i].required : query.table.rule(a, b, contacts[i].kind, 0).gap();
     failures.push_back({FailureKind::kContact, {first, second}, {{"distance", distance}, {"margin", margin}}});
+    if (std::abs(contacts[i].lead) > 1e-6) failures.back().amounts["early_by"] = contacts[i].lead;
     if (bodies_of(query.world).is_zone(b)) failures.back().amounts["outside"] = -distance;
   }
   std::ranges::stable_sort(failures, {}, [](const Failure& failure) { return failure.amounts.at("distance"); });

@@ -68,6 +68,7 @@ class TrackingFinder {
       now_.reset();
     }
     movers_.erase(object);
+    skewed_.erase(object);
     parts_.erase(object);
     if (const auto* add = std::get_if<AddStep>(&asked)) note(add->body);
     return now_;
@@ -76,6 +77,7 @@ class TrackingFinder {
  private:
   void note(const Obstacle& body) {
     if (!body.motion.empty()) movers_.insert(body.name);
+    if (body.skew > 0) skewed_.insert(body.name);
     ++parts_[body.name];
   }
 
@@ -87,6 +89,7 @@ class TrackingFinder {
         throw InputError(quote(body) + " has a motion, so " + remedy);
       };
       if (!request_.is_task) refuse("a goal in its frame must be a step of a task");
+      if (skewed_.contains(body)) refuse("with a skew there is no telling where to meet it; remove the skew");
       if (parts_[body] > 1) refuse("it can be tracked only as one part; give each part its own name");
       if (frames.moving.size() > 1 || !frames.all_moving)
         refuse("each goal of this move must be one pose or path in its frame");
@@ -105,6 +108,7 @@ class TrackingFinder {
 
   const Request& request_;
   std::set<std::string> movers_;
+  std::set<std::string> skewed_;
   std::map<std::string, int> parts_;
   std::optional<Tracking> now_;
   bool has_taken_ = false;

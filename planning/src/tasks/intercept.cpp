@@ -7,7 +7,6 @@
 #include "planning/src/proof/proof.hpp"
 #include "planning/src/proof/standing.hpp"
 #include "planning/src/proof/tracking.hpp"
-#include "planning/src/tasks/schedule.hpp"
 #include "planning/src/timing/convey.hpp"
 #include "planning/src/timing/dodge.hpp"
 
@@ -167,34 +166,14 @@ class Interceptor {
   std::optional<Failure> likeliest_;
   std::size_t progress_ = 0;
 };
-
-Outcome<Part> plan_part(const Request& request, const PlanOptions& options, const Deadline& deadline) {
-  if (const auto& tracking = request.tracking[0]) return Interceptor(request, tracking->body, options, deadline).run();
-  TaskSearchResult found = search_task(request, options, true, deadline);
-  if (const auto* failure = std::get_if<Failure>(&found.outcome)) return *failure;
-  auto& task = std::get<PlannedTask>(found.outcome);
-  if (const auto failure = schedule(request, options, task, deadline)) return *failure;
-  return Part{join_moves(request, task, deadline), std::move(task.moves)};
-}
 }  // namespace
 
-Outcome<std::vector<Segment>> plan_in_parts(const Request& request, const PlanOptions& options, PlannedTask& task,
-                                            const Deadline& deadline) {
-  std::vector<Segment> segments;
-  CellState cell = request.cell;
-  for (std::size_t first = 0, end = 1; first < request.steps.size(); first = end++) {
-    while (end < request.steps.size() && !request.begins_tracking(end) &&
-           request.tracking[end].has_value() == request.tracking[first].has_value())
-      ++end;
-    const Request some = request.part(first, end, cell, cell.clock.value_or(0));
-    Outcome<Part> outcome = plan_part(some, options, deadline);
-    if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
-    auto& part = std::get<Part>(outcome);
-    if (const auto failure = prove(some, part.segments, deadline, {}, &cell).failure)
-      return placed(FailurePlace::kPlannedCurve, *failure);
-    std::ranges::move(part.segments, std::back_inserter(segments));
-    std::ranges::move(part.moves, std::back_inserter(task.moves));
-  }
-  return segments;
+std::optional<Failure> intercept(const Request& request, const PlanOptions& options, const Deadline& deadline,
+                                 std::vector<Segment>& segments, PlannedTask& task) {
+  Outcome<Part> outcome = Interceptor(request, request.tracking[0].value().body, options, deadline).run();
+  if (const auto* failure = std::get_if<Failure>(&outcome)) return *failure;
+  segments = std::move(std::get<Part>(outcome).segments);
+  task.moves = std::move(std::get<Part>(outcome).moves);
+  return std::nullopt;
 }
 }  // namespace clearway::detail

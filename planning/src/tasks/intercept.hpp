@@ -2,9 +2,10 @@
 #include "planning/src/tasks/task_search.hpp"
 
 namespace clearway::detail {
-/// Plans a task in which the robot tracks moving bodies, a part at a time. Steps that track one are planned as if it
-/// stood where it will be met, and are then carried along with it. The earliest meeting that can be proved is taken.
+/// Plans steps that all track one moving body. They are planned as if it stood where it will be met, and are then
+/// carried along with it. The earliest meeting that can be proved is taken.
 /// @param task  Gets the moves, as they were planned.
-[[nodiscard]] Outcome<std::vector<Segment>> plan_in_parts(const Request& request, const PlanOptions& options,
-                                                          PlannedTask& task, const Deadline& deadline);
+[[nodiscard]] std::optional<Failure> intercept(const Request& request, const PlanOptions& options,
+                                               const Deadline& deadline, std::vector<Segment>& segments,
+                                               PlannedTask& task);
 }  // namespace clearway::detail

@@ -19,6 +19,7 @@ constexpr int kWidestRound = 6;
 /// Seconds by which a move ends later when the step after it is blocked, at first and the growth each time.
 constexpr double kFirstDelay = 0.1;
 constexpr double kDelayGrowth = 1.3;
+constexpr double kFineDelayGrowth = 1.12;
 /// Of the time that is left, for planning round obstacles that may well block every way.
 constexpr double kShareForPaths = 0.2;
 
@@ -42,8 +43,12 @@ void require_motion_ahead(const Request& request, std::size_t step, double now) 
       "the body comes at " + number(now) + " s, when its motion is over; count its times from the start of the task");
 }
 
+bool is_straight(const PlannedMove& move) { return move.path.followed && move.path.corners.size() == 1; }
+
 /// Gives each move in turn its earliest end. When a step is blocked, the move before it has to end later.
-bool fit(const Request& request, PlannedTask& task, int round, const Deadline& deadline) {
+/// @param past_lines  Whether that is the last free move, which can wait out of the way, and not a straight one.
+bool fit(const Request& request, PlannedTask& task, int round, bool past_lines, double not_before,
+         const Deadline& deadline) {
   struct Choice {
     std::size_t step;
     CellState cell;
@@ -54,7 +59,7 @@ bool fit(const Request& request, PlannedTask& task, int round, const Deadline& d
   CollisionWorkspace workspace;
   CellState cell = request.cell;
   cell.clock = request.begins;
-  double not_before = 0;
+  std::vector<Event> events;
   double delay = kFirstDelay;
   for (std::size_t step = 0, setbacks = 0;;) {
     if (step == request.steps.size()) {
@@ -76,20 +81,27 @@ bool fit(const Request& request, PlannedTask& task, int round, const Deadline& d
     } else if (auto event = prove_event(request, cell, step, workspace, deadline); event.index() == 0) {
       if (setbacks == 0) require_motion_ahead(request, step, cell.clock.value_or(0));
       cell = std::move(std::get<ProvedEvent>(event).after);
+      events.push_back(std::move(std::get<ProvedEvent>(event).event));
       ++step;
       continue;
     }
     if (made.empty() || ++setbacks > (kFirstSetbacks * task.moves.size() << round)) return false;
+    const auto free =
+        std::find_if(made.rbegin(), made.rend(), [](const Choice& one) { return !is_straight(one.move); });
+    const bool jumps = past_lines && free != made.rend() && free != made.rbegin();
+    if (jumps) made.erase(free.base(), made.end());
     step = made.back().step;
+    while (!events.empty() && events.back().step > step) events.pop_back();
     cell = made.back().cell;
     not_before = made.back().move.timed.trajectory.duration() + made.back().delay;
-    delay = kDelayGrowth * made.back().delay;
+    delay = (jumps ? kFineDelayGrowth : kDelayGrowth) * made.back().delay;
     made.pop_back();
   }
   for (std::size_t i = 0; i < made.size(); ++i) {
     task.moves[i] = std::move(made[i].move);
     task.moves[i].stop = true;
   }
+  task.events = std::move(events);
   return true;
 }
 
@@ -111,14 +123,14 @@ std::optional<PlannedTask> plan_round(const Request& request, PlanOptions option
 }  // namespace
 
 std::optional<Failure> schedule(const Request& request, const PlanOptions& options, PlannedTask& task,
-                                const Deadline& deadline) {
+                                const Deadline& deadline, const ScheduleOptions& bounds) {
   CollisionWorkspace workspace;
   CellState cell = request.cell;
   cell.clock = request.begins;
   const MoveProblem start(request, cell, 0, deadline, /*standing=*/true);
   if (auto failure = prove_waiting(start.query(workspace, deadline), start.start, 0))
     return placed(FailurePlace::kStart, *failure);
-  if (fit(request, task, 0, deadline)) return std::nullopt;
+  if (fit(request, task, 0, true, bounds.not_before, deadline)) return std::nullopt;
 
   std::optional<Failure> cause = prove(request, join_moves(request, task, deadline), deadline).failure;
   if (!cause) return std::nullopt;
@@ -133,25 +145,27 @@ std::optional<Failure> schedule(const Request& request, const PlanOptions& optio
       return placed(FailurePlace::kGoal, *failure);
     }
   }
-  double horizon = 0;
+  double horizon = request.begins;
   for (const PlannedMove& move : task.moves) horizon += move.timed.trajectory.duration();
   horizon = std::max(horizon, settled);
   Random random(options.seed);
   try {
-    for (int round = 0;; ++round) {
+    for (int round = 0; round < bounds.rounds; ++round) {
       deadline.check();
       const int effort = std::min(round / 2, kWidestRound);
-      const double time = round == 0 ? horizon : random.uniform(0, horizon * (1 + effort));
+      const double time =
+          round == 0 ? horizon : request.begins + random.uniform(0, (horizon - request.begins) * (1 + effort));
       PlannedTask other = plan_round(request, options, time, round, deadline).value_or(task);
-      if (!fit(request, other, effort, deadline)) continue;
+      if (!fit(request, other, effort, round % 2 == 1, bounds.not_before, deadline)) continue;
       task = std::move(other);
       return std::nullopt;
     }
   } catch (const Interrupted&) {
-    Failure failure{FailureKind::kNoPath, cause->names, {{"timeout", deadline.seconds()}, {"moving", 1}}};
-    failure.step = cause->step;
-    failure.causes = {*cause};
-    return failure;
+    // The cause says more than that the time is up.
   }
+  Failure failure{FailureKind::kNoPath, cause->names, {{"timeout", deadline.seconds()}, {"moving", 1}}};
+  failure.step = cause->step;
+  failure.causes = {*cause};
+  return failure;
 }
 }  // namespace clearway::detail

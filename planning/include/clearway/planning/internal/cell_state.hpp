@@ -42,6 +42,8 @@ class CellState {
   void move_to(const std::vector<std::string>& joint_names, const Config& q);
   /// Makes every obstacle stand still as it is at a time.
   void freeze(double time) { edit() = world_->at(time); }
+  /// Gives the obstacles that have the names of `parts` those parts. Bodies keep their ids.
+  void replace(std::vector<Obstacle> parts);
   /// Returns the pose for its event. @throws InputError if the action makes no sense here.
   Pose apply(const Event::Action& action);
 

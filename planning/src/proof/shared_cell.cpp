@@ -1,0 +1,215 @@
+#include "planning/src/proof/shared_cell.hpp"
+
+#include <algorithm>
+
+#include "clearway/planning/internal/given_state.hpp"
+#include "clearway/trajectory/internal/splice.hpp"
+
+namespace clearway::detail {
+namespace {
+constexpr std::size_t kMaxArms = 32;
+constexpr double kMaxSkew = 10;
+constexpr double kLatestBeginning = 1e5;  // As for a keyframe.
+
+void require_valid_cell(const World& world, const std::vector<Arm>& arms, double skew) {
+  if (arms.empty() || arms.size() > kMaxArms)
+    throw InputError("there are " + std::to_string(arms.size()) + " arms, but there must be from 1 to 32");
+  if (!(skew >= 0 && skew <= kMaxSkew))
+    throw InputError("the skew is " + number(skew) + ", but must be from 0 to 10 seconds");
+  if (!world.attached().empty())
+    throw InputError(quote(world.attached().front().name) + " is attached in the shared world; give it to its arm");
+  std::set<std::string> names;
+  for (const Arm& arm : arms) {
+    const auto refuse = [&arm](const std::string& fault) { throw InputError("arm " + quote(arm.name), fault); };
+    if (arm.name.empty() || arm.name.find('/') != std::string::npos) refuse("give it a name, with no '/' in it");
+    if (!names.insert(arm.name).second) refuse("another arm has that name; give each its own");
+    if (!arm.own.obstacles().empty() || arm.own.margin() > 0)
+      refuse("it has obstacles or a general margin of its own; give those for the whole cell");
+    if (!(std::abs(arm.begins) <= kLatestBeginning))
+      refuse("it begins at " + number(arm.begins) + ", but must within 100000 s of time 0");
+    for (const Obstacle& body : world.obstacles()) {
+      if (body.name.starts_with(arm.name + "/"))
+        refuse("the obstacle " + quote(body.name) + " is named as its links are; rename that");
+    }
+  }
+}
+
+bool is_on(const Arm& arm, const std::string& name) {
+  return arm.planner.group().robot().find_link(name) ||
+         std::ranges::count(arm.own.attached(), name, &AttachedBody::name) > 0;
+}
+
+/// The allowed collisions and margins of a whole cell, with each link called "ARM/LINK". Both arms of a pair read them.
+class CellRules {
+ public:
+  CellRules(const World& world, const std::vector<Arm>& arms) : arms_(arms) {
+    add(world, nullptr);
+    for (const Arm& arm : arms) add(arm.own, &arm);
+  }
+
+  void write(const Arm& arm, World& world) const {
+    const auto plain = [prefix = arm.name + "/"](const std::string& name) {
+      return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+    };
+    for (const auto& [first, second] : all_.allowed_collisions()) world.allow_collision(plain(first), plain(second));
+    for (const auto& [first, second, distance] : all_.margins())
+      second.empty() ? world.set_margin(plain(first), distance)
+                     : world.set_margin(plain(first), plain(second), distance);
+  }
+
+ private:
+  /// A plain name in a shared rule stands for the link of each arm that has one by that name.
+  void add(const World& rules, const Arm* owner) {
+    const auto for_each_reading = [&](const std::string& first, const std::string& second, const auto& write) {
+      bool is_plain = false;
+      for (const Arm& arm : arms_) {
+        if ((owner != nullptr && owner != &arm) || (!is_on(arm, first) && !is_on(arm, second))) continue;
+        const auto full = [&arm](const std::string& name) { return is_on(arm, name) ? arm.name + "/" + name : name; };
+        write(full(first), full(second));
+        is_plain = true;
+      }
+      if (!is_plain) write(first, second);
+    };
+    for (const NamePair& pair : rules.allowed_collisions())
+      for_each_reading(pair.first, pair.second, [this](const auto& a, const auto& b) { all_.allow_collision(a, b); });
+    for (const Margin& margin : rules.margins()) {
+      for_each_reading(margin.first, margin.second, [&](const std::string& a, const std::string& b) {
+        b.empty() ? all_.set_margin(a, margin.distance) : all_.set_margin(a, b, margin.distance);
+      });
+    }
+  }
+
+  const std::vector<Arm>& arms_;
+  World all_;
+};
+
+/// An arm's world, with no rules for pairs and nothing of the other arms.
+World bare_world(const World& shared, const Arm& arm, std::vector<Obstacle> obstacles) {
+  World world(std::move(obstacles));
+  for (const AttachedBody& body : arm.own.attached()) world.attach(body);
+  world.set_margin(shared.margin());
+  world.set_self_margin(std::max(shared.self_margin(), arm.own.self_margin()));
+  if (shared.zone() && arm.own.zone()) throw InputError("both it and the whole cell have a zone; keep one");
+  world.set_zone(arm.own.zone() ? arm.own.zone() : shared.zone());
+  return world;
+}
+}  // namespace
+
+Request SharedCell::request_in(std::size_t i, const World& world, bool is_on_time) const {
+  const Arm& arm = arms_[i];
+  std::vector<TaskStep> task = arm.task;
+  for (TaskStep& step : task) {
+    if (auto* add = std::get_if<AddStep>(&step); add != nullptr && add->body.changes() && !is_on_time)
+      add->body.skew += skew_;
+  }
+  Request request(arm.planner.model(), world, start_state(arm.planner.group(), arm.start, {}, {}), std::move(task),
+                  CommonConstraints(arm), true);
+  request.begins = whole_nanoseconds(arm.begins);
+  return request;
+}
+
+SharedCell::SharedCell(const World& world, const std::vector<Arm>& arms, double skew, const Deadline& deadline)
+    : arms_(arms), skew_(skew) {
+  require_valid_cell(world, arms, skew);
+  std::map<std::string, std::size_t> handlers;
+  std::vector<ArmCourse> courses;
+  std::vector<bool> tracks;
+  for (std::size_t i = 0; i < size(); ++i) {
+    for_arm(i, [&] {
+      const World whole = bare_world(world, arms[i], world.obstacles());
+      const Request request = request_in(i, whole, true);
+      require_valid_steps(request, deadline);
+      for (const std::string& name : handled_bodies(request)) {
+        if (const std::size_t first = handlers.try_emplace(name, i).first->second; first != i)
+          throw InputError("it handles " + quote(name) + ", as " + title(first) +
+                           " does; plan a handover as one task of a model that has both arms");
+      }
+      tracks.push_back(request.tracks());
+      courses.emplace_back(request, arms[i].name + "/");
+    });
+  }
+  const CellRules rules(world, arms);
+  for (std::size_t i = 0; i < size(); ++i) {
+    std::vector<Obstacle> obstacles;
+    for (const Obstacle& body : world.obstacles()) {
+      if (const auto handler = handlers.find(body.name); handler != handlers.end() && handler->second != i) continue;
+      // Only a controller that tracks a body is taken to start on time for the obstacles.
+      obstacles.emplace_back(body).skew += body.changes() && !tracks[i] ? skew : 0;
+    }
+    for_arm(i, [&] {
+      World& own = worlds_.emplace_back(bare_world(world, arms[i], std::move(obstacles)));
+      try {
+        require_valid_steps(request_in(i, own, tracks[i]), deadline);
+      } catch (const InputError& error) {
+        throw InputError(std::string(error.what()) + " (another arm handles that body, so it has no one place)");
+      }
+      WorldEditor::replace(own, others(i, courses, &ArmCourse::base));
+      rules.write(arms[i], own);
+      (void)requests_.emplace_back(request_in(i, own, tracks[i])).cell.prepare(arms[i].planner.model(), deadline);
+    });
+  }
+}
+
+std::vector<Obstacle> SharedCell::others(std::size_t i, const std::vector<ArmCourse>& courses,
+                                         const std::function<std::vector<Obstacle>(const ArmCourse&)>& view) {
+  std::vector<Obstacle> all;
+  for (std::size_t other = 0; other < courses.size(); ++other) {
+    if (other != i) std::ranges::move(view(courses[other]), std::back_inserter(all));
+  }
+  return all;
+}
+
+Request SharedCell::among(std::size_t i, Request request, const std::vector<ArmCourse>& courses, double padding,
+                          const std::set<const ArmCourse*>& giving_way) const {
+  // Where the others were before time 0 is not known, and no longer matters.
+  const double from = arms_[i].begins < 0 ? 0 : -Passage::kAlways;
+  request.cell.replace(others(i, courses, [&](const ArmCourse& other) {
+    return other.in_time(skew_, padding, from, giving_way.contains(&other) ? other.mark().time : Passage::kAlways);
+  }));
+  request.is_timed = true;
+  return request;
+}
+
+CheckResult SharedCell::follow(std::size_t i, const std::vector<Segment>& segments, ArmCourse& course,
+                               const Deadline& deadline) const {
+  Request request = alone(i);
+  request.is_timed = true;
+  return for_arm(i, [&] {
+    return detail::prove(request, segments, deadline, {},
+                         [&](const ProvedPiece& piece) { course.follow(piece, deadline); });
+  });
+}
+
+ArmsCheckResult SharedCell::prove(const std::vector<std::vector<Segment>>& segments, bool measures,
+                                  const Deadline& deadline) const {
+  ArmsCheckResult result;
+  result.arms.resize(size(), {.message = "it cannot be checked, as the motion of another arm has a fault of its own"});
+  std::vector<ArmCourse> courses;
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (CheckResult own = follow(i, segments[i], courses.emplace_back(at_start(i)), deadline); !own)
+      result.arms[i] = std::move(own);
+  }
+  const auto has_failed = [](const CheckResult& one) { return one.failure.has_value(); };
+  const bool has_courses = std::ranges::none_of(result.arms, has_failed);
+  for (std::size_t i = 0; i < size() && has_courses; ++i) {
+    const Request request = among(i, alone(i), courses);
+    result.arms[i] =
+        measures ? check(request, segments[i], {}, deadline) : detail::prove(request, segments[i], deadline);
+  }
+  const auto rank = [&](const CheckResult& one) {
+    const double clearance = one.clearance ? one.clearance->distance : Passage::kAlways;
+    return has_failed(one) ? std::pair(0, one.time) : std::pair(one ? 2 : 1, clearance);
+  };
+  const auto worst = std::ranges::min_element(result.arms, {}, rank);
+  const auto i = static_cast<std::size_t>(worst - result.arms.begin());
+  static_cast<CheckResult&>(result) = *worst;
+  result.resting_contacts.clear();
+  if (!result || result.clearance) result.arm = i;
+  if (!result) result.message = title(i) + ": " + result.message;
+  for (const CheckResult& one : result.arms) {
+    result.obstacle_clearance = result ? nearer(result.obstacle_clearance, one.obstacle_clearance) : std::nullopt;
+    result.self_clearance = result ? nearer(result.self_clearance, one.self_clearance) : std::nullopt;
+  }
+  return result;
+}
+}  // namespace clearway::detail
