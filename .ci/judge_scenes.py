@@ -42,6 +42,8 @@ def follows_path(scene: Json) -> bool:
 
 
 def unread_keys(scene: Json) -> set[str]:
+    if "arms" in scene:
+        return {"arms"}
     goals = scene.get("goal", [])
     unread: set[str] = (scene.keys() - SCENE_KEYS) | (scene["robot"].keys() - ROBOT_KEYS)
     unread.update(

@@ -39,16 +39,20 @@ Finished refuse(const Line& line, const std::string& error) {
   return {.outcome = {name, kInvalidInput}, .json = result.text() + "\n", .error = error};
 }
 
+template <class Result>
+Finished answered(const Result& result) {
+  return {.outcome = {result.name, std::string(to_string(result.status)), result.stats},
+          .json = to_json(result, JsonLayout::kOneLine) + "\n",
+          .warnings = result.warnings};
+}
+
 Finished solve(const Line& line, const Arguments& arguments, const SceneRunner& runner, const std::stop_token& cancel) {
   try {
     const std::filesystem::path folder = std::filesystem::path(arguments.input).parent_path();
     Scene scene = parse_scene(line.text, folder, arguments.input, line.number);
     override_options(arguments, scene.plan_options);
     scene.plan_options.cancel = cancel;
-    const ScenePlanResult result = runner.plan(scene);
-    return {.outcome = {result.name, std::string(to_string(result.status)), result.stats},
-            .json = to_json(result, JsonLayout::kOneLine) + "\n",
-            .warnings = result.warnings};
+    return scene.arms.empty() ? answered(runner.plan(scene)) : answered(runner.plan_arms(scene));
   } catch (const InputError& error) {
     return refuse(line, error.what());
   }

@@ -38,6 +38,7 @@ struct Arguments {
   std::optional<double> stamp;
   bool no_anticipation = false;
   bool no_detours = false;
+  std::optional<std::string> arm;
 };
 
 // Each throws for bad input, or a result that cannot be written.

@@ -31,7 +31,9 @@ ExitStatus run_export(const Arguments& arguments) {
   }
   ExportOptions options{.rate = arguments.rate, .motion = arguments.motion, .stamp = arguments.stamp};
   if (!arguments.input.empty()) options.scene = read_scene(arguments.input);
-  const ExportResult result = export_motion(read_segments(arguments.trajectory), format, options);
+  const ExportResult result = arguments.arm
+                                  ? export_arm(read_arm_segments(arguments.trajectory), *arguments.arm, format, options)
+                                  : export_motion(read_segments(arguments.trajectory), format, options);
   print_warnings(result.warnings);
   deliver(output, result.bytes);
   return kDone;

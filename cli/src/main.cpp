@@ -213,6 +213,8 @@ void describe_export(CLI::App& command, Arguments& arguments) {
             [&](const std::string& text) { arguments.format = text; });
   add_value(command, "--rate", "HZ", "Samples a second (default: the trajectory's points for csv, 100 for mcap)",
             [&](const std::string& text) { arguments.rate = parse_number("--rate", text); });
+  add_value(command, "--arm", "NAME", "For a result of several arms: the one to write",
+            [&](const std::string& text) { arguments.arm = text; });
   add_value(command, "--motion", "N", "Only this one of a task's motions, counted from 0",
             [&](const std::string& text) { arguments.motion = parse_whole_number("--motion", text); });
   add_value(command, "--stamp", "SECONDS",
@@ -223,6 +225,7 @@ void describe_export(CLI::App& command, Arguments& arguments) {
   command.footer(R"(Examples:
   clearway export trajectory.json --format ros2 -o goal.yaml
   clearway export trajectory.json --format csv --rate 500 -o stream.csv
+  clearway export arms.json --arm left --format csv -o left.csv
   clearway export trajectory.json --format mcap --scene scene.json -o motion.mcap)");
 }
 

@@ -2,6 +2,7 @@
 
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
+#include "clearway/scenes/internal/arm_index.hpp"
 #include "clearway/scenes/scene_runner.hpp"
 #include "export/src/formats.hpp"
 
@@ -55,12 +56,23 @@ JointValues keep_motion(Stages& stages, std::size_t index) {
                                  (count == 1 ? "is 1" : "are " + std::to_string(count)));
 }
 
+/// The group and the start of a scene's robot or, if it has arms, of the one that is named.
+std::pair<JointGroup, Config> start_of(const Scene& scene, const std::string& arm) {
+  if (scene.arms.empty()) {
+    const SceneSetup setup = SceneRunner().set_up(scene);
+    return {setup.planner.group(), setup.start};
+  }
+  const std::size_t index = detail::arm_index(scene.arms, arm, scene.source);
+  const SceneArmsSetup setup = SceneRunner().set_up_arms(scene);
+  return {setup.arms[index].planner.group(), setup.arms[index].start};
+}
+
 /// @param given  Values that replace those of the scene's start.
-detail::RobotAtStart robot_of(const Scene& scene, const Stages& stages, const JointValues& given) {
-  const SceneSetup setup = SceneRunner().set_up(scene);
-  const JointGroup& group = setup.planner.group();
+detail::RobotAtStart robot_of(const Scene& scene, const std::string& arm, const Stages& stages,
+                              const JointValues& given) {
+  const auto [group, start] = start_of(scene, arm);
   JointValues values = group.held();
-  for (Eigen::Index j = 0; j < group.size(); ++j) values[group.joint_names()[j]] = setup.start[j];
+  for (Eigen::Index j = 0; j < group.size(); ++j) values[group.joint_names()[j]] = start[j];
   const JointGroup all(group.robot());
   JointValues used = given;
   for (const Stage& stage : stages) apply_stage(stage, used);
@@ -73,19 +85,39 @@ detail::RobotAtStart robot_of(const Scene& scene, const Stages& stages, const Jo
   for (const auto& [joint, value] : given) values[joint] = value;
   return {all, all.config(values)};
 }
-}  // namespace
 
-ExportResult export_motion(const std::vector<Segment>& segments, ExportFormat format, const ExportOptions& options) {
+ExportResult convert(const std::vector<Segment>& segments, const std::string& arm, ExportFormat format,
+                     const ExportOptions& options) {
   require_suitable(format, options);
   Stages stages = detail::make_stages(segments);
   const JointValues given = options.motion ? keep_motion(stages, *options.motion) : JointValues();
   if (format == ExportFormat::kCsv) return detail::write_csv(stages, options.rate);
   if (format == ExportFormat::kRos2) return detail::write_ros2_goals(stages, options.stamp);
   std::optional<detail::RobotAtStart> robot;
-  if (options.scene) robot = robot_of(*options.scene, stages, given);
+  if (options.scene) robot = robot_of(*options.scene, arm, stages, given);
   ExportResult bag = detail::write_bag(stages, options.rate.value_or(kBagRate), robot);
   if (!robot) bag.warnings.emplace_back("the bag has no /tf, as transforms need the robot; give the scene to add them");
   return bag;
+}
+}  // namespace
+
+ExportResult export_motion(const std::vector<Segment>& segments, ExportFormat format, const ExportOptions& options) {
+  return convert(segments, {}, format, options);
+}
+
+ExportResult export_arm(const std::vector<ArmSegments>& arms, const std::string& name, ExportFormat format,
+                        const ExportOptions& options) {
+  const ArmSegments& arm = arms[detail::arm_index(arms, name, "the result")];
+  ExportResult result = convert(arm.segments, name, format, options);
+  if (arm.begins && *arm.begins != 0) {
+    result.warnings.push_back("arm " + detail::quote(name) + " begins at " + detail::number(*arm.begins, 12) +
+                              " s on the cell's clock, and the times in this file count from then");
+  }
+  if (format == ExportFormat::kCsv && options.rate && !options.motion && arm.segments.size() > 1) {
+    result.warnings.push_back("at a fixed rate each stop lasts until the next tick, so the arm falls up to " +
+                              detail::number(1 / *options.rate, 3) + " s behind at each; the skew must cover the sum");
+  }
+  return result;
 }
 
 ExportResult export_motion(const Trajectory& trajectory, ExportFormat format, const ExportOptions& options) {

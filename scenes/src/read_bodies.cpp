@@ -64,9 +64,12 @@ void require_sensible_scale(const JsonNode& shape, const std::string& name, cons
 class BodyReader {
  public:
   BodyReader(const std::filesystem::path& folder, Scene& scene) : folder_(folder), scene_(scene) {}
+  /// For an arm of the cell that `cell` has read.
+  BodyReader(const BodyReader& cell, Scene& arm)
+      : folder_(cell.folder_), scene_(arm), places_(cell.places_), meshes_(cell.meshes_), worlds_(cell.worlds_) {}
 
   void add_obstacle(const JsonNode& node) {
-    node.allow_keys({"name", "pose", "motion", "growth", "mass", "box", "sphere", "cylinder", "capsule", "mesh",
+    node.allow_keys({"name", "pose", "motion", "growth", "skew", "mass", "box", "sphere", "cylinder", "capsule", "mesh",
                      "points", "depth", "world"});
     const std::size_t first = scene_.obstacles.size();
     const std::string name = unique_name(node);
@@ -96,7 +99,9 @@ class BodyReader {
     }
     for (Obstacle& part : std::span(scene_.obstacles).subspan(first)) {
       if (const auto growth = node.find("growth")) part.growth = growth->not_negative();
-      if (part.changes()) part = blaming(node.place(), [&] { return World({part}).obstacles().front(); });
+      if (const auto skew = node.find("skew")) part.skew = skew->not_negative();
+      if (part.changes() || part.skew > 0)
+        part = blaming(node.place(), [&] { return World({part}).obstacles().front(); });
     }
     if (scene_.obstacles.size() > kMaxObstacles) {
       node.fail("this makes more than the limit of " + std::to_string(kMaxObstacles) +
@@ -126,7 +131,8 @@ class BodyReader {
 
   /// A body that a step adds. It may take the name of one that has gone.
   Obstacle added(const JsonNode& node) {
-    node.allow_keys({"name", "pose", "motion", "growth", "mass", "box", "sphere", "cylinder", "capsule", "mesh"});
+    node.allow_keys(
+        {"name", "pose", "motion", "growth", "skew", "mass", "box", "sphere", "cylinder", "capsule", "mesh"});
     places_.erase(node.at("name").name());
     add_obstacle(node);
     Obstacle body = std::move(scene_.obstacles.back());
@@ -245,6 +251,22 @@ class BodyReader {
   std::map<std::string, std::set<std::string>> worlds_;  // The names of the obstacles that each became.
   FileFinder find_file_;
 };
+
+void read_after_obstacles(const JsonNode& document, BodyReader& reader, Scene& scene) {
+  reader.expand_worlds(scene.allowed_collisions);
+  reader.expand_worlds(scene.margins);
+  if (const auto list = document.find("attached")) {
+    for (const JsonNode& node : list->items()) scene.attached.push_back(reader.attached(node));
+  }
+  if (const auto zone = document.find("zone")) {
+    zone->allow_keys({"box", "pose"});
+    scene.zone = {read_box(zone->at("box")), read_pose_of(*zone)};
+  }
+  const std::vector<JsonNode> steps = scene.task.empty() ? std::vector<JsonNode>() : document.at("task").items();
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (auto* add = std::get_if<AddStep>(&scene.task[i])) add->body = reader.added(steps[i].at("add"));
+  }
+}
 }  // namespace
 
 Pose read_pose(const JsonNode& node, std::string_view also) {
@@ -277,19 +299,11 @@ void read_bodies(const JsonNode& document, const std::filesystem::path& folder, 
   BodyReader reader(folder, scene);
   if (const auto list = document.find("obstacles")) {
     for (const JsonNode& node : list->items()) reader.add_obstacle(node);
-    reader.expand_worlds(scene.allowed_collisions);
-    reader.expand_worlds(scene.margins);
   }
-  if (const auto list = document.find("attached")) {
-    for (const JsonNode& node : list->items()) scene.attached.push_back(reader.attached(node));
-  }
-  if (const auto zone = document.find("zone")) {
-    zone->allow_keys({"box", "pose"});
-    scene.zone = {read_box(zone->at("box")), read_pose_of(*zone)};
-  }
-  const std::vector<JsonNode> steps = scene.task.empty() ? std::vector<JsonNode>() : document.at("task").items();
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (auto* add = std::get_if<AddStep>(&scene.task[i])) add->body = reader.added(steps[i].at("add"));
+  read_after_obstacles(document, reader, scene);
+  for (std::size_t i = 0; i < scene.arms.size(); ++i) {
+    BodyReader own(reader, scene.arms[i]);
+    read_after_obstacles(document.at("arms").items()[i], own, scene.arms[i]);
   }
 }
 }  // namespace clearway::detail

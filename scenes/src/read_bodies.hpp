@@ -12,6 +12,6 @@ namespace clearway::detail {
 [[nodiscard]] Box read_box(const JsonNode& node);
 
 /// Fills in the scene's obstacles, attached bodies and zone, and the bodies that the steps of its task add, and reads
-/// their meshes. Its packages and task must be filled in.
+/// their meshes. Does the same for its arms. Its packages, task and arms must be filled in.
 void read_bodies(const JsonNode& document, const std::filesystem::path& folder, Scene& scene);
 }  // namespace clearway::detail

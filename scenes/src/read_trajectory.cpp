@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <set>
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
+#include "clearway/scenes/internal/arm_index.hpp"
 #include "clearway/scenes/results.hpp"
 #include "scenes/src/read_bodies.hpp"
 #include "scenes/src/read_goals.hpp"
@@ -56,16 +58,29 @@ Config read_field(const JsonNode& point, const char* key, std::size_t joints) {
   return field->numbers(joints);
 }
 
+std::vector<std::string> arm_names(const JsonNode& arms) {
+  std::vector<std::string> names;
+  for (const JsonNode& arm : arms.items()) names.push_back(arm.at("name").name());
+  return names;
+}
+
+void refuse_failed_plan(const JsonNode& document, const char* key) {
+  if (const auto status = document.find("status"); status && status->is_string() && status->text() != "success")
+    document.fail("has no " + quote(key) + ": it is the result of a plan that ended with " + quote(status->text()));
+}
+
 JsonNode find_points(const JsonNode& document) {
   if (auto points = document.find("points")) return std::move(*points);
+  if (const auto arms = document.find("arms")) {
+    document.fail("is the result of the arms " + detail::quote_all(arm_names(*arms)) +
+                  "; use it with their scene, or choose one, as export does with --arm");
+  }
   if (document.find("segments"))
     document.fail("is the result of a task, with 'segments' in place of one trajectory's 'points'");
   if (document.find("path")) {
     document.fail("has a 'path' but no 'points', so it has no timing; plan without --path-only, or use retime");
   }
-  if (const auto status = document.find("status"); status && status->is_string() && status->text() != "success") {
-    document.fail("has no 'points': it is the result of a plan that ended with " + quote(status->text()));
-  }
+  refuse_failed_plan(document, "points");
   document.fail("has no 'points'; a trajectory is an object with 'joint_names' and 'points'");
 }
 
@@ -131,6 +146,36 @@ Motion read_single_motion(const JsonNode& document) {
   return motion;
 }
 
+std::vector<Segment> read_all_segments(const JsonNode& document) {
+  const auto list = document.find("segments");
+  if (!list) return {read_single_motion(document)};
+  std::vector<Segment> segments;
+  for (const JsonNode& node : list->items()) segments.push_back(read_segment(node));
+  if (segments.empty()) list->fail("must hold at least one segment");
+  return segments;
+}
+
+/// Whether it is a result of arms, or one entry of such a result.
+bool names_arms(const JsonNode& document) { return document.find("arms") || document.find("begins"); }
+
+std::vector<ArmSegments> read_arms(const JsonNode& document) {
+  if (!names_arms(document)) {
+    refuse_failed_plan(document, "arms");
+    document.fail("has no 'arms', so it is not the result of a scene of arms");
+  }
+  const auto list = document.find("arms");
+  std::vector<ArmSegments> arms;
+  std::set<std::string> names;
+  for (const JsonNode& node : list ? list->items() : std::vector{document}) {
+    const JsonNode name = node.at("name");
+    if (!names.insert(name.name()).second) name.fail("another arm is called " + quote(name.name()));
+    arms.push_back({name.name(), read_all_segments(node)});
+    if (const auto begins = node.find("begins")) arms.back().begins = begins->number();
+  }
+  if (arms.empty()) document.at("arms").fail("must hold at least one arm");
+  return arms;
+}
+
 /// Returns what `read` makes of a document of the right version.
 template <class Read>
 auto read_document(std::string_view text, const std::string& source, const Read& read) {
@@ -146,13 +191,22 @@ Trajectory parse_trajectory(std::string_view text, const std::string& source) {
 }
 
 std::vector<Segment> parse_segments(std::string_view text, const std::string& source) {
-  return read_document(text, source, [](const JsonNode& document) {
-    std::vector<Segment> segments;
-    const auto list = document.find("segments");
-    if (!list) return std::vector<Segment>{read_single_motion(document)};
-    for (const JsonNode& node : list->items()) segments.push_back(read_segment(node));
-    if (segments.empty()) list->fail("must hold at least one segment");
-    return segments;
+  return read_document(text, source, read_all_segments);
+}
+
+std::vector<ArmSegments> parse_arm_segments(std::string_view text, const std::string& source) {
+  return read_document(text, source, read_arms);
+}
+
+std::vector<ArmSegments> read_arm_segments(const std::filesystem::path& file) {
+  return parse_arm_segments(detail::read_text_file(file), file.string());
+}
+
+std::vector<Segment> read_segments(const std::filesystem::path& file, const std::string& arm) {
+  return read_document(detail::read_text_file(file), file.string(), [&arm](const JsonNode& document) {
+    if (!names_arms(document)) return read_all_segments(document);
+    std::vector<ArmSegments> arms = read_arms(document);
+    return std::move(arms[detail::arm_index(arms, arm, document.place())].segments);
   });
 }
 
@@ -162,6 +216,7 @@ std::vector<Segment> read_segments(const std::filesystem::path& file) {
 
 NamedPath read_path(const std::filesystem::path& file) {
   return read_document(detail::read_text_file(file), file.string(), [](const JsonNode& document) {
+    if (const auto arms = document.find("arms")) arms->fail("a path is for one robot, but this is a result of arms");
     const bool has_points = !document.find("path") && document.find("points");
     const JsonNode list = document.at(has_points ? "points" : "path");
     NamedPath path{document.at("joint_names").names()};

@@ -5,6 +5,7 @@
 
 #include "clearway/core/internal/text.hpp"
 #include "clearway/parsing/internal/read_file.hpp"
+#include "clearway/scenes/results.hpp"
 #include "clearway/scenes/servo_scene.hpp"
 #include "scenes/src/json_node.hpp"
 #include "scenes/src/read_bodies.hpp"
@@ -105,30 +106,18 @@ PlanOptions read_planner(const JsonNode& node) {
   return options;
 }
 
-Scene parse(std::string_view text, const std::filesystem::path& folder, const std::string& source, std::size_t line,
-            bool needs_goal) {
-  Scene scene;
-  scene.source = detail::source_at(source, line);
-  const detail::JsonValue root = detail::parse_json(text, source, line);
-  const JsonNode document(root, scene.source);
-  detail::require_version_1(document);  // First, as a later version may have other keys.
-  document.allow_keys({"$schema",   "version",        "name",
-                       "robot",     "group",          "limits",
-                       "obstacles", "attached",       "allowed_collisions",
-                       "margin",    "margins",        "self_margin",
-                       "zone",      "clearance",      "posture",
-                       "start",     "start_velocity", "start_acceleration",
-                       "goal",      "task",           "constraints",
-                       "planner"});
+/// What both a whole cell and one of its arms may have.
+void read_rules(const JsonNode& document, Scene& scene) {
+  if (const auto pairs = document.find("allowed_collisions")) scene.allowed_collisions = read_pairs(*pairs);
+  if (const auto margins = document.find("margins")) scene.margins = read_margins(*margins);
+  if (const auto margin = document.find("self_margin")) scene.self_margin = margin->not_negative();
+}
 
-  if (const auto name = document.find("name")) scene.name = name->text();
+/// What belongs to one robot, but for its bodies.
+void read_request(const JsonNode& document, const std::filesystem::path& folder, bool needs_goal, Scene& scene) {
   read_robot(document.at("robot"), folder, scene);
   if (const auto group = document.find("group")) scene.group = detail::read_group(*group);
   if (const auto limits = document.find("limits")) scene.group_options = read_limits(*limits);
-  if (const auto pairs = document.find("allowed_collisions")) scene.allowed_collisions = read_pairs(*pairs);
-  if (const auto margin = document.find("margin")) scene.margin = margin->not_negative();
-  if (const auto margins = document.find("margins")) scene.margins = read_margins(*margins);
-  if (const auto margin = document.find("self_margin")) scene.self_margin = margin->not_negative();
   if (const JsonNode start = document.at("start"); start.is_string()) {
     scene.start = start.name();
   } else {
@@ -148,10 +137,115 @@ Scene parse(std::string_view text, const std::filesystem::path& folder, const st
   } else {
     scene.goal = std::move(detail::read_goals(goal, folder).front());
   }
-  if (const auto planner = document.find("planner")) scene.plan_options = read_planner(*planner);
   detail::read_constraints(document, scene.plan_options.constraints, scene.plan_options.speed_limits);
-  if (const auto clearance = document.find("clearance")) scene.plan_options.clearance = clearance->not_negative();
   if (const auto posture = document.find("posture")) scene.plan_options.posture = detail::read_joint_values(*posture);
+}
+
+void refuse_keys(const JsonNode& node, JsonNode::Keys keys, const std::string& problem) {
+  for (const std::string_view key : keys) {
+    if (const auto value = node.find(key)) value->fail(problem);
+  }
+}
+
+void refuse_moving_start(const JsonNode& node) {
+  refuse_keys(node, {"start_velocity", "start_acceleration"},
+              "each of several arms starts at rest; give one that is under way its 'result', and 'begins' below 0");
+}
+
+Scene read_arm(const JsonNode& node, const std::filesystem::path& folder) {
+  refuse_keys(node, {"obstacles", "margin", "clearance", "planner", "skew", "arms"},
+              "is for the whole cell, so it goes at the top of the scene, beside 'arms'");
+  refuse_moving_start(node);
+  node.allow_keys({"name", "robot", "group", "limits", "attached", "start", "goal", "task", "constraints", "posture",
+                   "zone", "self_margin", "margins", "allowed_collisions", "begins", "result"});
+  Scene arm;
+  arm.name = node.at("name").name();
+  if (arm.name.find('/') != std::string::npos) node.at("name").fail("must not hold a '/', which ends it in ARM/LINK");
+  arm.source = node.place();
+  read_request(node, folder, true, arm);
+  read_rules(node, arm);
+  if (const auto begins = node.find("begins")) arm.begins = begins->number();
+  if (const auto result = node.find("result")) {
+    if (!result->is_object()) result->fail_expecting(R"(an object such as {"file": "result.json"})");
+    result->allow_keys({"file"});
+    const std::filesystem::path file = folder / result->at("file").name();
+    arm.segments = detail::blaming(result->place(), [&] { return read_segments(file, arm.name); });
+  }
+  return arm;
+}
+
+void read_arms(const JsonNode& document, const std::filesystem::path& folder, Scene& scene) {
+  constexpr std::size_t kMaxArms = 32;  // As for `plan_arms`. It bounds the files that are read before that says so.
+  const JsonNode list = document.at("arms");
+  if (list.items().empty() || list.items().size() > kMaxArms) list.fail_expecting("a list of 1 to 32 arms");
+  for (const JsonNode& node : list.items()) {
+    Scene arm = read_arm(node, folder);
+    if (std::ranges::count(scene.arms, arm.name, &Scene::name) > 0)
+      node.at("name").fail("another arm is called " + quote(arm.name) + "; give each its own name");
+    // The obstacles' files may be in any arm's packages.
+    scene.load_options.packages.insert(arm.load_options.packages.begin(), arm.load_options.packages.end());
+    scene.arms.push_back(std::move(arm));
+  }
+  if (const auto skew = document.find("skew")) scene.skew = skew->not_negative();
+}
+
+void allow_top_keys(const JsonNode& document) {
+  if (document.find("arms")) {
+    refuse_keys(
+        document,
+        {"robot", "group", "limits", "attached", "start", "goal", "task", "constraints", "posture", "begins", "result"},
+        "belongs to one robot, so it goes in an entry of 'arms'");
+    refuse_moving_start(document);
+    document.allow_keys({"$schema", "version", "name", "arms", "skew", "obstacles", "allowed_collisions", "margin",
+                         "margins", "self_margin", "zone", "clearance", "planner"});
+    return;
+  }
+  refuse_keys(document, {"skew"}, "is between the controllers of a scene with 'arms'; a moving obstacle has its own");
+  refuse_keys(document, {"begins", "result"}, "goes in an entry of 'arms', and this scene has none");
+  document.allow_keys({"$schema",
+                       "version",
+                       "name",
+                       "robot",
+                       "group",
+                       "limits",
+                       "obstacles",
+                       "attached",
+                       "allowed_collisions",
+                       "margin",
+                       "margins",
+                       "self_margin",
+                       "zone",
+                       "clearance",
+                       "posture",
+                       "start",
+                       "start_velocity",
+                       "start_acceleration",
+                       "goal",
+                       "task",
+                       "constraints",
+                       "planner",
+                       "arms"});
+}
+
+Scene parse(std::string_view text, const std::filesystem::path& folder, const std::string& source, std::size_t line,
+            bool is_for_servo) {
+  Scene scene;
+  scene.source = detail::source_at(source, line);
+  const detail::JsonValue root = detail::parse_json(text, source, line);
+  const JsonNode document(root, scene.source);
+  detail::require_version_1(document);  // First, as a later version may have other keys.
+  allow_top_keys(document);
+  if (const auto name = document.find("name")) scene.name = name->text();
+  if (const auto planner = document.find("planner")) scene.plan_options = read_planner(*planner);
+  if (const auto clearance = document.find("clearance")) scene.plan_options.clearance = clearance->not_negative();
+  if (const auto margin = document.find("margin")) scene.margin = margin->not_negative();
+  read_rules(document, scene);
+  if (const auto arms = document.find("arms")) {
+    if (is_for_servo) arms->fail("a servo drives one robot; give it a scene with 'robot'");
+    read_arms(document, folder, scene);
+  } else {
+    read_request(document, folder, !is_for_servo, scene);
+  }
   detail::read_bodies(document, folder, scene);
   return scene;
 }
@@ -159,11 +253,11 @@ Scene parse(std::string_view text, const std::filesystem::path& folder, const st
 
 Scene parse_scene(std::string_view text, const std::filesystem::path& folder, const std::string& source,
                   std::size_t line) {
-  return parse(text, folder, source, line, true);
+  return parse(text, folder, source, line, false);
 }
 
 Scene parse_servo_scene(std::string_view text, const std::filesystem::path& folder, const std::string& source) {
-  return parse(text, folder, source, 0, false);
+  return parse(text, folder, source, 0, true);
 }
 
 Scene read_servo_scene(const std::filesystem::path& file) {

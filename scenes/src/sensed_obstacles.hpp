@@ -9,6 +9,9 @@ namespace clearway::detail {
 /// Adds to `warnings` how much each cloud lost, as a real obstacle near the robot goes too.
 [[nodiscard]] std::vector<Obstacle> obstacles_without_robot(const Scene& scene, const CollisionModel& model,
                                                             ConfigView start, std::vector<std::string>& warnings);
+/// As above, with each of the scene's arms taken out.
+[[nodiscard]] std::vector<Obstacle> obstacles_without_arms(const Scene& scene, const std::vector<Arm>& arms,
+                                                           std::vector<std::string>& warnings);
 
 /// What to add to the `message` about a start in collision, if it names a cloud that may show the robot itself.
 [[nodiscard]] std::string removal_hint(const Scene& scene, const Failure& failure);

@@ -56,14 +56,15 @@ std::string json_of(const TimedProximity& least) {
 
 /// The keys that every result begins with.
 template <class Result>
-JsonWriter begin_document(const Result& result, JsonLayout layout) {
+JsonWriter begin_document(const Result& result, const std::string& name, const std::vector<std::string>& warnings,
+                          JsonLayout layout) {
   JsonWriter document = JsonWriter::object(indent(layout, 1));
   document.add("version", "1");
-  if (!result.name.empty()) document.add("name", json_string(result.name));
+  if (!name.empty()) document.add("name", json_string(name));
   document.add("status", json_string(to_string(result.status)));
   if (!result) document.add("message", json_string(result.message));
   if (result.failure) document.add("failure", json_of(*result.failure));
-  if (!result.warnings.empty()) document.add("warnings", json_strings(result.warnings));
+  if (!warnings.empty()) document.add("warnings", json_strings(warnings));
   return document;
 }
 
@@ -168,11 +169,8 @@ std::string json_of(const PlanStats& stats) {
       .add("duration", json_decimal(stats.duration))
       .text();
 }
-}  // namespace
 
-std::string to_json(const ScenePlanResult& result, JsonLayout layout) {
-  JsonWriter document = begin_document(result, layout);
-  if (result && result.has_goal_list) document.add("goal_index", std::to_string(result.goal_index));
+void add_plan(JsonWriter& document, const PlanResult& result, JsonLayout layout) {
   if (result.failed_step) document.add("step", std::to_string(*result.failed_step));
   document.add("joint_names", json_strings(result.joint_names));
   if (result && result.follow_times) document.add("follow_times", json_of(*result.follow_times));
@@ -184,23 +182,74 @@ std::string to_json(const ScenePlanResult& result, JsonLayout layout) {
     document.add("path", json_of(result.path, layout));
   }
   if (!result.resting_contacts.empty()) document.add("resting_contacts", json_of(result.resting_contacts, layout));
-  return document.add("stats", json_of(result.stats)).text();
+  document.add("stats", json_of(result.stats));
 }
 
-std::string to_json(const SceneIkResult& result, JsonLayout layout) {
-  JsonWriter document = begin_document(result, layout);
-  document.add("joint_names", json_strings(result.joint_names));
-  return document.add("solutions", json_of(result.solutions, layout)).text();
-}
-
-std::string to_json(const SceneCheckResult& result, JsonLayout layout) {
-  JsonWriter document = begin_document(result, layout);
+void add_verdict(JsonWriter& document, const CheckResult& result, JsonLayout layout) {
   if (!result) document.add("time", json_decimal(result.time));
   if (result.clearance) document.add("clearance", json_of(*result.clearance));
   if (result.obstacle_clearance) document.add("obstacle_clearance", json_of(*result.obstacle_clearance));
   if (result.self_clearance) document.add("self_clearance", json_of(*result.self_clearance));
   if (!result.resting_contacts.empty()) document.add("resting_contacts", json_of(result.resting_contacts, layout));
   if (!result.torques.empty()) document.add("worst_torques", json_of(result.torques, layout));
+}
+
+/// A whole document, indented as an entry of `arms`.
+std::string nested(const std::string& document) {
+  std::string text;
+  for (const char letter : document) {
+    text += letter;
+    if (letter == '\n') text += "    ";
+  }
+  return text;
+}
+}  // namespace
+
+std::string to_json(const ScenePlanResult& result, JsonLayout layout) {
+  JsonWriter document = begin_document(result, result.name, result.warnings, layout);
+  if (result && result.has_goal_list) document.add("goal_index", std::to_string(result.goal_index));
+  add_plan(document, result, layout);
+  return document.text();
+}
+
+std::string to_json(const SceneIkResult& result, JsonLayout layout) {
+  JsonWriter document = begin_document(result, result.name, result.warnings, layout);
+  document.add("joint_names", json_strings(result.joint_names));
+  return document.add("solutions", json_of(result.solutions, layout)).text();
+}
+
+std::string to_json(const SceneCheckResult& result, JsonLayout layout) {
+  JsonWriter document = begin_document(result, result.name, result.warnings, layout);
+  add_verdict(document, result, layout);
+  return document.text();
+}
+
+std::string to_json(const SceneArmsResult& result, JsonLayout layout) {
+  JsonWriter document = begin_document(result, result.name, result.warnings, layout);
+  if (result.failed_arm) document.add("arm", json_string(result.arm_names.at(*result.failed_arm)));
+  if (result.failure && result.failure->step) document.add("step", std::to_string(*result.failure->step));
+  document.add("skew", json_decimal(result.skew));
+  JsonWriter arms = JsonWriter::list(indent(layout, 2));
+  for (std::size_t i = 0; i < result.arms.size(); ++i) {
+    JsonWriter arm = begin_document(result.arms[i], result.arm_names.at(i), {}, layout);
+    add_plan(arm.add("begins", json_decimal(result.begins.at(i))), result.arms[i], layout);
+    arms.add(nested(arm.text()));
+  }
+  if (result) document.add("arms", arms.text());
+  return document.add("stats", json_of(result.stats)).text();
+}
+
+std::string to_json(const SceneArmsCheckResult& result, JsonLayout layout) {
+  JsonWriter document = begin_document(result, result.name, result.warnings, layout);
+  if (result.arm) document.add("arm", json_string(result.arm_names.at(*result.arm)));
+  add_verdict(document.add("skew", json_decimal(result.skew)), result, layout);
+  JsonWriter arms = JsonWriter::list(indent(layout, 2));
+  for (std::size_t i = 0; i < result.arms.size(); ++i) {
+    JsonWriter arm = begin_document(result.arms[i], result.arm_names.at(i), {}, layout);
+    add_verdict(arm, result.arms[i], layout);
+    arms.add(nested(arm.text()));
+  }
+  if (!result.arms.empty()) document.add("arms", arms.text());
   return document.text();
 }
 }  // namespace clearway

@@ -69,7 +69,8 @@ def test_blocks_run(page, folder):
             RESULT.validate(block)
             continue
         # A block that is not a whole scene has the keys to change in one.
-        scene = {} if {"robot", "start"} <= block.keys() else json.loads((EXAMPLES / "pillar.json").read_text())
+        is_whole = "arms" in block or {"robot", "start"} <= block.keys()
+        scene = {} if is_whole else json.loads((EXAMPLES / "pillar.json").read_text())
         plan({key: value for key, value in scene.items() if key != "goal" or "task" not in block} | block, folder)
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         if BUILDS.match(line):
@@ -101,8 +102,10 @@ def test_readme_lists_every_page():
 
 @pytest.mark.parametrize("file", sorted(EXAMPLES.glob("*.json")), ids=lambda file: file.name)
 def test_schemas_accept_each_example_and_its_results(file, folder):
-    (folder / "result.json").write_text(plan(json.loads(file.read_text()), folder))
-    RESULT.validate(json.loads(shell("clearway check scene.json result.json --mass-error 0", folder).stdout))
+    scene = json.loads(file.read_text())
+    (folder / "result.json").write_text(plan(scene, folder))
+    option = "" if "arms" in scene else "--mass-error 0"
+    RESULT.validate(json.loads(shell(f"clearway check scene.json result.json {option}", folder).stdout))
 
 
 def test_result_schema_accepts_the_other_answers_and_no_failure_with_points(folder):

@@ -15,8 +15,10 @@ namespace {
 std::vector<std::string> example_names() {
   std::vector<std::string> names;
   for (const auto& file : std::filesystem::directory_iterator(source_dir() / "scenes/examples")) {
-    // Those with a task are played back with the tests of tasks.
-    if (file.path().extension() == ".json" && read_scene(file.path()).task.empty()) names.push_back(file.path().stem());
+    if (file.path().extension() != ".json") continue;
+    // Those with a task are played back with the tests of tasks, and those with arms in tests/python/test_arms.py.
+    const Scene scene = read_scene(file.path());
+    if (scene.task.empty() && scene.arms.empty()) names.push_back(file.path().stem());
   }
   std::ranges::sort(names);
   return names;

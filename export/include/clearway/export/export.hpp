@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clearway/planning/task.hpp"
+#include "clearway/scenes/results.hpp"
 #include "clearway/scenes/scene.hpp"
 
 // Trajectories and tasks as files for other programs: see docs/export.md. Any number of threads may call these.
@@ -37,6 +38,10 @@ struct ExportResult {
                                          const ExportOptions& options = {});
 [[nodiscard]] ExportResult export_motion(const Trajectory& trajectory, ExportFormat format,
                                          const ExportOptions& options = {});
+/// As above, for the controller of one of several arms. Its times count from that arm's `begins`.
+/// @throws InputError, which lists the names, also if there is no such arm.
+[[nodiscard]] ExportResult export_arm(const std::vector<ArmSegments>& arms, const std::string& name,
+                                      ExportFormat format, const ExportOptions& options = {});
 
 /// A whole task on one clock, which is that of its failures, clearances and `stats.duration`. It has the joints of the
 /// motions, and then those that only sets move. A set is a quintic from rest to rest, and a wait stands still.

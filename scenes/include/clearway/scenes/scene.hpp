@@ -9,6 +9,7 @@
 #include "clearway/collision/sensing.hpp"
 #include "clearway/collision/world.hpp"
 #include "clearway/parsing/load_robot.hpp"
+#include "clearway/planning/arms.hpp"
 #include "clearway/planning/task.hpp"
 
 namespace clearway {
@@ -53,6 +54,14 @@ struct Scene {
   std::map<std::string, BodyPaddings> remove_bodies{};
   /// By name, the obstacles that are depth images. In `obstacles`, each is a cloud of all its valid pixels.
   std::map<std::string, SceneDepthImage> depth_images{};
+
+  /// Robots that run at once, in place of this scene's one: see docs/independent-arms.md. Each has a `name` and what
+  /// belongs to one robot, of which `plan_options` holds the constraints and the posture. This scene then has the
+  /// obstacles, the rules for the whole cell and the other options.
+  std::vector<Scene> arms{};
+  double skew = ArmsOptions().skew;  ///< Between the arms, as in `ArmsOptions`.
+  double begins = 0;                 ///< These two are of an entry of `arms`, as in `Arm`.
+  std::vector<Segment> segments{};
 };
 
 /// Reads a scene file with the meshes of its bodies and the tables of its paths.

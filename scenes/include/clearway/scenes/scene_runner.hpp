@@ -18,6 +18,15 @@ struct SceneSetup {
   std::vector<std::string> warnings;
 };
 
+/// What a scene of arms describes: the arguments of `plan_arms` and `check_arms`. An arm's goal is a task of one move.
+struct SceneArmsSetup {
+  World world{};
+  std::vector<Arm> arms{};
+  ArmsOptions options{};
+  std::vector<std::string> warnings{};
+  double load_us = 0;  ///< Reading and preparing the robots.
+};
+
 /// Answers scenes. It keeps the last few robots that it read and prepared, and nothing else, so only the first scene
 /// with a given robot, group, limits and held values pays for loading. It does not notice later edits to a robot's
 /// files: make a new runner for that. Copies share the robots, and any number of threads may use one runner.
@@ -46,6 +55,15 @@ class SceneRunner {
   /// but for a warning if the path begins elsewhere. `tolerance` is as in `RetimeOptions`.
   [[nodiscard]] ScenePlanResult retime(const Scene& scene, const NamedPath& path,
                                        double tolerance = RetimeOptions().tolerance) const;
+
+  // The calls above refuse a scene that has `arms`, and these refuse any other.
+  [[nodiscard]] SceneArmsSetup set_up_arms(const Scene& scene) const;
+  /// As above, with the segments of each arm that is named in `given`. @throws InputError if that leaves one with none.
+  [[nodiscard]] SceneArmsSetup set_up_arms(const Scene& scene, const std::vector<ArmSegments>& given) const;
+  /// Plans the arms that have no segments, so that all run at once.
+  [[nodiscard]] SceneArmsResult plan_arms(const Scene& scene) const;
+  /// Proves or refutes the arms' segments, at the scene's `begins` and for its `skew`.
+  [[nodiscard]] SceneArmsCheckResult check_arms(const Scene& scene, const std::vector<ArmSegments>& given) const;
 
  private:
   std::shared_ptr<detail::RobotCache> robots_;
