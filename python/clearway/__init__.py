@@ -1,6 +1,7 @@
 """Proved motion planning for robot arms. Units are metres, radians, seconds and kilograms."""
 
 from . import _core
+from ._arms import Arm, check_arms, plan_arms
 from ._base import InputError
 from ._collision import (
     AttachedBody,
@@ -34,6 +35,9 @@ from ._request import (
     load_tool_path,
 )
 from ._results import (
+    ArmResult,
+    ArmsCheckResult,
+    ArmsResult,
     Arrival,
     CheckResult,
     Event,
@@ -50,6 +54,7 @@ from ._results import (
     Status,
     TorquePeak,
     ViewResult,
+    read_arm_segments,
     read_segments,
     timeline,
 )
@@ -87,6 +92,10 @@ __version__: str = _core.version
 __all__ = [
     "AddStep",
     "AllPoses",
+    "Arm",
+    "ArmResult",
+    "ArmsCheckResult",
+    "ArmsResult",
     "Arrival",
     "AttachStep",
     "AttachedBody",
@@ -171,6 +180,7 @@ __all__ = [
     "World",
     "Zone",
     "add_depth_image",
+    "check_arms",
     "export_motion",
     "inverse_kinematics",
     "link_jacobian",
@@ -183,8 +193,10 @@ __all__ = [
     "load_world",
     "make_pose",
     "plan",
+    "plan_arms",
     "plan_many",
     "planner_names",
+    "read_arm_segments",
     "read_segments",
     "read_trajectory",
     "timeline",

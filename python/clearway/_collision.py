@@ -26,6 +26,7 @@ class Obstacle:
     """A body in the world. Obstacles that share a name are parts of one. `mass` counts once attached.
 
     A `motion` takes the place of `pose`. With a `growth`, in m/s, the body swells all round from the time `grows_from`.
+    With a `skew`, its motion may be that many seconds early or late.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Obstacle:
     motion: Sequence[Keyframe] = ()
     growth: float = 0
     grows_from: float = 0
+    skew: float = 0
 
 
 @dataclass(frozen=True, eq=False)

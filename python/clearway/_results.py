@@ -1,7 +1,7 @@
 """The answers to requests. All can be pickled."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, TypeAlias
@@ -145,8 +145,11 @@ class Document(Result):
         if self.status in (Status.INVALID_INPUT, Status.WORKER_FAILED):
             name = {"name": self.name} if self.name else {}
             return {"version": 1, **name, "status": str(self.status), "message": self.message}
-        document: dict[str, Any] = json.loads(_core.to_json(self))
+        document: dict[str, Any] = json.loads(self._to_json())
         return document
+
+    def _to_json(self) -> str:
+        return _core.to_json(self)
 
 
 class FollowTimes(NamedTuple):
@@ -231,6 +234,35 @@ class PlanResult(Document):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class ArmResult(PlanResult):
+    """The result of one arm's task. It has the arm's `name`, and its times count from `begins` on the cell's clock."""
+
+    begins: float = 0
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"begins": self.begins}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ArmsResult(PlanResult):
+    """The motions of several arms are in `arms`, on success. Its `stats.duration` is when the last is done."""
+
+    skew: float = 0
+    failed_arm: str | None = None
+    arms: list[ArmResult] = field(default_factory=list)
+
+    def arm(self, name: str) -> ArmResult:
+        _require_success(self)
+        for arm in self.arms:
+            if arm.name == name:
+                return arm
+        raise InputError(f"there is no arm {name!r}; the result has {_arm_names(self)}")
+
+    def _to_json(self) -> str:
+        return _core.arms_to_json(self)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class IkResult(Document):
     """`solutions` has a row for each: distinct, free and inside the limits, nearest the start first."""
 
@@ -264,6 +296,18 @@ class CheckResult(Document):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class ArmsCheckResult(CheckResult):
+    """The earliest fault of any arm, or the least clearance. `arm` says whose it is, and `arms` has each one's own."""
+
+    skew: float = 0
+    arm: str | None = None
+    arms: list[CheckResult] = field(default_factory=list)
+
+    def _to_json(self) -> str:
+        return _core.arms_to_json(self)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ViewResult(Result):
     """`html` is a page that works offline. A scene that fails has one too, which shows why."""
 
@@ -271,6 +315,16 @@ class ViewResult(Result):
 
 
 AnyMotion: TypeAlias = PlanResult | Trajectory | Sequence[Segment]
+ArmMotions: TypeAlias = ArmsResult | Mapping[str, AnyMotion]
+
+
+def _require_success(result: PlanResult) -> None:
+    if not result:
+        raise InputError(f"the result holds no motion: its plan ended with '{result.status}'")
+
+
+def _arm_names(result: ArmsResult) -> str:
+    return ", ".join(repr(arm.name) for arm in result.arms)
 
 
 def as_segments(motion: AnyMotion) -> Sequence[Segment]:
@@ -278,14 +332,26 @@ def as_segments(motion: AnyMotion) -> Sequence[Segment]:
         return [Motion(motion)]
     if not isinstance(motion, PlanResult):
         return motion
-    if not motion:
-        raise InputError(f"the result holds no motion: its plan ended with '{motion.status}'")
+    _require_success(motion)
+    if isinstance(motion, ArmsResult):
+        raise InputError(f"the result is that of the arms {_arm_names(motion)}; choose one with its method arm")
     if motion.trajectory is not None:
         arrival = Arrival(0, motion.goal_index, motion.trajectory.duration, motion.follow_times)
         return [Motion(motion.trajectory, [] if motion.follow_times is None else [arrival])]
     if not motion.segments:
         raise InputError("the result has a path but no timing; plan without path_only, or use retime")
     return motion.segments
+
+
+def as_arm_segments(motions: ArmMotions) -> tuple[list[tuple[str, Sequence[Segment]]], dict[str, float]]:
+    """Each arm's name and segments, and the times that they were planned to begin at, where those are known."""
+    if isinstance(motions, ArmsResult):
+        _require_success(motions)
+        motions = {arm.name: arm for arm in motions.arms}
+    if not isinstance(motions, Mapping):
+        raise TypeError(f"the motions of arms must be an ArmsResult or a dict by name, not {type(motions).__name__}")
+    begins = {name: one.begins for name, one in motions.items() if isinstance(one, ArmResult)}
+    return [(name, as_segments(one)) for name, one in motions.items()], begins
 
 
 def timeline(segments: AnyMotion) -> Trajectory:
@@ -296,3 +362,8 @@ def timeline(segments: AnyMotion) -> Trajectory:
 def read_segments(file: FileName) -> list[Segment]:
     """Reads the result file of a task. That of a single trajectory gives one motion."""
     return _core.read_segments(file)
+
+
+def read_arm_segments(file: FileName) -> dict[str, list[Segment]]:
+    """Reads the result file of several arms, as each one's segments by its name."""
+    return dict(_core.read_arm_segments(file))

@@ -16,7 +16,19 @@ from ._base import Array, FileName, InputError, Native, warn_caller
 from ._collision import World
 from ._planner import Planner
 from ._request import PlanOptions
-from ._results import AnyMotion, CheckResult, IkResult, PlanResult, ViewResult, as_segments
+from ._results import (
+    AnyMotion,
+    ArmMotions,
+    ArmResult,
+    ArmsCheckResult,
+    ArmsResult,
+    CheckResult,
+    IkResult,
+    PlanResult,
+    ViewResult,
+    as_arm_segments,
+    as_segments,
+)
 
 Scene: TypeAlias = FileName | Mapping[str, Any]
 
@@ -77,8 +89,24 @@ class SceneRunner(Native):
     def plan(
         self, scene: Scene, *, cancel: threading.Event | None = None, **options: Unpack[PlanOptions]
     ) -> PlanResult:
-        """Plans the scene's goal or task. The options are those of `Planner.plan`, and replace the scene's."""
+        """Plans the scene's goal or task. The options are those of `Planner.plan`, and replace the scene's.
+
+        For a scene with `arms`, the result is an `ArmsResult`.
+        """
         return _core.scene_plan(self, as_source(scene, self._folder), options, cancel)
+
+    def plan_arms(
+        self, scene: Scene, *, cancel: threading.Event | None = None, **options: Unpack[PlanOptions]
+    ) -> ArmsResult:
+        """As `plan`, for a scene that must have `arms`."""
+        return _core.scene_plan_arms(self, as_source(scene, self._folder), options, cancel)
+
+    def check_arms(
+        self, scene: Scene, motions: ArmMotions, *, timeout: float | None = None, cancel: threading.Event | None = None
+    ) -> ArmsCheckResult:
+        """Proves or refutes a result, or motions by the arms' names, at the scene's `begins` and for its `skew`."""
+        source = as_source(scene, self._folder)
+        return _core.scene_check_arms(self, source, as_arm_segments(motions), {"timeout": timeout}, cancel)
 
     def solve_ik(
         self, scene: Scene, *, cancel: threading.Event | None = None, **options: Unpack[PlanOptions]
@@ -89,13 +117,17 @@ class SceneRunner(Native):
     def check(
         self,
         scene: Scene,
-        motion: AnyMotion,
+        motion: AnyMotion | ArmMotions,
         *,
         mass_error: float | None = None,
         timeout: float | None = None,
         cancel: threading.Event | None = None,
     ) -> CheckResult:
         """Proves or refutes that a result, a trajectory or segments do what the scene asks, within its timeout."""
+        if isinstance(motion, ArmsResult | Mapping):
+            if mass_error is not None:
+                raise InputError("mass_error is for one robot, but the motions are those of arms")
+            return self.check_arms(scene, motion, timeout=timeout, cancel=cancel)
         source = as_source(scene, self._folder)
         return _core.scene_check(self, source, as_segments(motion), mass_error, {"timeout": timeout}, cancel)
 
@@ -126,7 +158,7 @@ def plan(
 
 
 def export_motion(
-    segments: AnyMotion,
+    segments: AnyMotion | ArmMotions,
     /,
     format: Literal["csv", "ros2", "mcap"],
     *,
@@ -134,20 +166,31 @@ def export_motion(
     motion: int | None = None,
     scene: Scene | None = None,
     stamp: float | None = None,
+    arm: str | None = None,
     folder: FileName | None = None,
 ) -> bytes:
     """A result, a trajectory or segments as a file for another program. It converts, and does not check.
 
     `rate` is in samples a second, `motion` picks one of a task's, and `scene` gives an MCAP file its transforms.
     `stamp` is the controller's time, in seconds, at a ros2 goal's first point; a moving start needs it.
-    Warns of what the reader may refuse.
+    `arm` names one of several arms. Warns of what the reader may refuse.
     """
     source = None if scene is None else as_source(scene, folder)
-    data, warnings = _core.export_motion(as_segments(segments), format, rate, motion, source, stamp)
+    if isinstance(segments, ArmResult):
+        arm = arm or segments.name
+        segments = {segments.name: segments}
+    if isinstance(segments, ArmsResult | Mapping):
+        data, warnings = _core.export_arm(as_arm_segments(segments), arm or "", format, rate, motion, source, stamp)
+    elif arm is not None:
+        raise InputError("arm is for the result of several arms, but this is one robot's motion; leave it out")
+    else:
+        data, warnings = _core.export_motion(as_segments(segments), format, rate, motion, source, stamp)
     warn_caller(warnings)
     return data
 
 
-def view(scene: Scene, motion: AnyMotion | None = None, *, folder: FileName | None = None) -> ViewResult:
+def view(scene: Scene, motion: AnyMotion | ArmMotions | None = None, *, folder: FileName | None = None) -> ViewResult:
     """A web page of the scene and a motion, which it checks. With no motion, it plans one."""
+    if isinstance(motion, ArmsResult | Mapping):
+        return _core.view_arms(as_source(scene, folder), as_arm_segments(motion))
     return _core.view(as_source(scene, folder), None if motion is None else as_segments(motion))

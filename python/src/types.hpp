@@ -74,7 +74,7 @@ template <> inline constexpr auto kBinding<Keyframe> = record("Keyframe",
 template <> inline constexpr auto kBinding<Obstacle> = record("Obstacle",
     field("name", &Obstacle::name), field("shape", &Obstacle::shape), field("pose", &Obstacle::X_WB),
     field("mass", &Obstacle::mass), field("motion", &Obstacle::motion), field("growth", &Obstacle::growth),
-    field("grows_from", &Obstacle::grows_from));
+    field("grows_from", &Obstacle::grows_from), field("skew", &Obstacle::skew));
 template <> inline constexpr auto kBinding<AttachedBody> = record("AttachedBody",
     field("name", &AttachedBody::name), field("shape", &AttachedBody::shape), field("link", &AttachedBody::link),
     field("pose", &AttachedBody::X_LB), field("touch_links", &AttachedBody::touch_links),
