@@ -272,9 +272,10 @@ std::optional<TimedProximity> clearance(const Query& query, PairKind kind, const
   if (!least || curve.begin() == curve.end()) return least;
   measure(curve.end(), 0);
   // Bisects between a gap that is proved to be kept and one that some instant is known to break.
-  constexpr double kPrecision = 9e-5;
-  double kept = -kPrecision;
-  for (double broken = least->distance; broken > 0 && (kept < 0 || broken - kept > kPrecision);) {
+  const bool is_skewed = std::ranges::any_of(query.world.movers, [](const Mover& mover) { return mover.skew() > 0; });
+  const double precision = is_skewed && kind == PairKind::kObstacle ? kSkewedClearancePrecision : 9e-5;
+  double kept = -precision;
+  for (double broken = least->distance; broken > 0 && (kept < 0 || broken - kept > precision);) {
     const double gap = kept < 0 ? 0 : (kept + broken) / 2;
     const ContactTable table = query.table.requiring(kind, gap);
     if (const auto contact = continuous_check({query, table}, curve, ContactSearch::kAny)) {

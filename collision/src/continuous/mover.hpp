@@ -22,7 +22,8 @@ class Mover {
 
   /// X_RB.
   [[nodiscard]] Rigid pose(double time) const { return relative(X_WR_, course_->pose(time)); }
-  /// How far it may reach beyond its shape.
+  [[nodiscard]] double padding() const { return padding_; }
+  /// How far it may reach beyond its shape: its padding and its growth.
   [[nodiscard]] double swelling(double time) const { return padding_ + growth_ * std::max(time - grows_from_, 0.0); }
   /// At least how far any point of it, between two times, is from where it is halfway between them.
   [[nodiscard]] double stray(double first, double last) const;

@@ -10,6 +10,8 @@ namespace {
 /// and the first contact is found to so many seconds.
 constexpr double kSkewPrecision = 1e-4;
 constexpr double kSkewTimePrecision = 1e-3;
+/// For the same reason, a quick check gives up so many times sooner.
+constexpr double kQuickSkewCoarseness = 8;
 
 double halfway(double from, double to) { return from + (to - from) / 2; }
 }  // namespace
@@ -135,8 +137,10 @@ void MoverProof::prove(Pair& pair, Cell cell, int depth) {
   const std::optional<PointMotion> motion = doubt(pair, cell, kContact);
   if (!motion) return;
   // Each of the two clocks may need all the halvings.
-  if (halving_.is_too_close_to_call(*motion, pair.candidate.rule.distance) ||
-      (is_skewed && motion->travel < kSkewPrecision) || halving_.is_exhausted(is_skewed ? depth / 2 : depth))
+  const PointMotion judged{motion->travel, motion->sag / (is_skewed ? kQuickSkewCoarseness : 1)};
+  if (halving_.is_too_close_to_call(judged, pair.candidate.rule.distance + mover.padding()) ||
+      (is_skewed && motion->travel < (query_.table.grows() ? kSkewPrecision : kSkewedClearancePrecision)) ||
+      halving_.is_exhausted(is_skewed ? depth / 2 : depth))
     return report(pair, earliest, cell.first);
 
   const int frame = pair.candidate.a->frame;

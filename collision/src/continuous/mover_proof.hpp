@@ -4,6 +4,9 @@
 #include "collision/src/continuous/halving.hpp"
 
 namespace clearway::detail {
+/// A clearance from a body with a skew is found to about twice so many metres.
+constexpr double kSkewedClearancePrecision = 1e-3;
+
 /// The part of the continuous check that is about obstacles which change. The query must have a clock.
 class MoverProof {
  public:

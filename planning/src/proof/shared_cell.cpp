@@ -191,10 +191,12 @@ ArmsCheckResult SharedCell::prove(const std::vector<std::vector<Segment>>& segme
   }
   const auto has_failed = [](const CheckResult& one) { return one.failure.has_value(); };
   const bool has_courses = std::ranges::none_of(result.arms, has_failed);
-  for (std::size_t i = 0; i < size() && has_courses; ++i) {
-    const Request request = among(i, alone(i), courses);
-    result.arms[i] =
-        measures ? check(request, segments[i], {}, deadline) : detail::prove(request, segments[i], deadline);
+  for (std::size_t i = 0; i < size() && has_courses; ++i)
+    result.arms[i] = detail::prove(among(i, alone(i), courses), segments[i], deadline);
+  // The verdicts stand even if there is no time for the clearances.
+  for (std::size_t i = 0; i < size() && measures; ++i) {
+    if (!result.arms[i]) continue;
+    if (CheckResult measured = check(among(i, alone(i), courses), segments[i], {}, deadline)) result.arms[i] = measured;
   }
   const auto rank = [&](const CheckResult& one) {
     const double clearance = one.clearance ? one.clearance->distance : Passage::kAlways;

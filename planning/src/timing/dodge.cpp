@@ -92,15 +92,19 @@ class Dodger {
     latest = std::min({latest, from.safe_until, std::max({settled_, ready, earliest}) + 2 * step_after(settled_)});
     curve_.set_trajectory(leg);
     Config blocked(leg.points().front().positions.size());
-    std::optional<double> blocked_at;
+    std::optional<Contact> contact;
+    double its_time = 0;  // Of the obstacle that it met, from the leg's time of that.
     for (double time = earliest > ready ? std::max(earliest, ready + kDelayStep) : ready; time <= latest;
          time += step_after(time - ready)) {
       time = whole_nanoseconds(time);
-      if (blocked_at && meets_mover(query_, blocked.data(), time + *blocked_at)) continue;
+      const auto meets = [&](double lead) {
+        return meets_mover(query_.led_by(lead), blocked.data(), time + contact->time);
+      };
+      if (contact && (meets(its_time - time) || meets(contact->lead) || meets(-kNever))) continue;
       validator_.deadline.check();
-      const auto contact = moving_check(query_.after(time), curve_, ContactSearch::kQuick);
+      contact = moving_check(query_.after(time), curve_, ContactSearch::kQuick);
       if (!contact) return time;
-      blocked_at = contact->time;
+      its_time = time + contact->lead;
       curve_.evaluate(contact->time, blocked.data());
     }
     return std::nullopt;
