@@ -7,6 +7,12 @@
 #include "cli/src/interrupt.hpp"
 
 namespace clearway::cli {
+namespace {
+ViewResult view_result(const Scene& scene, const std::string& file) {
+  return scene.arms.empty() ? view(scene, read_segments(file)) : view(scene, read_arm_segments(file));
+}
+}  // namespace
+
 ExitStatus run_view(const Arguments& arguments) {
   Output output(arguments.output, {arguments.input, arguments.trajectory});
   if (output.is_standard_output() && ::isatty(STDOUT_FILENO) != 0) {
@@ -19,7 +25,7 @@ ExitStatus run_view(const Arguments& arguments) {
   Scene scene = read_scene(arguments.input);
   override_options(arguments, scene.plan_options);
   if (plans) scene.plan_options.cancel = cancel_on_interrupt();
-  const ViewResult page = plans ? view(scene) : view(scene, read_segments(arguments.trajectory));
+  const ViewResult page = plans ? view(scene) : view_result(scene, arguments.trajectory);
   print_warnings(page.warnings);
   if (page.status == Status::kCancelled) return explain_failure(page);
   deliver(output, page.html);

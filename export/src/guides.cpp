@@ -5,9 +5,11 @@
 #include <map>
 #include <numbers>
 
+#include "clearway/core/internal/text.hpp"
 #include "clearway/kinematics/internal/ik_stream.hpp"
 #include "clearway/kinematics/internal/turns.hpp"
 #include "clearway/planning/internal/tool_path.hpp"
+#include "export/src/stages.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -15,11 +17,39 @@ namespace {
 constexpr double kPathError = 1e-4;
 constexpr std::size_t kMaxPathPoints = 20'000;
 
-/// A scene with a goal is a task of one move.
-std::vector<TaskStep> steps_of(const Scene& scene) {
-  if (!scene.task.empty()) return scene.task;
-  const auto* one = std::get_if<Goal>(&scene.goal);
-  return {MoveStep{one != nullptr ? std::vector{*one} : std::get<std::vector<Goal>>(scene.goal)}};
+std::string in_words(const PoseGoal& goal, const char* how) {
+  const std::string words = "move " + goal.link + how;
+  if (goal.relative == Relative::kNo) return words + " to a pose" + (goal.frame.empty() ? "" : " on " + goal.frame);
+  const double shift = goal.X_WL.translation().norm();
+  return shift > 0 ? words + " by " + number(1000 * shift, 4) + " mm" : "turn " + goal.link;
+}
+
+std::string in_words(const Goal& goal) {
+  constexpr std::size_t kMaxJointsNamed = 3;
+  if (const auto* named = std::get_if<NamedGoal>(&goal)) return "move to " + named->state;
+  if (const auto* pose = std::get_if<PoseGoal>(&goal)) return in_words(*pose, "");
+  if (const auto* line = std::get_if<LinearGoal>(&goal)) return in_words(line->pose, " straight");
+  if (const auto* path = std::get_if<PathGoal>(&goal)) return "follow a path with " + path->link;
+  std::string list;
+  if (const auto* all = std::get_if<AllPoses>(&goal)) {
+    for (const PoseGoal& pose : all->poses) list += (list.empty() ? "" : " and ") + pose.link;
+    return "move " + list + " to their poses";
+  }
+  const auto* values = std::get_if<JointValues>(&goal);
+  if (values == nullptr || values->empty() || values->size() > kMaxJointsNamed) return "move to joint values";
+  for (const auto& [joint, value] : *values) list += (list.empty() ? "" : ", ") + joint + " = " + number(value);
+  return "move to " + list;
+}
+
+std::string in_words(const TaskStep& step) {
+  if (const auto* pick = std::get_if<PickStep>(&step)) return "pick " + pick->object;
+  if (const auto* place = std::get_if<PlaceStep>(&step)) return "place " + place->object;
+  if (const auto* move = std::get_if<MoveStep>(&step)) {
+    if (move->goals.size() == 1) return in_words(move->goals[0]);
+    return "move to one of " + std::to_string(move->goals.size()) + " goals";
+  }
+  const auto* wait = std::get_if<WaitStep>(&step);
+  return detail::in_words(Event{.action = action_of(step), .duration = wait != nullptr ? wait->duration : 0});
 }
 
 std::vector<PoseGoal> poses_of(const Goal& goal) {
@@ -78,9 +108,10 @@ std::optional<double> progress_along(const Goal& goal, const std::vector<Goal>& 
 }
 }  // namespace
 
-GuideWriter::GuideWriter(const Scene& scene, const World& world, const Robot& robot, Story& story)
-    : scene_(scene), story_(story), plain_(steps_of(scene), world) {
-  story.tools = tools_of(plain_.steps, world, robot);
+GuideWriter::GuideWriter(const Arm& arm, const World& world, ArmStory& story)
+    : arm_(arm), story_(story), plain_(arm.task, world) {
+  story.tools = tools_of(plain_.steps, world, story.robot);
+  for (const TaskStep& step : arm.task) story.steps.push_back(in_words(step));
 }
 
 bool GuideWriter::is_shown(const std::string& name) const { return name.empty() || story_.shots.back().has(name); }
@@ -92,13 +123,23 @@ std::optional<Pose> GuideWriter::pose_of(const std::string& name, const CellStat
   const auto carried = std::ranges::find(world.attached(), name, &AttachedBody::name);
   if (carried != world.attached().end()) return cell.link_pose(carried->link) * carried->X_LB;
   const auto obstacle = std::ranges::find(world.obstacles(), name, &Obstacle::name);
-  return obstacle != world.obstacles().end() ? std::optional(obstacle->X_WB) : std::nullopt;
+  return obstacle != world.obstacles().end() ? std::optional(obstacle->pose_at(cell.clock.value_or(0))) : std::nullopt;
+}
+
+void GuideWriter::track(const Goal& goal) {
+  const auto* path = std::get_if<PathGoal>(&goal);
+  const std::vector<PoseGoal> poses = poses_of(goal);
+  if (poses.size() == 1 && poses[0].relative != Relative::kNo && poses[0].frame.empty()) return;
+  const std::string frame = path != nullptr ? path->frame : poses.size() == 1 ? poses[0].frame : "";
+  const std::vector<Obstacle>& obstacles = story_.shots.back().world.obstacles();
+  const auto body = std::ranges::find(obstacles, frame, &Obstacle::name);
+  tracked_ = body != obstacles.end() && !body->motion.empty() ? std::optional(*body) : std::nullopt;
 }
 
 void GuideWriter::add_targets(const Goal& goal, std::size_t step, const CellState* cell) {
-  const bool is_given = scene_.task.empty() || std::holds_alternative<MoveStep>(scene_.task[plain_.origins[step].step]);
+  const bool is_given = std::holds_alternative<MoveStep>(arm_.task[plain_.origins[step].step]);
   for (PoseGoal pose : poses_of(goal)) {
-    if (!is_shown(pose.frame)) continue;
+    if (!is_shown(pose.frame) || (tracked_ && pose.frame.empty())) continue;
     if (pose.relative != Relative::kNo) {
       // A pick's own straight moves only lead to and from its grasp. With a frame, which axes count as the world's
       // depends on what the planner moves.
@@ -130,10 +171,15 @@ void GuideWriter::add_path(const PathGoal& goal, std::optional<double> progress)
   story_.paths.push_back(std::move(drawn));
 }
 
-void GuideWriter::add_speed(SpeedGuide guide) {
+void GuideWriter::add_speed(SpeedGuide guide, const std::optional<Obstacle>& tracked) {
   std::string& frame = guide.stretch.frame;
   if (!is_shown(guide.stretch.tool) || !is_shown(frame) || guide.stretch.end <= guide.stretch.begin) return;
-  // An obstacle is as still as the world, and a tool then has one curve for all its parts.
+  if (tracked) {
+    const auto place = [&tracked](double time) { return Eigen::Vector3d(tracked->pose_at(time).translation()); };
+    guide.tracked = tracked->name;
+    guide.drift = (place(guide.stretch.end) - place(guide.stretch.begin)) / (guide.stretch.end - guide.stretch.begin);
+  }
+  // Any other obstacle is as still as the world, and a tool then has one curve for all its parts.
   const Shot& shot = story_.shots.back();
   if (!shot.model.group().robot().find_link(frame) &&
       std::ranges::count(shot.world.obstacles(), frame, &Obstacle::name) > 0)
@@ -143,17 +189,18 @@ void GuideWriter::add_speed(SpeedGuide guide) {
 
 void GuideWriter::add_speeds(const Goal& goal, const Stretch& move, const std::optional<FollowTimes>& follow_times) {
   if (const auto* line = std::get_if<LinearGoal>(&goal))
-    add_speed({move.of(line->pose.link, line->pose.frame), line->speed});
+    add_speed({move.of(line->pose.link, line->pose.frame), line->speed}, tracked_);
   const auto* path = std::get_if<PathGoal>(&goal);
   if (path == nullptr || !is_shown(path->link) || !is_shown(path->frame)) return;
   SpeedGuide guide{move.of(path->link, path->frame), path->speed, path->min_speed, true};
   const double start = story_.shots.back().start;
   if (follow_times) guide.follow_times = FollowTimes{start + follow_times->begin, start + follow_times->end};
   story_.traces.push_back(guide.stretch);
-  add_speed(std::move(guide));
+  add_speed(std::move(guide), tracked_);
 }
 
-void GuideWriter::add_motion(const Motion& motion, CellState cell) {
+void GuideWriter::add_motion(const Motion& motion, CellState cell, bool may_track) {
+  if (!may_track) tracked_.reset();
   const Trajectory& trajectory = motion.trajectory;
   const double start = story_.shots.back().start;
   const bool has_arrivals = !motion.arrivals.empty();
@@ -167,16 +214,24 @@ void GuideWriter::add_motion(const Motion& motion, CellState cell) {
     const auto& move = std::get<MoveStep>(plain_.steps[next_]);
     stretch.begin = stretch.end;
     stretch.end = start + std::min(arrival.time, trajectory.duration());
+    const std::size_t step = plain_.origins[next_].step;
+    const std::string words = plain_.origins[next_].standoff ? "move to the approach" : in_words(plain_.steps[next_]);
+    story_.acts.push_back({step, stretch.begin, stretch.end, words});
     if (move.goals.size() == 1 || (has_arrivals && arrival.goal_index < move.goals.size())) {
       const Goal& goal = move.goals[move.goals.size() == 1 ? 0 : arrival.goal_index];
+      track(goal);
       add_targets(goal, next_, &cell);
       if (const auto* path = std::get_if<PathGoal>(&goal)) add_path(*path, std::nullopt);
       add_speeds(goal, stretch, arrival.follow_times);
     }
-    for (const auto* limits : {&scene_.plan_options.speed_limits, &move.speed_limits}) {
-      for (const SpeedLimit& limit : *limits) add_speed({stretch.of(limit.link, ""), limit.speed});
+    for (const auto* limits : {&arm_.speed_limits, &move.speed_limits}) {
+      for (const SpeedLimit& limit : *limits) add_speed({stretch.of(limit.link, ""), limit.speed}, std::nullopt);
     }
     cell.move_to(trajectory.joint_names(), trajectory.sample(arrival.time).positions);
+    cell.clock = stretch.end;
+    // Tracking ends with the first move after the body is taken.
+    if (move.stop || (tracked_ && std::ranges::count(cell.world().attached(), tracked_->name, &AttachedBody::name) > 0))
+      tracked_.reset();
     ++next_;
   }
 }

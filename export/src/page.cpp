@@ -1,5 +1,6 @@
 // A story as the data in a page: see export/viewer/types.d.ts.
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -35,36 +36,33 @@ std::set<std::size_t> chain_tips(const JointGroup& group) {
   return tips;
 }
 
-class PageData {
+class ArmData {
  public:
-  explicit PageData(const Story& story)
-      : story_(story), robot_(story.robot()), joints_(JointGroup(robot_).joint_names()), bodies_(story) {}
+  ArmData(const Story& story, std::size_t index, const PageBodies& bodies, PageShapes& shapes)
+      : story_(story),
+        index_(index),
+        arm_(story.arms[index]),
+        robot_(arm_.robot),
+        joints_(JointGroup(robot_).joint_names()),
+        bodies_(bodies),
+        shapes_(shapes) {}
 
-  /// Adds to `warnings`, all of which the page lists.
-  std::string write(std::vector<std::string>& warnings) {
-    JsonWriter json = JsonWriter::object();
-    json.add("name", json_string(story_.name)).add("status", json_string(to_string(story_.status)));
-    json.add("message", json_string(story_.message)).add("margin", json_number(story_.shots[0].world.margin()));
-    if (story_.fault) json.add("fault", json_number(*story_.fault));
-    const auto add_least = [&json](const char* key, const std::optional<TimedProximity>& least) {
-      if (least) json.add(key, json_pair(*least).add("time", json_number(least->time)).text());
-    };
-    add_least("obstacleClearance", story_.obstacle_clearance);
-    add_least("selfClearance", story_.self_clearance);
-    if (story_.planning_time) json.add("planningTime", json_number(*story_.planning_time));
+  std::string write() {
+    const World& world = arm_.shots[0].world;
+    JsonWriter json = JsonWriter::object().add("name", json_string(arm_.name));
+    json.add("begins", json_number(arm_.begins)).add("margin", json_number(world.margin()));
     json.add("joints", json_list(joints_, [this](const std::string& name) { return joint(name); }));
     json.add("links", json_list(robot_.links(), [this](const Link& one) { return link(one); }));
-    json.add("bodies", bodies_.bodies(shapes_));
-    if (const auto& zone = story_.shots[0].world.zone()) {
+    if (const auto& zone = world.zone()) {
       JsonWriter box = JsonWriter::object().add("name", json_string(Zone::kName));
       json.add("zone", box.add("size", json_numbers(zone->box.size)).add("pose", json_pose(zone->X_WZ)).text());
     }
-    json.add("meshes", shapes_.meshes()).add("gaps", json_gaps(story_));
+    json.add("gaps", json_gaps(story_, arm_));
+    add_steps(json);
     add_stages(json);
     add_tools(json);
-    add_guides(story_, bodies_, json);
-    for (std::string& warning : shapes_.warnings()) warnings.push_back(std::move(warning));
-    return json.add("warnings", json_strings(warnings)).text();
+    add_guides(story_, index_, bodies_, json);
+    return json.text();
   }
 
  private:
@@ -75,11 +73,13 @@ class PageData {
   [[nodiscard]] std::string joint(const std::string& name) const {
     JsonWriter json = JsonWriter::object().add("name", json_string(name));
     json.add("slides", json_bool(robot_.joints()[robot_.joint_index(name)].type == JointType::kPrismatic));
-    for (const Shot& shot : story_.shots) {
+    for (const Shot& shot : arm_.shots) {
       const JointGroup& group = shot.model.group();
       const auto j = std::ranges::find(group.joint_names(), name) - group.joint_names().begin();
       if (j == group.size() || shot.kind == Shot::Kind::kSet) continue;
       JsonWriter limits = JsonWriter::object().add("velocity", json_number(group.limits().velocity[j]));
+      if (std::isfinite(group.limits().lower[j])) limits.add("lower", json_number(group.limits().lower[j]));
+      if (std::isfinite(group.limits().upper[j])) limits.add("upper", json_number(group.limits().upper[j]));
       json.add("limits", limits.add("acceleration", json_number(group.limits().acceleration[j])).text());
       break;
     }
@@ -87,7 +87,7 @@ class PageData {
   }
 
   std::string link(const Link& one) {
-    JsonWriter json = JsonWriter::object().add("name", json_string(one.name));
+    JsonWriter json = JsonWriter::object().add("name", json_string(arm_.full_name(one.name)));
     json.add("visuals", shapes_.visuals(one)).add("collisions", shapes_.collisions(one));
     const std::size_t index = robot_.link_index(one.name);
     if (index == 0)
@@ -113,6 +113,20 @@ class PageData {
     return json_list(joints_, [&others](const std::string& name) { return json_number(others.at(name)); });
   }
 
+  void add_steps(JsonWriter& json) const {
+    JsonWriter steps = JsonWriter::list();
+    std::vector<JsonWriter> acts(story_.has_steps ? arm_.steps.size() : 0, JsonWriter::list());
+    for (const Act& act : arm_.acts) {
+      if (act.step >= acts.size()) continue;
+      JsonWriter fields = JsonWriter::object().add("text", json_string(act.words));
+      acts[act.step].add(fields.add("begin", json_number(act.begin)).add("end", json_number(act.end)).text());
+    }
+    for (std::size_t step = 0; step < acts.size(); ++step)
+      steps.add(JsonWriter::object().add("text", json_string(arm_.steps[step])).add("acts", acts[step].text()).text());
+    json.add("steps", steps.text());
+    if (arm_.failed_step) json.add("failedStep", std::to_string(*arm_.failed_step));
+  }
+
   void add_stages(JsonWriter& json) const {
     const auto write_point = [](const TrajectoryPoint& point) {
       JsonWriter fields = JsonWriter::object().add("time", json_number(point.time));
@@ -120,45 +134,65 @@ class PageData {
       return fields.add("accelerations", json_numbers(point.accelerations)).text();
     };
     JsonWriter stages = JsonWriter::list();
-    JsonWriter events = JsonWriter::list();
-    for (std::size_t index = 0; index < story_.shots.size(); ++index) {
-      const Shot& shot = story_.shots[index];
-      for (const std::string& event : shot.events) {
-        events.add(JsonWriter::object().add("time", json_number(shot.start)).add("text", json_string(event)).text());
-      }
+    for (std::size_t index = 0; index < arm_.shots.size(); ++index) {
+      const Shot& shot = arm_.shots[index];
       JsonWriter stage = JsonWriter::object().add("start", json_number(shot.start)).add("values", values(shot));
       stage.add("joints", json_list(shot.motion.joint_names(), [this](const auto& name) { return joint_place(name); }));
       stage.add("points", json_list(shot.motion.points(), write_point));
-      stages.add(stage.add("placements", bodies_.placements(index)).text());
+      stages.add(stage.add("placements", bodies_.placements(index_, index)).text());
     }
-    json.add("stages", stages.text())
-        .add("events", events.text())
-        .add("duration", json_number(story_.shots.back().end()));
+    json.add("stages", stages.text());
   }
 
   void add_tools(JsonWriter& json) const {
-    std::set<std::size_t> tools = story_.tools;
-    for (std::size_t i = 0; story_.tools.empty() && i < story_.shots.size(); ++i) {
-      if (story_.shots[i].kind != Shot::Kind::kSet) tools.merge(chain_tips(story_.shots[i].model.group()));
+    std::set<std::size_t> tools = arm_.tools;
+    for (std::size_t i = 0; arm_.tools.empty() && i < arm_.shots.size(); ++i) {
+      if (arm_.shots[i].kind != Shot::Kind::kSet) tools.merge(chain_tips(arm_.shots[i].model.group()));
     }
     json.add("tools", json_list(tools, [](std::size_t index) { return std::to_string(index); }));
-    if (!story_.ghost) return;
-    JsonWriter ghost = JsonWriter::object().add("label", json_string(story_.ghost->label));
-    json.add("ghost", ghost.add("values", values(story_.shots.back(), story_.ghost->values)).text());
+    if (!arm_.ghost) return;
+    JsonWriter ghost = JsonWriter::object().add("label", json_string(arm_.ghost->label));
+    json.add("ghost", ghost.add("values", values(arm_.shots.back(), arm_.ghost->values)).text());
   }
 
   const Story& story_;
-  Robot robot_;
+  std::size_t index_;
+  const ArmStory& arm_;
+  const Robot& robot_;
   std::vector<std::string> joints_;  // Every movable joint that mimics none.
-  PageBodies bodies_;
-  PageShapes shapes_;
+  const PageBodies& bodies_;
+  PageShapes& shapes_;
 };
+
+std::string json_fault(const ArmStory& arm, std::size_t index) {
+  const auto write_name = [&arm](const std::string& name) { return json_string(arm.full_name(name)); };
+  JsonWriter json = JsonWriter::object().add("time", json_number(arm.fault.value_or(0)));
+  return json.add("arm", std::to_string(index)).add("names", json_list(arm.fault_names, write_name)).text();
+}
+
+/// Adds to `warnings`, all of which the page lists.
+std::string page_data(const Story& story, std::vector<std::string>& warnings) {
+  const PageBodies bodies(story);
+  PageShapes shapes;
+  JsonWriter json = JsonWriter::object().add("name", json_string(story.name));
+  json.add("status", json_string(to_string(story.status))).add("message", json_string(story.message));
+  json.add("begin", json_number(story.begin)).add("end", json_number(story.end));
+  if (story.skew) json.add("skew", json_number(*story.skew));
+  if (const auto& arm = story.arm_at_fault) json.add("fault", json_fault(story.arms[*arm], *arm));
+  if (story.planning_time) json.add("planningTime", json_number(*story.planning_time));
+  JsonWriter arms = JsonWriter::list();
+  for (std::size_t i = 0; i < story.arms.size(); ++i) arms.add(ArmData(story, i, bodies, shapes).write());
+  json.add("arms", arms.text()).add("bodies", bodies.bodies(shapes));
+  json.add("meshes", shapes.meshes());
+  for (std::string& warning : shapes.warnings()) warnings.push_back(std::move(warning));
+  return json.add("warnings", json_strings(warnings)).text();
+}
 }  // namespace
 
 ViewResult write_page(const Story& story) {
   ViewResult result{kPageBeforeData, story.status, story.message, story.warnings};
   // In JSON a '<' can only be in a string. With none, no name can end the script element or begin a comment in it.
-  for (const char letter : PageData(story).write(result.warnings)) {
+  for (const char letter : page_data(story, result.warnings)) {
     if (letter == '<') {
       result.html += "\\u003c";
     } else {

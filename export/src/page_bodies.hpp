@@ -12,6 +12,7 @@ namespace clearway::detail {
 inline constexpr std::ptrdiff_t kWorld = -1;
 
 /// Every body that is in any shot. One that is added under the name of an earlier one is another body.
+/// Each belongs to the arm that owns it, or else to the first.
 class PageBodies {
  public:
   /// The story must outlive it.
@@ -19,9 +20,9 @@ class PageBodies {
 
   [[nodiscard]] std::string bodies(PageShapes& shapes) const;
   /// Those of the bodies that change, and are in that shot.
-  [[nodiscard]] std::string placements(std::size_t shot) const;
+  [[nodiscard]] std::string placements(std::size_t arm, std::size_t shot) const;
   /// The link or body that has a name in a shot, or the world for an empty name.
-  [[nodiscard]] std::string anchor(std::size_t shot, const std::string& name) const;
+  [[nodiscard]] std::string anchor(std::size_t arm, std::size_t shot, const std::string& name) const;
 
  private:
   /// The shapes that share a name, in the frame (F) of a link or the world. The body's own frame is the first part's.
@@ -34,6 +35,7 @@ class PageBodies {
   };
   struct Body {
     std::string name;
+    std::size_t arm;
     Placed first;
     std::size_t first_shot;
     std::size_t last_shot = 0;
@@ -41,14 +43,16 @@ class PageBodies {
     bool changes = false;
   };
 
-  [[nodiscard]] std::map<std::string, Placed> placed_in(std::size_t shot) const;
-  [[nodiscard]] std::size_t index_of(std::size_t shot, const std::string& name) const;
+  void add_bodies(std::size_t arm);
+  [[nodiscard]] std::map<std::string, Placed> placed_in(std::size_t arm, std::size_t shot) const;
+  [[nodiscard]] std::size_t index_of(std::size_t arm, std::size_t shot, const std::string& name) const;
 
   const Story& story_;
   std::vector<Body> bodies_;
-  std::map<std::string, std::vector<std::size_t>> indices_;  ///< Of the bodies that have each name, in order of time.
+  /// Of the bodies that have each arm and name, in order of time.
+  std::map<std::pair<std::size_t, std::string>, std::vector<std::size_t>> indices_;
 };
 
-/// Adds the story's targets, paths, traces and speeds.
-void add_guides(const Story& story, const PageBodies& bodies, JsonWriter& json);
+/// Adds an arm's targets, paths, traces and speeds.
+void add_guides(const Story& story, std::size_t arm, const PageBodies& bodies, JsonWriter& json);
 }  // namespace clearway::detail

@@ -105,7 +105,8 @@ std::string PageShapes::collisions(const Link& link) {
 }
 
 const std::vector<ColouredMesh>& PageShapes::read(const Link& link, const MeshFile& file) {
-  const auto [place, added] = files_.try_emplace({file.uri, {file.scale.x(), file.scale.y(), file.scale.z()}});
+  const auto [place, added] = files_.try_emplace(
+      {file.path.empty() ? file.uri : file.path.string(), {file.scale.x(), file.scale.y(), file.scale.z()}});
   if (added && file.path.empty()) missing_.push_back(file.uri);
   if (added && !file.path.empty()) {
     try {

@@ -38,3 +38,48 @@ export function fixed(value, decimals) {
 export function millimetres(metres) {
   return `${fixed(metres * 1000, Math.abs(metres) < 0.001 ? 2 : 1)} mm`;
 }
+
+/**
+ * @param {Element} parent
+ * @param {string} selector
+ */
+export function within(parent, selector) {
+  const found = parent.querySelector(selector);
+  if (!(found instanceof HTMLElement)) throw new Error(`the page has no element '${selector}'`);
+  return found;
+}
+
+/**
+ * Such as "a, b and 3 more".
+ * @param {string[]} names
+ * @param {number} most
+ */
+export function listed(names, most) {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
+
+/** How many of a readout's texts set its height. The longest is not always the one that wraps most. */
+const TEXTS_RESERVED = 6;
+
+/** A text that changes with time and may wrap. It keeps room for its longest, so that nothing below it jumps. */
+export class Readout {
+  /**
+   * @param {Element} parent
+   * @param {string} colour Of its curve.
+   * @param {string[]} texts All that it may show.
+   */
+  constructor(parent, colour, texts) {
+    this.element = add(parent, "p");
+    this.element.className = "readout";
+    this.element.style.setProperty("--curve", colour);
+    this.text = add(this.element, "span");
+    const shapes = [...new Set(texts.map((text) => text.replaceAll(/\d/g, "0")))];
+    for (const text of shapes.sort((a, b) => b.length - a.length).slice(0, TEXTS_RESERVED))
+      add(this.element, "i").dataset.text = text;
+  }
+
+  /** @param {string} text */
+  show(text) {
+    this.text.textContent = text;
+  }
+}

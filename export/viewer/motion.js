@@ -1,4 +1,4 @@
-// The state of the joints at any time.
+// The state of the joints, and their clearances, at any time.
 
 const CURVE_SAMPLES = 600;
 
@@ -63,23 +63,54 @@ export function sampleStage(stage, time) {
 }
 
 /**
- * @param {PageData} data
+ * @param {ArmData} arm
  * @param {number} time
  */
-export function stageAt(data, time) {
-  return data.stages[indexAt(data.stages, time, (stage) => stage.start)];
+export function stageAt(arm, time) {
+  return arm.stages[indexAt(arm.stages, time, (stage) => stage.start)];
 }
 
 /**
- * States all along the motion: at each point, and often enough between them to draw the curve.
+ * The last sample of an arm's clearances that is not after a time.
+ * @param {ArmData} arm
+ * @param {number} time
+ */
+export function gapAt(arm, time) {
+  return arm.gaps.at(indexAt(arm.gaps, time, (gap) => gap.time));
+}
+
+/**
+ * The pairs that break their rules. One between two arms is listed once.
  * @param {PageData} data
+ * @param {number} time
+ */
+export function contactsAt(data, time) {
+  const all = data.arms.flatMap((arm) => gapAt(arm, time)?.contacts ?? []);
+  return all.filter(
+    (pair, i) => !all.slice(0, i).some((one) => one.first === pair.second && one.second === pair.first),
+  );
+}
+
+/**
+ * How far along the timeline a time is, as a percentage.
+ * @param {TimeSpan} span
+ * @param {number} time
+ */
+export function shareOf({ begin, end }, time) {
+  return (100 * (time - begin)) / (end - begin);
+}
+
+/**
+ * States all along an arm's motion: at each point, and often enough between them to draw the curve.
+ * @param {ArmData} arm
+ * @param {number} duration Of the timeline.
  * @returns {(JointStates & {time: number})[]}
  */
-export function sampleAll(data) {
-  return data.stages.flatMap((stage) =>
+export function sampleAll(arm, duration) {
+  return arm.stages.flatMap((stage) =>
     stage.points.flatMap((point, index) => {
       const span = (stage.points[index + 1] ?? point).time - point.time;
-      const count = span > 0 ? Math.ceil(CURVE_SAMPLES * (span / data.duration)) : 1;
+      const count = span > 0 ? Math.ceil(CURVE_SAMPLES * (span / duration)) : 1;
       return Array.from({ length: count }, (_, step) => {
         const time = stage.start + point.time + (span * step) / count;
         return { time, ...sampleStage(stage, time) };

@@ -1,5 +1,8 @@
 // The clock: play, pause and scrub.
-import { add, byId, fixed } from "./dom.js";
+import { byId, fixed } from "./dom.js";
+import { addMarkButton } from "./marks.js";
+import { shareOf } from "./motion.js";
+import { addLane } from "./steps.js";
 
 /** Seconds for which the last pose is held, before the motion starts again. */
 const REST_AT_END = 1;
@@ -7,32 +10,33 @@ const REST_AT_END = 1;
 export class Player {
   /**
    * @param {PageData} data
-   * @param {(time: number) => void} show
+   * @param {import("./marks.js").Mark[]} marks
+   * @param {PageActions} go
+   * @param {(time: number, playing: boolean) => void} show
    */
-  constructor(data, show) {
-    this.duration = data.duration;
+  constructor(data, marks, go, show) {
+    this.begin = data.begin;
+    this.end = data.end;
     this.show = show;
     this.time = 0;
     this.frame = 0; // Of the animation, while playing.
     this.button = byId("play");
     this.scrub = byId("scrub", HTMLInputElement);
     this.speed = byId("speed", HTMLSelectElement);
-    byId("transport").hidden = data.duration === 0;
-    if (data.duration === 0) return;
+    byId("transport").hidden = this.end === this.begin;
+    if (this.end === this.begin) return;
 
-    /** @type {(time: number) => HTMLElement} */
-    const mark = (time) => {
-      const element = add(byId("marks"), "i");
-      element.style.left = `${(100 * time) / data.duration}%`;
-      return element;
-    };
-    for (const event of data.events) mark(event.time).title = event.text;
-    if (data.fault !== undefined) mark(data.fault).className = "fault";
-    this.scrub.max = String(data.duration);
+    for (const mark of marks) addMarkButton(byId("marks"), mark, go.visit).style.left = `${shareOf(data, mark.time)}%`;
+    data.arms.forEach((arm, index) => {
+      if (arm.steps.length > 0) addLane(byId("lanes"), data, arm, (time) => go.seek(time, index));
+    });
+    this.scrub.min = String(this.begin);
+    this.scrub.max = String(this.end);
+    byId("clock").style.minWidth = `${2 * fixed(-Math.max(this.end, -this.begin), 2).length + 1}ch`;
     this.scrub.addEventListener("input", () => {
       // A slider keeps only 15 digits, which may fall short of the end.
       const time = this.scrub.valueAsNumber;
-      this.seek(data.duration - time < 1e-9 ? data.duration : time);
+      this.seek(this.end - time < 1e-9 ? this.end : time);
     });
     this.button.addEventListener("click", () => this.toggle());
     addEventListener("keydown", (event) => this.onKey(event));
@@ -46,8 +50,8 @@ export class Player {
     if (event.key === " " && !usesSpace) this.toggle();
     else if (event.key === "ArrowLeft") this.seek(this.time - step);
     else if (event.key === "ArrowRight") this.seek(this.time + step);
-    else if (event.key === "Home") this.seek(0);
-    else if (event.key === "End") this.seek(this.duration);
+    else if (event.key === "Home") this.seek(this.begin);
+    else if (event.key === "End") this.seek(this.end);
     else return;
     event.preventDefault();
   }
@@ -68,8 +72,8 @@ export class Player {
   }
 
   play() {
-    if (this.duration === 0) return;
-    let time = this.time < this.duration ? this.time : 0;
+    if (this.end === this.begin) return;
+    let time = this.time < this.end ? this.time : this.begin;
     /** @type {number | undefined} */
     let before;
     /** @type {(now: number) => void} */
@@ -77,7 +81,7 @@ export class Player {
       const speed = Number(this.speed.value);
       time += (speed * (now - (before ?? now))) / 1000;
       before = now;
-      if (time > this.duration + REST_AT_END * speed) time = 0;
+      if (time > this.end + REST_AT_END * speed) time = this.begin;
       this.setTime(time);
       this.frame = requestAnimationFrame(advance);
     };
@@ -93,9 +97,9 @@ export class Player {
 
   /** @param {number} time */
   setTime(time) {
-    this.time = Math.min(Math.max(time, 0), this.duration);
+    this.time = Math.min(Math.max(time, this.begin), this.end);
     this.scrub.value = String(this.time);
-    byId("clock").textContent = `${fixed(this.time, 2)} / ${fixed(this.duration, 2)} s`;
-    this.show(this.time);
+    byId("clock").textContent = `${fixed(this.time, 2)} / ${fixed(this.end, 2)} s`;
+    this.show(this.time, this.frame !== 0);
   }
 }

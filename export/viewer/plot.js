@@ -1,20 +1,53 @@
 // Curves against time, with a cursor that can be dragged.
 import { add } from "./dom.js";
+import { shareOf } from "./motion.js";
 
 /** @typedef {{value: number, label: string, limit?: boolean}} Level A line across the plot. */
 
 const SVG = "http://www.w3.org/2000/svg";
 
+/** Pixels that a finger goes across a plot before it scrubs. Until then it may be scrolling the page. */
+const DRAG_BEGINS = 10;
+
+/**
+ * Follows a mouse from when it is pressed, and a finger if it taps or goes across.
+ * @param {HTMLElement} element
+ * @param {(share: number) => void} follow How far across it is, from 0 to 1.
+ */
+function onScrub(element, follow) {
+  /** @type {{x: number, y: number, drags: boolean} | undefined} */
+  let press;
+  /** @type {(event: PointerEvent) => void} */
+  const go = ({ clientX }) => {
+    const box = element.getBoundingClientRect();
+    follow((clientX - box.left) / box.width);
+  };
+  element.addEventListener("pointerdown", (event) => {
+    element.setPointerCapture(event.pointerId);
+    press = { x: event.clientX, y: event.clientY, drags: event.pointerType === "mouse" };
+    if (press.drags) go(event);
+  });
+  element.addEventListener("pointermove", (event) => {
+    if (!press) return;
+    press.drags ||= Math.abs(event.clientX - press.x) > Math.max(DRAG_BEGINS, Math.abs(event.clientY - press.y));
+    if (press.drags) go(event);
+  });
+  element.addEventListener("pointerup", (event) => {
+    if (press && Math.abs(event.clientY - press.y) < DRAG_BEGINS) go(event);
+  });
+  element.addEventListener("lostpointercapture", () => (press = undefined));
+}
+
 export class Plot {
   /**
    * @param {HTMLElement} element
-   * @param {number} duration
+   * @param {TimeSpan} span
    * @param {[number, number]} range The least and the greatest value.
    * @param {Level[]} levels
    * @param {(time: number) => void} seek
    */
-  constructor(element, duration, [low, high], levels, seek) {
-    this.duration = duration;
+  constructor(element, span, [low, high], levels, seek) {
+    this.span = span;
     const room = 0.07 * (high - low);
     /** @type {(value: number) => number} From the top, as a percentage. */
     this.y = (value) => (100 * (high + room - value)) / (high - low + 2 * room);
@@ -31,17 +64,7 @@ export class Plot {
       add(element, "span", label).style.top = `${y}%`;
     }
     this.cursor = add(element, "i");
-
-    /** @type {(event: PointerEvent) => void} */
-    const drag = (event) => {
-      const box = element.getBoundingClientRect();
-      if (element.hasPointerCapture(event.pointerId)) seek((duration * (event.clientX - box.left)) / box.width);
-    };
-    element.addEventListener("pointermove", drag);
-    element.addEventListener("pointerdown", (event) => {
-      element.setPointerCapture(event.pointerId);
-      drag(event);
-    });
+    onScrub(element, (share) => seek(span.begin + share * (span.end - span.begin)));
   }
 
   /** @param {string} outline */
@@ -57,7 +80,7 @@ export class Plot {
    * @param {number} end
    */
   addBand(begin, end) {
-    const [left, right] = [begin, end].map((time) => (100 * time) / this.duration);
+    const [left, right] = [begin, end].map((time) => shareOf(this.span, time));
     const path = this.addPath(`M${left} 0H${right}V100H${left}Z`);
     path.classList.add("band");
     this.svg.prepend(path);
@@ -69,9 +92,7 @@ export class Plot {
    * @param {string} colour
    */
   addCurve(times, values, colour) {
-    const points = times.map(
-      (time, i) => `${((100 * time) / this.duration).toFixed(2)} ${this.y(values[i]).toFixed(2)}`,
-    );
+    const points = times.map((time, i) => `${shareOf(this.span, time).toFixed(2)} ${this.y(values[i]).toFixed(2)}`);
     const path = this.addPath(`M${points.join("L")}`);
     path.classList.add("curve");
     path.style.stroke = colour;
@@ -80,6 +101,6 @@ export class Plot {
 
   /** @param {number} time */
   seek(time) {
-    this.cursor.style.left = `${(100 * time) / this.duration}%`;
+    this.cursor.style.left = `${shareOf(this.span, time)}%`;
   }
 }

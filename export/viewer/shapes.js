@@ -8,11 +8,16 @@ const MOST_FACES_TO_SMOOTH = 200;
 const MOST_SOLID_POINTS = 200000;
 
 /** @param {string} base64 */
-export function decode(base64) {
+function decode(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; ++i) bytes[i] = text.charCodeAt(i);
   return bytes.buffer;
+}
+
+/** @param {string} base64 */
+export function floats(base64) {
+  return new Float32Array(decode(base64));
 }
 
 /**
@@ -20,7 +25,7 @@ export function decode(base64) {
  * @param {MeshData} mesh
  */
 function meshGeometry(mesh) {
-  const vertices = new Float32Array(decode(mesh.vertices));
+  const vertices = floats(mesh.vertices);
   const corners = new Uint32Array(decode(mesh.triangles));
   const positions = new Float32Array(corners.length * 3);
   corners.forEach((vertex, corner) => positions.set(vertices.subarray(vertex * 3, vertex * 3 + 3), corner * 3));
@@ -72,13 +77,13 @@ function capsuleGeometry(radius, length) {
 }
 
 /**
- * @param {Cloud} cloud
+ * @param {Cloud["type"]} type
+ * @param {Float32Array} centres
+ * @param {Float32Array} widths
  * @param {THREE.Material} material
  * @returns {THREE.Object3D}
  */
-function cloudObject(cloud, material) {
-  const centres = new Float32Array(decode(cloud.centres));
-  const widths = new Float32Array(decode(cloud.widths));
+export function cloudObject(type, centres, widths, material) {
   const count = widths.length;
   const dots = new THREE.BufferGeometry();
   dots.setAttribute("position", new THREE.BufferAttribute(centres, 3));
@@ -88,7 +93,7 @@ function cloudObject(cloud, material) {
   }
 
   const one =
-    cloud.type === "cubes"
+    type === "cubes"
       ? new THREE.BoxBufferGeometry(1, 1, 1)
       : new THREE.SphereBufferGeometry(0.5, count > 5000 ? 6 : 12, count > 5000 ? 4 : 8);
   const solids = new THREE.InstancedMesh(one, material, count);
@@ -112,6 +117,16 @@ function cloudObject(cloud, material) {
 export function setPose(object, pose) {
   object.position.fromArray(pose);
   object.quaternion.fromArray(pose, 3);
+}
+
+/**
+ * The box around an object's own shape, in the world.
+ * @param {THREE.Object3D} object
+ */
+export function boundsOf(object) {
+  const { geometry } = /** @type {THREE.Mesh} */ (object);
+  if (!geometry.boundingBox) geometry.computeBoundingBox();
+  return geometry.boundingBox.clone().applyMatrix4(object.matrixWorld);
 }
 
 /** Makes objects from parts. Those of the same kind or mesh share their triangles. */
@@ -166,7 +181,7 @@ export class Shapes {
         return new THREE.Mesh(this.meshes[shape.mesh], material);
       case "balls":
       case "cubes":
-        return cloudObject(shape, material);
+        return cloudObject(shape.type, floats(shape.centres), floats(shape.widths), material);
     }
   }
 }

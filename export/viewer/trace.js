@@ -1,6 +1,6 @@
 // Where the tools go, and the poses and paths that goals ask for. Each rides on its frame.
 import { indexAt, sampleStage, stageAt } from "./motion.js";
-import { decode, setPose } from "./shapes.js";
+import { floats, setPose } from "./shapes.js";
 
 const TRACE_STEPS = 600;
 /** More, so that each move of a long task is still a curve. */
@@ -8,6 +8,8 @@ const TRACE_STEPS_A_STAGE = 20;
 /** Shared by the traces along paths, which have more corners than a free move. */
 const PATH_TRACE_STEPS = 4000;
 const TRACE_SIDES = 8;
+/** By arm. */
+const TRACE_COLOURS = [0xf2711c, 0x14a06c, 0x12a5c4, 0x8c6239];
 
 /** @typedef {{frame: Anchor, samples: {time: number, point: THREE.Vector3}[]}} Track */
 
@@ -23,33 +25,38 @@ function extend({ samples }, time, point) {
 /**
  * Each tool's way through the world, but in the frame of a path for the move that follows it. This leaves the cell in
  * some pose.
- * @param {PageData} data
  * @param {import("./cell.js").Cell} cell
+ * @param {number} arm
  * @returns {Track[]}
  */
-export function toolTracks(data, cell) {
+function toolTracks(cell, arm) {
+  const { data } = cell;
+  const { traces, stages, tools } = data.arms[arm];
+  const robot = cell.robots[arm];
+  const duration = data.end - data.begin;
   /** @type {Track[]} */
   const tracks = [];
-  const edges = [0, ...data.traces.flatMap(({ begin, end }) => [begin, end]), data.duration];
-  for (let i = 0; i < edges.length && data.duration > 0; i += 2) {
+  const edges = [data.begin, ...traces.flatMap(({ begin, end }) => [begin, end]), data.end];
+  for (let i = 0; i < edges.length && duration > 0; i += 2) {
     const span = edges[i + 1] - edges[i];
-    const steps = Math.ceil((TRACE_STEPS + TRACE_STEPS_A_STAGE * data.stages.length) * (span / data.duration));
+    const steps = Math.ceil((TRACE_STEPS + TRACE_STEPS_A_STAGE * stages.length) * (span / duration));
     /** @type {Track[]} */
-    const free = data.tools.map(() => ({ frame: {}, samples: [] }));
+    const free = tools.map(() => ({ frame: {}, samples: [] }));
     for (let step = 0; step <= steps && steps > 0; ++step) {
       const time = edges[i] + (span * step) / steps;
-      cell.robot.pose(sampleStage(stageAt(data, time), time).positions);
-      free.forEach((track, index) => extend(track, time, cell.robot.position(data.tools[index])));
+      robot.pose(sampleStage(stageAt(data.arms[arm], time), time).positions);
+      free.forEach((track, index) => extend(track, time, robot.position(tools[index])));
     }
     tracks.push(...free);
   }
-  for (const { stage, tool, frame, begin, end } of data.traces) {
+  for (const { stage, tool, frame, begin, end } of traces) {
     const track = { frame, samples: [] };
-    const steps = end > begin ? Math.ceil(PATH_TRACE_STEPS * ((end - begin) / data.duration)) : 1;
+    const steps = end > begin ? Math.ceil(PATH_TRACE_STEPS * ((end - begin) / duration)) : 1;
     for (let step = 0; step <= steps; ++step) {
       const time = begin + ((end - begin) * step) / steps;
-      cell.pose(data.stages[stage], sampleStage(data.stages[stage], time).positions);
-      extend(track, time, cell.positionIn(frame, tool));
+      if (arm > 0) cell.poseAt(time); // The first arm's stages place the bodies that no arm owns.
+      cell.pose(arm, stages[stage], sampleStage(stages[stage], time).positions, time);
+      extend(track, time, cell.positionIn(arm, frame, tool));
     }
     tracks.push(track);
   }
@@ -61,7 +68,7 @@ export function toolTracks(data, cell) {
  * @param {PathData} path
  */
 export function pathPoints(path) {
-  const values = new Float32Array(decode(path.points));
+  const values = floats(path.points);
   return Array.from({ length: values.length / 3 }, (_, i) => new THREE.Vector3().fromArray(values, 3 * i));
 }
 
@@ -70,7 +77,7 @@ export function pathPoints(path) {
  * @param {THREE.Vector3[]} points
  * @param {number} radius
  */
-function tube(points, radius) {
+export function tube(points, radius) {
   const curve = new THREE.CatmullRomCurve3(points);
   curve.getUtoTmapping = (u) => u;
   return new THREE.TubeBufferGeometry(curve, points.length - 1, radius, TRACE_SIDES);
@@ -88,32 +95,35 @@ function dot(point, radius, material) {
 }
 
 /** @param {number} hex In sRGB. */
-function flat(hex, opacity = 1) {
+export function flat(hex, opacity = 1) {
   const color = new THREE.Color(hex).convertSRGBToLinear();
   return new THREE.MeshBasicMaterial({ color, opacity, transparent: opacity < 1 });
 }
 
 export class Trace {
   /**
-   * @param {PageData} data
    * @param {import("./cell.js").Cell} cell
+   * @param {number} arm
    * @param {number} size Of the scene.
    */
-  constructor(data, cell, size) {
+  constructor(cell, arm, size) {
+    const { paths, targets } = cell.data.arms[arm];
+    this.arm = arm;
     this.cell = cell;
     this.size = size;
     /** @type {THREE.Object3D[]} */
     this.objects = [];
-    const [ahead, behind] = [flat(0xf2711c, 0.4), flat(0xf2711c)];
-    this.travelled = toolTracks(data, cell).map(({ frame, samples }) => {
+    const colour = TRACE_COLOURS[arm % TRACE_COLOURS.length];
+    const [ahead, behind] = [flat(colour, 0.4), flat(colour)];
+    this.travelled = toolTracks(cell, arm).map(({ frame, samples }) => {
       const points = samples.map(({ point }) => point);
       const geometry = tube(points, size / 420);
       this.mount(frame, new THREE.Mesh(tube(points, size / 700), ahead), new THREE.Mesh(geometry, behind));
       for (const end of [points[0], points[points.length - 1]]) this.mount(frame, dot(end, size / 170, behind));
       return { samples, geometry };
     });
-    for (const path of data.paths) this.addPath(path);
-    for (const { frame, pose } of data.targets) {
+    for (const path of paths) this.addPath(path);
+    for (const { frame, pose } of targets) {
       const axes = new THREE.Group();
       [0xc02020, 0x108a30, 0x1040d0].forEach((axisColor, axis) => {
         const rod = new THREE.Mesh(new THREE.BoxBufferGeometry(), new THREE.MeshBasicMaterial({ color: axisColor }));
@@ -131,7 +141,7 @@ export class Trace {
    * @param {THREE.Object3D[]} objects
    */
   mount(frame, ...objects) {
-    this.cell.frameOf(frame).add(...objects);
+    this.cell.frameOf(this.arm, frame).add(...objects);
     this.objects.push(...objects);
   }
 

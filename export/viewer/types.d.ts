@@ -56,6 +56,8 @@ interface Keyframe3 {
 
 interface BodyData extends Placement {
   name: string;
+  /** The one that owns it, or else the first. Its stages place the body, on its links. */
+  arm: number;
   parts: Part[];
   /** Whether it is ever attached. */
   carried: boolean;
@@ -70,7 +72,7 @@ interface ZoneData {
   pose: Pose;
 }
 
-/** The frame of a link or a body. With neither, the world's. */
+/** The frame of an arm's link or of a body. With neither, the world's. */
 interface Anchor {
   link?: number;
   body?: number;
@@ -99,13 +101,23 @@ interface SpeedData extends Stretch {
   /** Whether the move follows a path. The limits then hold only between `followTimes`, which may not be known. */
   isPath: boolean;
   followTimes?: number[];
+  /** A moving body that the speed is relative to, and its steady velocity. */
+  tracked?: string;
+  drift?: number[];
 }
 
 interface JointData {
   name: string;
   slides: boolean;
   /** Only a planned joint has them. */
-  limits?: { velocity: number; acceleration: number };
+  limits?: JointLimits;
+}
+
+interface JointLimits {
+  lower?: number;
+  upper?: number;
+  velocity: number;
+  acceleration: number;
 }
 
 interface JointStates {
@@ -121,46 +133,78 @@ interface Stage {
   values: number[];
   joints: number[];
   points: (JointStates & { time: number })[];
-  /** Of each body that changes, if it is there. */
+  /** Of each of the arm's bodies that changes, if it is there. */
   placements: (Placement & { body: number })[];
 }
 
+/** With several arms, a link's name is "ARM/LINK" throughout. */
 interface Pair {
   first: string;
   second: string;
   distance: number;
+  /** The distance that it must keep. */
+  margin: number;
+  /** Seconds by which the second, which belongs to another arm, is then ahead of its time. */
+  earlyBy?: number;
 }
+
+type GapKind = "obstacle" | "arms" | "self";
 
 interface Gap {
   time: number;
-  /** The nearest pair with an obstacle or another mechanism, and the margin that this pair must keep. */
-  obstacle?: Pair & { margin: number };
-  /** The nearest pair within the robot. */
+  /** The nearest pair with an obstacle or another mechanism of the same model. */
+  obstacle?: Pair;
+  /** That with another arm or what it handles, within the skew. */
+  arms?: Pair;
+  /** That within the robot. */
   self?: Pair;
   contacts: Pair[];
+  /** The pairs that are left out of all those. */
+  resting: { first: string; second: string }[];
 }
 
-interface PageData {
+interface TimeSpan {
+  begin: number;
+  end: number;
+}
+
+interface StepData {
+  text: string;
+  /** Its moves and events, as far as the page shows them. */
+  acts: (TimeSpan & { text: string })[];
+}
+
+/** It begins below 0 if an arm is under way at time 0. */
+interface PageData extends TimeSpan {
   name: string;
   status: string;
   message: string;
   warnings: string[];
-  duration: number;
-  /** When the first fault happens. */
-  fault?: number;
-  /** Of the pairs that have none of their own. */
-  margin: number;
-  /** Where each kind of gap is least, if the motion is proved. */
-  obstacleClearance?: Pair & { time: number };
-  selfClearance?: Pair & { time: number };
+  /** Of a scene of arms. */
+  skew?: number;
+  /** The first, with the links, bodies or joint that it names. */
+  fault?: { time: number; arm: number; names: string[] };
   planningTime?: number;
   meshes: MeshData[];
-  links: LinkData[];
   bodies: BodyData[];
+  arms: ArmData[];
+}
+
+/** All its times are on the page's clock. */
+interface ArmData {
+  /** Empty for a scene's one robot. */
+  name: string;
+  begins: number;
+  /** Of the pairs that have none of their own. */
+  margin: number;
+  links: LinkData[];
   zone?: ZoneData;
   joints: JointData[];
+  /** They span the page's time. */
   stages: Stage[];
-  events: { time: number; text: string }[];
+  /** None if the scene has one robot and a goal. */
+  steps: StepData[];
+  failedStep?: number;
   gaps: Gap[];
   /** The links whose ways through the world are drawn, but during `traces`. */
   tools: number[];
@@ -173,6 +217,13 @@ interface PageData {
   ghost?: { label: string; values: number[] };
 }
 
+/** What the parts of the page ask of the whole. */
+interface PageActions {
+  /** Pauses at a time, and shows an arm's plots. */
+  seek(time: number, arm?: number): void;
+  visit(mark: import("./marks.js").Mark): void;
+}
+
 /** The page's own copy of three.js, as a global. */
 declare const THREE: typeof import("three") & typeof import("three/examples/jsm/controls/OrbitControls");
 declare namespace THREE {
@@ -181,6 +232,7 @@ declare namespace THREE {
   type Material = import("three").Material;
   type Mesh = import("three").Mesh;
   type Object3D = import("three").Object3D;
+  type Ray = import("three").Ray;
   type Vector3 = import("three").Vector3;
 }
 

@@ -2,6 +2,14 @@
 import { byId } from "./dom.js";
 
 const FIELD_OF_VIEW = 32;
+/** A share of the way from the middle of the view to its edge. */
+const WELL_INSIDE = 0.7;
+/** What one key does: radians of orbit, a share of the camera's distance to pan by, and a factor on that distance. */
+const KEY_TURN = Math.PI / 18;
+const KEY_PAN = 0.03;
+const KEY_ZOOM = 1.2;
+/** @type {Record<string, number[] | undefined>} To the right and up, by the key's place on the keyboard. */
+const KEY_WAYS = { KeyW: [0, 1], KeyA: [-1, 0], KeyS: [0, -1], KeyD: [1, 0] };
 
 /**
  * A grid that fades into the distance, and catches shadows.
@@ -43,11 +51,15 @@ function makeFloor(size) {
 export class Viewport {
   /**
    * Throws if the browser has no WebGL.
-   * @param {THREE.Box3} bounds What must be in view.
-   * @param {THREE.Vector3} direction From there to the camera.
+   * @param {object} view
+   * @param {THREE.Box3} view.bounds What fills it.
+   * @param {THREE.Vector3} view.direction From there to the camera.
+   * @param {THREE.Vector3[]} view.points Those that must be well inside it.
    * @param {number} floorHeight
+   * @param {() => void} prepare Called before each picture is drawn.
    */
-  constructor(bounds, direction, floorHeight) {
+  constructor({ bounds, direction, points }, floorHeight, prepare) {
+    this.prepare = prepare;
     this.canvas = byId("canvas", HTMLCanvasElement);
     this.renderer = new THREE.WebGLRenderer({ canvas: this.canvas, antialias: true, alpha: true });
     this.renderer.gammaOutput = true;
@@ -56,6 +68,7 @@ export class Viewport {
     this.renderer.shadowMap.type = THREE.PCFSoftShadowMap;
     this.bounds = bounds;
     this.direction = direction;
+    this.points = points;
     this.centre = bounds.getCenter(new THREE.Vector3());
     this.size = bounds.getSize(new THREE.Vector3()).length();
     this.pending = false;
@@ -74,6 +87,58 @@ export class Viewport {
     this.resize();
     this.reset();
     new ResizeObserver(() => this.resize()).observe(this.canvas);
+    addEventListener("keydown", (event) => this.onKey(event));
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey || event.target instanceof HTMLSelectElement) return;
+    const { camera, controls } = this;
+    const offset = camera.position.clone().sub(controls.target);
+    const way = KEY_WAYS[event.code];
+    if (way && event.shiftKey) {
+      const shift = new THREE.Vector3(way[0], way[1], 0).applyQuaternion(camera.quaternion);
+      controls.target.addScaledVector(shift, KEY_PAN * offset.length());
+    } else if (way) {
+      const fromAbove = offset.angleTo(camera.up);
+      const rise = fromAbove - Math.max(0.01, Math.min(fromAbove - way[1] * KEY_TURN, Math.PI - 0.01));
+      offset.applyAxisAngle(offset.clone().cross(camera.up).normalize(), rise);
+      offset.applyAxisAngle(camera.up, way[0] * KEY_TURN);
+    } else if (["+", "=", "-", "_"].includes(event.key)) {
+      offset.multiplyScalar("+=".includes(event.key) ? 1 / KEY_ZOOM : KEY_ZOOM);
+    } else {
+      if (event.key.toLowerCase() === "r") this.reset();
+      return;
+    }
+    event.preventDefault();
+    camera.position.copy(controls.target).add(offset);
+    controls.update();
+  }
+
+  /**
+   * Looks at a point from nearby, and from the same side as before.
+   * @param {THREE.Vector3} point
+   */
+  closeIn(point) {
+    const offset = this.camera.position
+      .clone()
+      .sub(this.controls.target)
+      .clampLength(0, 0.7 * this.size);
+    this.controls.target.copy(point);
+    this.camera.position.copy(point).add(offset);
+    this.controls.update();
+  }
+
+  /**
+   * Puts an element over a point of the scene, or hides it if that is out of view.
+   * @param {HTMLElement} element
+   * @param {THREE.Vector3 | undefined} point
+   */
+  pin(element, point) {
+    this.camera.updateMatrixWorld();
+    const place = point?.clone().project(this.camera);
+    element.hidden = !place || place.toArray().some((value) => Math.abs(value) > 1);
+    if (place) Object.assign(element.style, { left: `${50 + 50 * place.x}%`, top: `${50 - 50 * place.y}%` });
   }
 
   addLights() {
@@ -121,7 +186,11 @@ export class Viewport {
     /** @type {(axis: THREE.Vector3) => number} */
     const extent = (axis) => Math.abs(axis.x) * half.x + Math.abs(axis.y) * half.y + Math.abs(axis.z) * half.z;
     const slope = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
-    const distance = Math.max(extent(up), extent(right) / this.camera.aspect) / slope + extent(this.direction) / 4;
+    let distance = Math.max(extent(up), extent(right) / this.camera.aspect) / slope + extent(this.direction) / 4;
+    for (const offset of this.points.map((point) => point.clone().sub(this.centre))) {
+      const aside = Math.max(Math.abs(offset.dot(up)), Math.abs(offset.dot(right)) / this.camera.aspect);
+      distance = Math.max(distance, offset.dot(this.direction) + aside / (WELL_INSIDE * slope));
+    }
     this.camera.position.copy(this.centre).addScaledVector(this.direction, distance);
     this.controls.target.copy(this.centre);
     this.controls.update();
@@ -133,6 +202,7 @@ export class Viewport {
     this.pending = true;
     requestAnimationFrame(() => {
       this.pending = false;
+      this.prepare();
       this.renderer.render(this.scene, this.camera);
     });
   }
@@ -157,7 +227,8 @@ export class Viewport {
         const { clientWidth, clientHeight } = this.canvas;
         ray.setFromCamera({ x: (2 * offsetX) / clientWidth - 1, y: 1 - (2 * offsetY) / clientHeight }, this.camera);
         const shown = objects.filter((object) => object.visible && object.parent?.visible);
-        const [hit] = ray.intersectObjects(shown.filter((object) => object instanceof THREE.Mesh));
+        const hits = ray.intersectObjects(shown.filter((object) => object instanceof THREE.Mesh));
+        const hit = hits.find(({ object }) => object.castShadow) ?? hits.at(0); // What is faded is seen through.
         if (!hit) return;
         tooltip.textContent = hit.object.name;
         Object.assign(tooltip.style, { left: `${offsetX}px`, top: `${offsetY}px` });

@@ -39,13 +39,23 @@ class Page(HTMLParser):
     def handle_data(self, data):
         if self.in_data:
             self.data = json.loads(data)
+            self.arm = self.data["arms"][0]
 
     def visuals(self, name):
-        return next(link["visuals"] for link in self.data["links"] if link["name"] == name)
+        return next(link["visuals"] for link in self.arm["links"] if link["name"] == name)
+
+    def least(self, kind):
+        """The nearest pair of a kind in any sample, with that sample's time."""
+        pairs = [gap[kind] | {"time": gap["time"]} for arm in self.data["arms"] for gap in arm["gaps"] if kind in gap]
+        return min(pairs, key=lambda pair: pair["distance"])
+
+    def contacts_at_fault(self):
+        fault = self.data["fault"]
+        [gap] = [gap for gap in self.data["arms"][fault["arm"]]["gaps"] if gap["time"] == fault["time"]]
+        return gap["contacts"]
 
     def pairs_at_fault(self):
-        gap = [gap for gap in self.data["gaps"] if gap["time"] == self.data["fault"]][-1]
-        return [(pair["first"], pair["second"]) for pair in gap["contacts"]]
+        return [(pair["first"], pair["second"]) for pair in self.contacts_at_fault()]
 
 
 def save(path, document):
@@ -180,3 +190,20 @@ def engraver(folder):
     follow = [{"xyz": [0.3, 0.3, 0]}, {"xyz": [-0.2, 0.3, 0]}]
     goal = {"link": "nib", "frame": "cart", "follow": follow, "speed": 0.2, "min_speed": 0.1}
     return slider(folder, goal=goal, obstacles=[ball("nib", 0.5, 0.3, radius=0.002)])
+
+
+def convoy(folder, rear=None, front=None, **scene):
+    """Two sliders on one line, as arms, with 20 cm between their carts. Each is to go 1 m."""
+    one = json.loads(slider(folder).read_text("utf-8"))
+    ahead = {"robot": one["robot"] | {"pose": {"xyz": [0.3, 0, 0]}}}
+    arms = [one | {"name": "rear"} | (rear or {}), one | ahead | {"name": "front"} | (front or {})]
+    for arm in arms:
+        if "task" in arm:
+            del arm["goal"]
+    return save(folder / "scene.json", {"arms": arms} | scene)
+
+
+def in_step(folder):
+    """A result for `convoy` in which each goes 1 m in 4 s."""
+    arms = [{"name": name} | trajectory(["x"], (0, 0), (4, 1)) for name in ("rear", "front")]
+    return save(folder / "arms.json", {"arms": arms})

@@ -48,7 +48,7 @@ def test_the_page_moves_a_carton_until_it_is_taken(planned):
     data = Page(BELT, file).data
     carton = [body["name"] for body in data["bodies"]].index("carton")
     taken = next(one["time"] for one in result["segments"] if "attach" in one)
-    for stage in data["stages"]:
+    for stage in data["arms"][0]["stages"]:
         (placement,) = (one for one in stage["placements"] if one["body"] == carton)
         assert ("motion" in placement) == (stage["start"] < taken - 1e-6)
-    assert not any(gap["contacts"] for gap in data["gaps"])
+    assert not any(gap["contacts"] for gap in data["arms"][0]["gaps"])

@@ -12,14 +12,14 @@ RED_MESH = '<geometry><mesh filename="{}"/></geometry><material name="red"><colo
 def test_clearance_is_the_distance_in_closed_form(tmp_path):
     scene = slider(tmp_path, obstacles=[ball("post", 0.5, -0.2)])
     file, result = plan(scene, tmp_path)
-    data = Page(scene, file).data
-    assert data["status"] == "success"
-    least, own = data["obstacleClearance"], data["selfClearance"]
+    page = Page(scene, file)
+    assert page.data["status"] == "success"
+    least, own = page.least("obstacle"), page.least("self")
     assert (least["first"], least["second"], least["distance"]) == ("cart", "post", pytest.approx(0.05, abs=1e-4))
     assert state_at(result, least["time"])[0, 0] == pytest.approx(0.5, abs=0.06)
     assert ({own["first"], own["second"]}, own["distance"]) == ({"cart", "finger"}, pytest.approx(0.04, abs=1e-4))
-    assert len(data["gaps"]) >= 300
-    for gap in data["gaps"][::7]:
+    assert len(page.arm["gaps"]) >= 300
+    for gap in page.arm["gaps"][::7]:
         x = state_at(result, gap["time"])[0, 0]
         assert gap["obstacle"]["distance"] == pytest.approx(np.hypot(max(abs(x - 0.5) - 0.05, 0), 0.15) - 0.1, abs=1e-5)
         assert gap["contacts"] == []
@@ -28,7 +28,7 @@ def test_clearance_is_the_distance_in_closed_form(tmp_path):
 def test_each_sample_has_the_margin_of_its_nearest_pair(tmp_path):
     obstacles = [ball("post", 0.2, -0.2), ball("lamp", 0.8, -0.2)]
     margins = [{"for": ["cart", "lamp"], "margin": 0.03}]
-    gaps = Page(slider(tmp_path, obstacles=obstacles, margin=0.01, margins=margins)).data["gaps"]
+    gaps = Page(slider(tmp_path, obstacles=obstacles, margin=0.01, margins=margins)).arm["gaps"]
     assert {(gap["obstacle"]["second"], gap["obstacle"]["margin"]) for gap in gaps} == {("post", 0.01), ("lamp", 0.03)}
 
 
@@ -45,20 +45,20 @@ def test_a_start_inside_the_margin_is_left_out_and_never_red(tmp_path):
     for x, status in ((3, "success"), (0.7, "collision")):
         data = Page(slider(tmp_path, obstacles=[behind, ball("post", x, 0, -0.05)], margins=margins), motion).data
         assert data["status"] == status
-        pairs = [pair for gap in data["gaps"] for pair in (gap["obstacle"], *gap["contacts"])]
+        pairs = [pair for gap in data["arms"][0]["gaps"] for pair in (gap["obstacle"], *gap["contacts"])]
         assert ("cart", "behind") not in {(pair["first"], pair["second"]) for pair in pairs}
 
 
 def test_a_check_that_times_out_shows_the_motion_and_no_fault(tmp_path):
     motion = save(tmp_path / "t.json", trajectory(["x"], (0, 0), (4, 1)))
     data = Page(slider(tmp_path, obstacles=[ball("post", 0.5, -0.2)]), motion, "--timeout", 1e-9).data
-    assert (data["status"], data["duration"]) == ("timeout", 4)
-    assert not {"fault", "obstacleClearance", "selfClearance"} & data.keys()
-    assert min(gap["obstacle"]["distance"] for gap in data["gaps"]) == pytest.approx(0.05, abs=1e-4)
+    assert (data["status"], data["end"]) == ("timeout", 4)
+    assert "fault" not in data
+    assert min(gap["obstacle"]["distance"] for gap in data["arms"][0]["gaps"]) == pytest.approx(0.05, abs=1e-4)
 
 
 def test_a_finger_is_shown_where_it_stops(tmp_path):
-    assert Page(clamp(tmp_path)).data["stages"][1]["values"] == pytest.approx([0, 0.14], abs=1e-4)
+    assert Page(clamp(tmp_path)).arm["stages"][2]["values"] == pytest.approx([0, 0.14], abs=1e-4)
 
 
 def test_a_missing_or_damaged_visual_mesh_gives_way_to_collision_shapes(tmp_path):
@@ -153,13 +153,13 @@ def test_a_plan_that_fails_shows_the_pose_that_collides(tmp_path, x, goal, statu
     assert page.data["status"] == status
     assert status in page.stderr
     assert page.pairs_at_fault() == [("cart", "post")]
-    assert page.data["stages"][-1]["values"] == pytest.approx([x, 0], abs=1e-5)
+    assert page.arm["stages"][-1]["values"] == pytest.approx([x, 0], abs=1e-5)
 
 
 def test_a_goal_out_of_reach_is_marked_and_nothing_is_red(tmp_path):
     page = Page(slider(tmp_path, goal={"link": "cart", "pose": {"xyz": [0, 1, 0]}}, obstacles=[ball("far", 0, 3)]))
     assert page.data["status"] == "goal_unreachable"
-    assert page.data["targets"] == [{"frame": {}, "pose": [0, 1, 0, 0, 0, 0, 1]}]
+    assert page.arm["targets"] == [{"frame": {}, "pose": [0, 1, 0, 0, 0, 0, 1]}]
     assert page.pairs_at_fault() == []
 
 
@@ -167,7 +167,7 @@ def test_a_given_trajectory_is_shown_at_its_first_contact(tmp_path):
     motion = trajectory(["x"], (0, 0), (4, 1))
     page = Page(slider(tmp_path, obstacles=[ball("post", 0.5, 0, -0.05)]), save(tmp_path / "t.json", motion))
     assert page.data["status"] == "collision"
-    assert state_at(motion, page.data["fault"])[0, 0] == pytest.approx(0.35, abs=1e-4)
+    assert state_at(motion, page.data["fault"]["time"])[0, 0] == pytest.approx(0.35, abs=1e-4)
     assert page.pairs_at_fault() == [("cart", "post")]
 
 
@@ -191,21 +191,21 @@ def test_a_straight_move_is_shown_where_it_stops(tmp_path):
     page = Page(slider(tmp_path, goal=goal, obstacles=[ball("post", 0.5, 0, -0.05)]))
     assert page.data["status"] == "line_not_followed"
     assert page.pairs_at_fault() == [("cart", "post")]
-    assert page.data["stages"][0]["values"] == pytest.approx([0.35, 0], abs=1e-4)
+    assert page.arm["stages"][0]["values"] == pytest.approx([0.35, 0], abs=1e-4)
 
 
 def test_a_gripper_is_shown_where_its_sweep_stops(tmp_path):
     page = Page(errand(tmp_path, obstacles=[ball("lamp", 0.5, 0, 0.25, radius=0.02)]))
     assert page.data["status"] == "collision"
     assert page.pairs_at_fault() == [("finger", "lamp")]
-    assert page.data["stages"][0]["values"] == pytest.approx([0.5, 0.12], abs=1e-4)
+    assert page.arm["stages"][0]["values"] == pytest.approx([0.5, 0.12], abs=1e-4)
 
 
 def test_a_timeout_shows_the_start_and_the_goal(tmp_path):
     page = Page(slider(tmp_path, obstacles=[ball("post", 0.5)]), "--timeout", 0.05)
     assert page.data["status"] == "timeout"
-    assert page.data["stages"][0]["values"] == [0, 0]
-    assert page.data["ghost"] == {"label": "Goal pose", "values": [1, 0]}
+    assert page.arm["stages"][0]["values"] == [0, 0]
+    assert page.arm["ghost"] == {"label": "Goal pose", "values": [1, 0]}
     assert page.pairs_at_fault() == []
 
 
@@ -216,8 +216,8 @@ def test_a_part_that_rests_on_a_table_is_not_red(tmp_path):
     scene = slider(tmp_path, task=task, group=["grip"], start={"grip": 0, "x": 0}, obstacles=obstacles)
     data = Page(scene).data
     assert data["status"] == "success"
-    assert not any(gap["contacts"] for gap in data["gaps"])
-    assert all(gap["obstacle"]["distance"] > 0.01 for gap in data["gaps"])
+    assert not any(gap["contacts"] for gap in data["arms"][0]["gaps"])
+    assert all(gap["obstacle"]["distance"] > 0.01 for gap in data["arms"][0]["gaps"])
 
 
 @pytest.mark.parametrize("scene", sorted(EXAMPLES.glob("*.json")), ids=lambda scene: scene.stem)
@@ -226,8 +226,8 @@ def test_every_example_is_shown_as_proved(tmp_path, scene):
     data = Page(scene, file).data
     assert data["status"] == "success"
     keyframes = [key["time"] for body in data["bodies"] for key in body.get("motion", [])]
-    assert data["duration"] == pytest.approx(max([result["stats"]["duration"], *keyframes]))
-    assert data["tools"]
+    assert data["end"] == pytest.approx(max([result["stats"]["duration"], *keyframes]))
+    assert all(arm["tools"] for arm in data["arms"])
 
 
 def test_bad_input_leaves_the_page_alone(tmp_path):

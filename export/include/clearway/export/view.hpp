@@ -4,6 +4,7 @@
 
 #include "clearway/planning/result.hpp"
 #include "clearway/planning/task.hpp"
+#include "clearway/scenes/results.hpp"
 #include "clearway/scenes/scene.hpp"
 
 // A scene and its motion as a web page: see docs/viewer.md. Any number of threads may call these functions.
@@ -17,9 +18,11 @@ struct ViewResult {
   explicit operator bool() const { return status == Status::kSuccess; }
 };
 
-/// Plans the scene, and shows the motion or the reason that there is none.
+/// Plans the scene, of one robot or of `arms`, and shows the motion or the reason that there is none.
 /// @throws InputError if the scene is malformed. A visual mesh that cannot be read is only a warning.
 [[nodiscard]] ViewResult view(const Scene& scene);
 /// Checks a motion from any source against the scene, and shows it with its first fault, if any.
 [[nodiscard]] ViewResult view(const Scene& scene, const std::vector<Segment>& segments);
+/// The same for a scene of `arms`, as `SceneRunner::check_arms` does.
+[[nodiscard]] ViewResult view(const Scene& scene, const std::vector<ArmSegments>& arms);
 }  // namespace clearway
