@@ -14,7 +14,6 @@ const COLOURS = {
   contact: [0.9, 0.1, 0.1, 1],
   near: [0.66, 0.5, 0.92, 1],
 };
-const SEE_THROUGH_OPACITY = 0.22;
 /** A red point is drawn this much larger, over its own. */
 const RED_POINT_GROWTH = 1.15;
 /** With more bodies than this, outlines cost more than they show. */
@@ -35,6 +34,15 @@ function obstacleColour(shape) {
   if (shape.type === "mesh") return COLOURS.obstacle;
   const sides = shape.type === "box" ? shape.size : [2 * shape.radius, "length" in shape ? shape.length : 0];
   return Math.max(...sides) < 0.3 ? COLOURS.smallObstacle : COLOURS.obstacle;
+}
+
+/**
+ * The points of a cloud lie one behind another, so each must hide less.
+ * @param {THREE.Object3D} object
+ */
+function fadedOpacity(object) {
+  if (object instanceof THREE.Points) return 0.03;
+  return object instanceof THREE.InstancedMesh ? 0.1 : 0.22;
 }
 
 /** @param {ZoneData} zone */
@@ -335,7 +343,7 @@ export class Cell {
       if (role === "visual") object.visible = !collision;
       if (role === "collision") object.visible = collision || (mark !== undefined && !hasVisuals.has(owner));
       const colour = [...(mark ?? rgba)];
-      if (faded.has(piece) || (role === "obstacle" && through)) colour[3] = mark ? 0.4 : SEE_THROUGH_OPACITY;
+      if (faded.has(piece) || (role === "obstacle" && through)) colour[3] = mark ? 0.4 : fadedOpacity(object);
       // A red obstacle must not hide the link that is inside it.
       else if (role === "obstacle" && touching.has(owner)) colour[3] = 0.55;
       object.castShadow = colour[3] >= 1;

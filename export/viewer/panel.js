@@ -16,7 +16,7 @@ function showVerdict(data) {
   byId("name").textContent = data.name;
   byId("status").textContent = proved ? "✓ proved" : data.status.replaceAll("_", " ");
   byId("message").textContent = proved
-    ? `Free and inside every limit, at every instant${data.skew ? ", with the controllers in or out of step" : ""}.`
+    ? `Free and inside every limit, at every instant${data.skew ? `, for any skew up to ${data.skew} s` : ""}.`
     : `${data.message.charAt(0).toUpperCase()}${data.message.slice(1)}`;
   if (!proved && !data.fault) byId("message").append(". The motion is neither proved nor refuted.");
 

@@ -62,7 +62,8 @@ def test_each_part_is_there_once_and_goes_with_the_arm_that_handles_it(tmp_path)
     task = [{"attach": {"object": "parcel", "link": "cart"}}, {"move": {"joints": {"x": 1}}}]
     lamp = {"name": "lamp", "link": "cart", "sphere": {"radius": 0.02}, "pose": {"xyz": [0, -0.1, 0]}}
     obstacles = [ball("parcel", 0.3, 0.17, radius=0.11), ball("post", 0, 2)]
-    scene = convoy(tmp_path, {"attached": [lamp]}, {"attached": [lamp], "task": task}, obstacles=obstacles, skew=0)
+    rear = {"attached": [lamp], "goal": {"joints": {"x": -1}}}
+    scene = convoy(tmp_path, rear, {"attached": [lamp], "task": task}, obstacles=obstacles, skew=0)
     for page in Page(scene), Page(scene, plan(scene, tmp_path)[0]):
         assert page.data["status"] == "success"
         assert len(page.data["bodies"]) == 4

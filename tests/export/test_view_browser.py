@@ -344,7 +344,9 @@ def test_only_the_points_of_a_cloud_that_touch_are_red(show, tmp_path):
     page = show(slider(tmp_path, unseen, obstacles=[{"name": "wall", "points": {"file": "wall.ply", "radius": 0.005}}]))
     assert page.text_content("#status") == "start in collision"
     touching = np.linalg.norm(np.maximum(np.abs(grid) - 0.05, 0), axis=1) <= 0.005
-    assert blobs(plainly(picture(page), "r")) == touching.sum() == 4
+    red = plainly(picture(page), "r")
+    assert blobs(red) == touching.sum() == 4
+    assert np.linalg.norm(np.argwhere(red)[:, ::-1] - centre(page.locator("#pins .fault")), axis=1).min() < 3
 
 
 def blobs(mask):
