@@ -150,7 +150,8 @@ World World::after(double seconds) const {
     obstacle.grows_from -= seconds;
     std::vector<Keyframe>& keys = obstacle.motion;
     if (keys.empty()) continue;
-    const Keyframe now{seconds - obstacle.skew, obstacle.pose_at(seconds - obstacle.skew)};
+    // As much of its past is kept as any skew can reach.
+    const Keyframe now{seconds - kWidestSkew, obstacle.pose_at(seconds - kWidestSkew)};
     if (now.time >= keys.front().time) {
       // A leg that is all but over would be too short to give its speed.
       std::erase_if(keys, [&now](const Keyframe& key) { return key.time < now.time + 1e-11; });

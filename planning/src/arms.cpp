@@ -12,6 +12,7 @@ namespace detail {
 namespace {
 /// Of the time that is left, for a plan that keeps clear of where the others stand and lay parts. There may be none.
 constexpr double kShareForParked = 0.15;
+constexpr int kRoundsForParked = 2;
 /// A pair of links is proved by both arms, each with the other padded. An arm plans with this many times that padding,
 /// so that the other's proof passes too.
 constexpr double kPlanningPadding = 3;
@@ -127,6 +128,7 @@ class ArmsPlanner {
   bool plan_round_parked(std::size_t i) {
     Request request = cell_.alone(i);
     request.cell.replace(SharedCell::others(i, courses_, &ArmCourse::parked));
+    request.rounds = kRoundsForParked;
     if (!plans_[i].segments.empty() && prove(request, plans_[i].segments, deadline_)) return true;
     try {
       return !plan_alone(i, request, deadline_.share(kShareForParked));
@@ -164,8 +166,9 @@ class ArmsPlanner {
   void find_waits(std::size_t i) {
     const Request& request = cell_.alone(i);
     SoloPlan& plan = plans_[i];
-    const std::vector<Obstacle> others = SharedCell::others(i, courses_, [this](const ArmCourse& course) {
-      return course.in_time(cell_.skew(), kPlanningPadding * ArmCourse::kPadding + options_[0].clearance);
+    const std::vector<Obstacle> others = SharedCell::others(i, courses_, [&](const ArmCourse& course) {
+      return course.in_time(
+          {cell_.skew(), cell_.skew_of_obstacles(i), kPlanningPadding * ArmCourse::kPadding + options_[0].clearance});
     });
     CollisionWorkspace workspace;
     const auto look = [&](std::size_t step, CellState before) {
@@ -196,10 +199,11 @@ class ArmsPlanner {
     const double padding = ArmCourse::kPadding * (round % 2 == 0 ? kPlanningPadding : 1);
     for (std::size_t first = 0; first < cell_.size(); ++first) {
       if (!is_planned(first) || (best_ && best_->stats.duration <= kQuickEnough * least)) continue;
-      auto outcome = coordinate(cell_, plans_, options_, {first, std::min(2 * round, kMaxRounds), padding}, deadline_);
+      auto outcome =
+          coordinate(cell_, plans_, options_, {first, std::min(1 + 2 * round, kMaxRounds), padding}, deadline_);
       if (const auto* failure = std::get_if<ArmFailure>(&outcome)) {
         deadline_.check();
-        cause_ = *failure;
+        if (!cause_ || failure->failure.kind != FailureKind::kOutOfTime) cause_ = *failure;
       } else {
         offer(std::move(std::get<AllSegments>(outcome)));
       }

@@ -208,6 +208,61 @@ TEST(Arms, ShareRulesByTheirFullNames) {
   EXPECT_FALSE(check.arms[1]);
 }
 
+TEST(Arms, LowerNoMarginOfEachOthersOrOfTheCells) {
+  World world({{"post", Sphere{0.1}, make_pose({0, 0.3, 0})}});
+  std::vector<Arm> arms = heedless({disc("a", {{-0.5, 0}, {0.5, 0}}), disc("b", {{-0.5, -0.3}, {0.5, -0.3}})});
+  arms[1].own.set_margin("post", 0.2);
+  EXPECT_TRUE(check_arms(world, arms));
+  arms[0].own.set_margin("post", 0.2);
+  arms[1].own.set_margin("post", 0.01);
+  EXPECT_THAT(check_arms(world, arms).message, mentions("arm 'a'", "'post'"));
+  world.set_margin("post", 0.2);
+  arms[0].own.set_margin("post", 0.01);
+  EXPECT_FALSE(check_arms(world, arms));
+
+  World apart;
+  apart.set_margin("tool", "tool", 0.25);
+  arms[0].own = arms[1].own = World();
+  arms[0].own.set_zone(Zone{Box{{0.1, 0.1, 0.1}}});
+  arms[0].own.allow_collision("tool", "zone");
+  EXPECT_TRUE(check_arms(World(), arms));
+  EXPECT_THAT(check_arms(apart, arms).message, mentions("/tool'", "200 mm"));
+}
+
+TEST(Arms, SeeAMovingBodyUntilALateArmRemovesIt) {
+  const World world(
+      {{.name = "crate", .shape = Sphere{0.1}, .motion = {{0, make_pose({-2, 0, 0})}, {4, make_pose({2, 0, 0})}}}});
+  std::vector<Arm> arms{disc("a", {{0, 0.9}}), disc("b", {{0, 0}})};
+  arms[0].task = {WaitStep{1.6}, RemoveStep{"crate"}};
+  arms[1].task = {WaitStep{1}};
+  arms = {heedless({arms[0]}, world)[0], heedless({arms[1]})[0]};
+  EXPECT_TRUE(check_arms(world, arms, {.skew = 0.24}));
+  EXPECT_FALSE(check_arms(world, arms, {.skew = 0.26}));
+}
+
+TEST(Arms, AllowForTwoGrippersThatKeepNoExactTime) {
+  const auto slide = [](const std::string& name, double from, double to, double begins) {
+    const JointGroup group(Robot(puck()), std::vector<std::string>{"slide_x"}, {.held = {{"slide_y", from}}});
+    return Arm{.name = name,
+               .planner = Planner(group),
+               .start = values({0}),
+               .task = {SetStep{{{"slide_y", to}}, 2}},
+               .begins = begins};
+  };
+  EXPECT_FALSE(check_arms(World(), heedless({slide("a", 0, 0.3, 0), slide("b", -0.3, 0, 1.5)})));
+  EXPECT_TRUE(check_arms(World(), heedless({slide("a", 0, 0.3, 0), slide("b", -0.3, 0, 2.2)})));
+}
+
+TEST(Arms, AreNotBlamedForWhereAnObstacleWasNotBeforeTimeZero) {
+  const World world({{.name = "crate",
+                      .shape = Sphere{0.1},
+                      .motion = {{0, make_pose({-0.5, 0, 0})}, {1, make_pose({-0.5, 1, 0})}}}});
+  std::vector<Arm> arms = heedless({crossing()[0]});
+  EXPECT_FALSE(check_arms(world, arms));
+  arms[0].begins = -0.7;
+  EXPECT_TRUE(check_arms(world, arms));
+}
+
 TEST(Arms, AllowForTheirSkewAgainstMovingObstaclesToo) {
   const std::vector<Keyframe> lift{{1, Pose::Identity()}, {1.01, make_pose({0, 0, 0.9})}};
   const World world({{.name = "gate", .shape = Box{{0.02, 20, 0.5}}, .motion = lift}});
@@ -249,6 +304,11 @@ TEST(Arms, RefuseWhatIsMalformed) {
                 arms[1].task = {move_to(PoseGoal{.link = "tool", .frame = "cube"})};
               }),
               mentions("arm 'b'", "another arm handles"));
+  EXPECT_THAT(error([](auto& arms) {
+                arms[0].task = {AddStep{{"cup", Sphere{0.01}, make_pose({0.9, 0, 0})}}};
+                arms[1].own.attach({"cup", Sphere{0.01}, "tool"});
+              }),
+              mentions("'cup'", "arm 'b'", "rename"));
   EXPECT_THAT(input_error_of([] { return check_arms(World(), crossing()); }), mentions("arm 'a'", "no segments"));
 }
 }  // namespace

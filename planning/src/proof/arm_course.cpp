@@ -45,24 +45,24 @@ std::vector<bool> moving_links(const Request& request) {
   return moves;
 }
 
-/// What the joints do during a piece, if any move.
-std::optional<Trajectory> curve_of(const ProvedPiece& proved) {
-  const auto& [piece, step, before, after] = proved;
-  std::optional<Trajectory> curve;
-  if (const Motion* motion = piece.moves()) {
-    // The proof has seen that it has the joints of its step, in some order.
-    std::vector<std::string> names = before.group().joint_names();
-    std::erase_if(names, [motion](const std::string& name) {
-      return std::ranges::count(motion->trajectory.joint_names(), name) == 0;
-    });
-    curve = in_group_order(before.model(names).group(), motion->trajectory);
-  }
-  const auto* set = piece.event != nullptr ? std::get_if<SetStep>(&piece.event->action) : nullptr;
-  if (set == nullptr) return curve;
-  const std::vector<std::string> joints = before.joints_of(*set);
-  if (curve) return with_set(*curve, joints, before.config(joints), after.config(joints));
-  if (piece.event->duration == 0) return std::nullopt;
-  return Trajectory(joints, {at_rest(before.config(joints)), at_rest(after.config(joints), piece.event->duration)});
+/// What the planned joints do during a piece, if any move.
+std::optional<Trajectory> planned_curve(const ProvedPiece& proved) {
+  const Motion* motion = proved.piece.moves();
+  if (motion == nullptr) return std::nullopt;
+  // The proof has seen that it has the joints of its step, in some order.
+  std::vector<std::string> names = proved.before.group().joint_names();
+  std::erase_if(names, [motion](const std::string& name) {
+    return std::ranges::count(motion->trajectory.joint_names(), name) == 0;
+  });
+  return in_group_order(proved.before.model(names).group(), motion->trajectory);
+}
+
+/// The same, together with the quintic of some joints that are set meanwhile.
+Trajectory curve_with_set(const ProvedPiece& proved, const std::vector<std::string>& joints) {
+  const Config from = proved.before.config(joints);
+  const Config to = proved.after.config(joints);
+  if (const std::optional<Trajectory> curve = planned_curve(proved)) return with_set(*curve, joints, from, to);
+  return {joints, {at_rest(from), at_rest(to, proved.piece.event->duration)}};
 }
 }  // namespace
 
@@ -76,8 +76,12 @@ std::set<std::string> handled_bodies(const Request& request) {
   return names;
 }
 
-ArmCourse::ArmCourse(const Request& request, std::string prefix)
-    : prefix_(std::move(prefix)), end_(request.begins), handled_(handled_bodies(request)), names_(handled_) {
+ArmCourse::ArmCourse(const Request& request, std::string prefix, double obstacle_skew)
+    : prefix_(std::move(prefix)),
+      obstacle_skew_(obstacle_skew),
+      end_(request.begins),
+      handled_(handled_bodies(request)),
+      names_(handled_) {
   const CellState& cell = request.cell;
   const std::vector<Link>& links = cell.group().robot().links();
   const std::vector<bool> moves = moving_links(request);
@@ -131,9 +135,16 @@ void ArmCourse::begin_stay(const CellState& cell, const std::string& name, doubl
 
 void ArmCourse::follow(const ProvedPiece& proved, const Deadline& deadline) {
   ++pieces_;
-  if (const std::optional<Trajectory> curve = curve_of(proved)) follow_curve(proved.before, *curve, deadline);
+  const Event* event = proved.piece.event;
+  if (const auto* set = event != nullptr && event->duration > 0 ? std::get_if<SetStep>(&event->action) : nullptr) {
+    const std::vector<std::string> joints = proved.before.joints_of(*set);
+    follow_curve(proved.before, curve_with_set(proved, joints), carriers_, deadline);
+    add_ends_of_set(proved, joints, deadline);
+  } else if (const std::optional<Trajectory> curve = planned_curve(proved)) {
+    follow_curve(proved.before, *curve, carriers_, deadline);
+  }
   end_ = proved.after.clock.value_or(0);
-  const std::string object = proved.piece.event != nullptr ? object_of(proved.piece.event->action) : "";
+  const std::string object = event != nullptr ? object_of(event->action) : "";
   if (object.empty()) return;
   const std::string name = name_of(object);
   for (Stay& stay : stays_) {
@@ -144,15 +155,40 @@ void ArmCourse::follow(const ProvedPiece& proved, const Deadline& deadline) {
   begin_stay(proved.after, object, end_);
 }
 
+/// A gripper keeps no exact time, so what it moves is also at both ends of its way throughout.
+void ArmCourse::add_ends_of_set(const ProvedPiece& proved, const std::vector<std::string>& joints,
+                                const Deadline& deadline) {
+  const JointGroup gripper = proved.before.model(joints).group();
+  const Passage during{proved.before.clock.value_or(0), proved.after.clock.value_or(0)};
+  const std::size_t count = stays_.size();
+  for (const CellState* end : {&proved.before, &proved.after}) {
+    CellState cell = proved.before;
+    cell.move_to(joints, end->config(joints));
+    std::map<std::string, Carrier> held;
+    for (const auto& [link, carrier] : carriers_) {
+      if (ToolChain(gripper, link, Pose::Identity()).joints().empty()) continue;
+      const auto course = std::make_shared<Course>(std::vector<Keyframe>{{during.from, cell.link_pose(link)}});
+      held[link] = {carrier.radius, course};
+      for (std::size_t k = 0; k < count; ++k) {
+        const Stay& stay = stays_[k];
+        if (stay.passage.course == carrier.course && stay.ended_by == 0)
+          stays_.push_back({stay.body, {during.from, during.until, course, stay.passage.X_CB}, pieces_});
+      }
+    }
+    if (const std::optional<Trajectory> curve = planned_curve(proved)) follow_curve(cell, *curve, held, deadline);
+  }
+}
+
 /// Between two keyframes, a point at r from a link's origin is within (origin + axis r) h^2 / 8 of its chord, and the
 /// even turn that stands for it within axis r h^2 / 8 of the same chord. See docs/proof.md.
-void ArmCourse::follow_curve(const CellState& cell, const Trajectory& curve, const Deadline& deadline) {
+void ArmCourse::follow_curve(const CellState& cell, const Trajectory& curve,
+                             const std::map<std::string, Carrier>& carriers, const Deadline& deadline) {
   const JointGroup group = cell.model(curve.joint_names()).group();
   const double begins = cell.clock.value_or(0);
   Spline spline;
   spline.set_trajectory(curve);
   Config q(spline.joints());
-  for (const auto& [link, carrier] : carriers_) {
+  for (const auto& [link, carrier] : carriers) {
     const ToolChain chain(group, link, Pose::Identity());
     if (chain.joints().empty()) continue;
     double radius = carrier.radius;
@@ -197,16 +233,19 @@ bool ArmCourse::has_left_bodies_since(const Mark& mark) const {
                              [](const Stay& stay) { return !stay.passage.course; });
 }
 
-std::vector<Obstacle> ArmCourse::in_time(double skew, double padding, double from, double until) const {
+std::vector<Obstacle> ArmCourse::in_time(const View& view) const {
   std::vector<Obstacle> parts;
   for (const Stay& stay : stays_) {
+    // A body with a motion of its own keeps the obstacles' clock, but comes and goes by this arm's.
+    const bool has_own_clock = stay.body.changes();
+    const double doubt = has_own_clock ? stay.body.skew : 0;
     Passage passage = stay.passage;
-    passage.from = std::max(passage.from, from);
-    passage.until = std::min(passage.until, until);
-    if (passage.course) passage.padding = padding;
+    passage.from = std::max(passage.from - doubt, view.from);
+    passage.until = std::min(passage.until + doubt, view.until);
+    if (passage.course) passage.padding = view.padding;
     if (passage.from > passage.until) continue;
     Obstacle& part = parts.emplace_back(stay.body);
-    part.skew += skew;
+    part.skew = has_own_clock ? std::max(part.skew - obstacle_skew_, 0.0) + view.obstacle_skew : view.skew;
     part.passage = std::make_shared<const Passage>(std::move(passage));
   }
   return by_name(std::move(parts));
@@ -221,7 +260,7 @@ std::vector<Obstacle> ArmCourse::parked() const {
     }
     std::optional<Pose> first;
     for (const double time : {-Passage::kAlways, end_}) {
-      if (time < passage.from || time > passage.until) continue;
+      if (time < passage.from || (time == end_ && ended_by > 0)) continue;
       const Pose X_WB = to_pose(passage.course->pose(time)) * passage.X_CB;
       if (!first || !first->isApprox(X_WB, 1e-9)) parts.push_back({body.name, body.shape, X_WB});
       first = X_WB;

@@ -18,7 +18,8 @@ class ArmCourse {
   static constexpr double kPadding = 1e-3;
 
   /// The arm standing at its start. @param prefix  For the names of its links, and of the bodies that it starts with.
-  ArmCourse(const Request& request, std::string prefix);
+  /// @param obstacle_skew  What the request has added to the skew of each obstacle that moves.
+  ArmCourse(const Request& request, std::string prefix, double obstacle_skew);
   ArmCourse(ArmCourse&&) = default;
   ArmCourse& operator=(ArmCourse&&) = default;
   ArmCourse(const ArmCourse&) = delete;
@@ -38,10 +39,16 @@ class ArmCourse {
   /// Whether a body has come to lie somewhere since then.
   [[nodiscard]] bool has_left_bodies_since(const Mark& mark) const;
 
+  /// How another arm sees it.
+  struct View {
+    double skew;           ///< Between the two arms.
+    double obstacle_skew;  ///< Between that arm and the clock of the obstacles that move.
+    double padding;
+    double from = -Passage::kAlways;  ///< Outside these two times only its base is there.
+    double until = Passage::kAlways;
+  };
   /// Each of these three has the same names in the same order, though a name may have no shape.
-  /// @param from, until  The times outside which only its base is there.
-  [[nodiscard]] std::vector<Obstacle> in_time(double skew, double padding, double from = -Passage::kAlways,
-                                              double until = Passage::kAlways) const;
+  [[nodiscard]] std::vector<Obstacle> in_time(const View& view) const;
   /// Still obstacles: the arm at its start and its end, and each place at which a body lies.
   [[nodiscard]] std::vector<Obstacle> parked() const;
   /// Only the links that never move.
@@ -61,11 +68,14 @@ class ArmCourse {
 
   void add_carrier(const CellState& cell, const std::string& link);
   void begin_stay(const CellState& cell, const std::string& name, double time);
-  void follow_curve(const CellState& cell, const Trajectory& curve, const Deadline& deadline);
+  void add_ends_of_set(const ProvedPiece& proved, const std::vector<std::string>& joints, const Deadline& deadline);
+  static void follow_curve(const CellState& cell, const Trajectory& curve,
+                           const std::map<std::string, Carrier>& carriers, const Deadline& deadline);
   [[nodiscard]] std::string name_of(const std::string& body) const;
   [[nodiscard]] std::vector<Obstacle> by_name(std::vector<Obstacle> parts) const;
 
   std::string prefix_;
+  double obstacle_skew_;
   double end_;
   std::size_t pieces_ = 0;
   std::set<std::string> handled_;

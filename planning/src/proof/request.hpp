@@ -59,6 +59,8 @@ struct Request : PlainSteps {
   double begins = 0;                              ///< On the obstacles' clock.
   bool is_first = true;                           ///< Whether the robot stands from time 0 until it begins.
   bool is_final = true;                           ///< Whether the robot then stays where it is.
+  /// For searches that may well be hopeless: the rounds after which they give up, if the deadline is not sooner.
+  std::optional<int> rounds{};
 };
 
 [[nodiscard]] bool has_line(const std::vector<Goal>& goals);

@@ -4,6 +4,7 @@
 
 #include "clearway/planning/internal/given_state.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
+#include "planning/src/proof/cell_rules.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -33,55 +34,6 @@ void require_valid_cell(const World& world, const std::vector<Arm>& arms, double
     }
   }
 }
-
-bool is_on(const Arm& arm, const std::string& name) {
-  return arm.planner.group().robot().find_link(name) ||
-         std::ranges::count(arm.own.attached(), name, &AttachedBody::name) > 0;
-}
-
-/// The allowed collisions and margins of a whole cell, with each link called "ARM/LINK". Both arms of a pair read them.
-class CellRules {
- public:
-  CellRules(const World& world, const std::vector<Arm>& arms) : arms_(arms) {
-    add(world, nullptr);
-    for (const Arm& arm : arms) add(arm.own, &arm);
-  }
-
-  void write(const Arm& arm, World& world) const {
-    const auto plain = [prefix = arm.name + "/"](const std::string& name) {
-      return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
-    };
-    for (const auto& [first, second] : all_.allowed_collisions()) world.allow_collision(plain(first), plain(second));
-    for (const auto& [first, second, distance] : all_.margins())
-      second.empty() ? world.set_margin(plain(first), distance)
-                     : world.set_margin(plain(first), plain(second), distance);
-  }
-
- private:
-  /// A plain name in a shared rule stands for the link of each arm that has one by that name.
-  void add(const World& rules, const Arm* owner) {
-    const auto for_each_reading = [&](const std::string& first, const std::string& second, const auto& write) {
-      bool is_plain = false;
-      for (const Arm& arm : arms_) {
-        if ((owner != nullptr && owner != &arm) || (!is_on(arm, first) && !is_on(arm, second))) continue;
-        const auto full = [&arm](const std::string& name) { return is_on(arm, name) ? arm.name + "/" + name : name; };
-        write(full(first), full(second));
-        is_plain = true;
-      }
-      if (!is_plain) write(first, second);
-    };
-    for (const NamePair& pair : rules.allowed_collisions())
-      for_each_reading(pair.first, pair.second, [this](const auto& a, const auto& b) { all_.allow_collision(a, b); });
-    for (const Margin& margin : rules.margins()) {
-      for_each_reading(margin.first, margin.second, [&](const std::string& a, const std::string& b) {
-        b.empty() ? all_.set_margin(a, margin.distance) : all_.set_margin(a, b, margin.distance);
-      });
-    }
-  }
-
-  const std::vector<Arm>& arms_;
-  World all_;
-};
 
 /// An arm's world, with no rules for pairs and nothing of the other arms.
 World bare_world(const World& shared, const Arm& arm, std::vector<Obstacle> obstacles) {
@@ -120,21 +72,29 @@ SharedCell::SharedCell(const World& world, const std::vector<Arm>& arms, double 
       const Request request = request_in(i, whole, true);
       require_valid_steps(request, deadline);
       for (const std::string& name : handled_bodies(request)) {
+        for (const Arm& other : arms) {
+          if (&other == &arms[i] || !is_on(other, name)) continue;
+          throw InputError("it handles " + quote(name) + ", and arm " + quote(other.name) +
+                           " has a link or an attached body of that name; rename one");
+        }
         if (const std::size_t first = handlers.try_emplace(name, i).first->second; first != i)
           throw InputError("it handles " + quote(name) + ", as " + title(first) +
                            " does; plan a handover as one task of a model that has both arms");
       }
       tracks.push_back(request.tracks());
-      courses.emplace_back(request, arms[i].name + "/");
+      courses.emplace_back(request, arms[i].name + "/", 0);
     });
   }
-  const CellRules rules(world, arms);
   for (std::size_t i = 0; i < size(); ++i) {
     std::vector<Obstacle> obstacles;
     for (const Obstacle& body : world.obstacles()) {
-      if (const auto handler = handlers.find(body.name); handler != handlers.end() && handler->second != i) continue;
+      const auto handler = handlers.find(body.name);
+      if (handler != handlers.end() && handler->second != i) continue;
       // Only a controller that tracks a body is taken to start on time for the obstacles.
       obstacles.emplace_back(body).skew += body.changes() && !tracks[i] ? skew : 0;
+      // A motion that is given from time 0 on says nothing of where the body was before.
+      if (arms[i].begins < 0 && body.changes() && handler == handlers.end())
+        obstacles.back().passage = std::make_shared<const Passage>(Passage{.from = 0});
     }
     for_arm(i, [&] {
       World& own = worlds_.emplace_back(bare_world(world, arms[i], std::move(obstacles)));
@@ -144,7 +104,7 @@ SharedCell::SharedCell(const World& world, const std::vector<Arm>& arms, double 
         throw InputError(std::string(error.what()) + " (another arm handles that body, so it has no one place)");
       }
       WorldEditor::replace(own, others(i, courses, &ArmCourse::base));
-      rules.write(arms[i], own);
+      write_cell_rules(world, arms, arms[i], own);
       (void)requests_.emplace_back(request_in(i, own, tracks[i])).cell.prepare(arms[i].planner.model(), deadline);
     });
   }
@@ -164,7 +124,8 @@ Request SharedCell::among(std::size_t i, Request request, const std::vector<ArmC
   // Where the others were before time 0 is not known, and no longer matters.
   const double from = arms_[i].begins < 0 ? 0 : -Passage::kAlways;
   request.cell.replace(others(i, courses, [&](const ArmCourse& other) {
-    return other.in_time(skew_, padding, from, giving_way.contains(&other) ? other.mark().time : Passage::kAlways);
+    return other.in_time({skew_, skew_of_obstacles(i), padding, from,
+                          giving_way.contains(&other) ? other.mark().time : Passage::kAlways});
   }));
   request.is_timed = true;
   return request;

@@ -17,10 +17,14 @@ class SharedCell {
   [[nodiscard]] std::size_t size() const { return arms_.size(); }
   [[nodiscard]] const Arm& arm(std::size_t i) const { return arms_[i]; }
   [[nodiscard]] double skew() const { return skew_; }
+  /// What an arm adds to the skew of each obstacle that moves. One that tracks a body must start on time.
+  [[nodiscard]] double skew_of_obstacles(std::size_t i) const { return requests_[i].tracks() ? 0 : skew_; }
   /// With nothing of the others but their bases.
   [[nodiscard]] const Request& alone(std::size_t i) const { return requests_[i]; }
   /// An arm that has done nothing yet.
-  [[nodiscard]] ArmCourse at_start(std::size_t i) const { return {requests_[i], arms_[i].name + "/"}; }
+  [[nodiscard]] ArmCourse at_start(std::size_t i) const {
+    return {requests_[i], arms_[i].name + "/", skew_of_obstacles(i)};
+  }
 
   /// What `view` makes of the course of each arm but one.
   [[nodiscard]] static std::vector<Obstacle> others(std::size_t i, const std::vector<ArmCourse>& courses,

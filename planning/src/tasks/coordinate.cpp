@@ -88,6 +88,7 @@ class Coordinator {
     const Progress& arm = arms_[i];
     Request request = cell_.among(i, cell_.alone(i).part(arm.step, end, arm.cell, arm.cell.clock.value_or(0)), courses_,
                                   how_.padding, giving_way_);
+    request.rounds = how_.rounds;
     request.is_final = true;  // Until its next stretch is settled, it has to be able to stay.
     return request;
   }
@@ -157,7 +158,7 @@ class Coordinator {
     for (PlannedMove& move : task.moves) move.validator->deadline = deadline_;
     const auto first_validator = [&task] { return task.moves.empty() ? nullptr : task.moves.front().validator; };
     const auto planned = first_validator();
-    if (auto failure = schedule(request, options_[i], task, deadline_, {how_.rounds, not_before})) return *failure;
+    if (auto failure = schedule(request, options_[i], task, deadline_, not_before)) return *failure;
     keeps_task = first_validator() == planned;
     return join_moves(request, task, deadline_);
   }

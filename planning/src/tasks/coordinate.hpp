@@ -18,7 +18,7 @@ struct ArmFailure {
 
 struct Coordination {
   std::size_t first_arm = 0;  ///< Of arms that are ready at the same time, this goes first, and then the next.
-  int rounds = 0;             ///< As in `ScheduleOptions`.
+  int rounds = 1;             ///< As in `Request`.
   double padding = 0;         ///< Of the other arms.
 };
 

@@ -123,14 +123,14 @@ std::optional<PlannedTask> plan_round(const Request& request, PlanOptions option
 }  // namespace
 
 std::optional<Failure> schedule(const Request& request, const PlanOptions& options, PlannedTask& task,
-                                const Deadline& deadline, const ScheduleOptions& bounds) {
+                                const Deadline& deadline, double not_before) {
   CollisionWorkspace workspace;
   CellState cell = request.cell;
   cell.clock = request.begins;
   const MoveProblem start(request, cell, 0, deadline, /*standing=*/true);
   if (auto failure = prove_waiting(start.query(workspace, deadline), start.start, 0))
     return placed(FailurePlace::kStart, *failure);
-  if (fit(request, task, 0, true, bounds.not_before, deadline)) return std::nullopt;
+  if (fit(request, task, 0, true, not_before, deadline)) return std::nullopt;
 
   std::optional<Failure> cause = prove(request, join_moves(request, task, deadline), deadline).failure;
   if (!cause) return std::nullopt;
@@ -150,13 +150,13 @@ std::optional<Failure> schedule(const Request& request, const PlanOptions& optio
   horizon = std::max(horizon, settled);
   Random random(options.seed);
   try {
-    for (int round = 0; round < bounds.rounds; ++round) {
+    for (int round = 0; round + 1 != request.rounds; ++round) {
       deadline.check();
       const int effort = std::min(round / 2, kWidestRound);
       const double time =
           round == 0 ? horizon : request.begins + random.uniform(0, (horizon - request.begins) * (1 + effort));
       PlannedTask other = plan_round(request, options, time, round, deadline).value_or(task);
-      if (!fit(request, other, effort, round % 2 == 1, bounds.not_before, deadline)) continue;
+      if (!fit(request, other, effort, round % 2 == 1, not_before, deadline)) continue;
       task = std::move(other);
       return std::nullopt;
     }

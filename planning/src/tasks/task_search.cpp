@@ -70,7 +70,7 @@ class TaskSearch {
         if (solve(0, request_.cell) == Branch::kSolved) break;
         const bool hopeless =
             !had_choice_ || (!all_chosen_ && !is_hopeful_ && (is_alone() || round + 1 >= kRoundsToChoose));
-        if (hopeless || deadline_.expired()) return {failure_, failed_in_, timing_us_};
+        if (hopeless || round + 1 == request_.rounds || deadline_.expired()) return {failure_, failed_in_, timing_us_};
       }
     } catch (const Interrupted&) {
       // An earlier choice's failure says nothing of the one that was going well, if that had come farther.
@@ -252,7 +252,7 @@ class TaskSearch {
   }
 
   /// Whether the one move has no other to share the time with.
-  [[nodiscard]] bool is_alone() const { return steps_.size() == 1; }
+  [[nodiscard]] bool is_alone() const { return steps_.size() == 1 && !request_.rounds; }
   /// That is only a guess, since joints that a goal leaves open keep their values. So later rounds do without it.
   [[nodiscard]] Branch from_anywhere() const { return round_ < 2 ? Branch::kFailedFromAnywhere : Branch::kFailed; }
   [[nodiscard]] bool is_spent() const { return visits_ <= 0 || deadline_.expired(); }

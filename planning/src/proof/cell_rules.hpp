@@ -1,0 +1,11 @@
+#pragma once
+#include "clearway/planning/arms.hpp"
+
+namespace clearway::detail {
+/// Whether it is the name of a link of the arm, or of a body that the arm starts with.
+[[nodiscard]] bool is_on(const Arm& arm, const std::string& name);
+
+/// Gives an arm's world the allowed collisions and margins that concern it: the cell's, its own, and those that other
+/// arms have for their links. Of two margins for the same thing, the greater holds.
+void write_cell_rules(const World& shared, const std::vector<Arm>& arms, const Arm& arm, World& world);
+}  // namespace clearway::detail
