@@ -9,7 +9,7 @@ packages=(
   libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libgeos-dev libhwy-dev libjs-three liblzf-dev liboctomap-dev libompl-dev
   libpng-dev libsdformat-dev libtinyxml2-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
 )
-test_packages=(chromium dpkg-dev file libgmock-dev libgtest-dev locales pybind11-dev python3-dev python3-venv zsh)
+test_packages=(chromium dpkg-dev file firefox-esr libgmock-dev libgtest-dev locales pybind11-dev python3-dev python3-venv xauth xvfb zsh)
 clang_packages=(clang libclang-rt-14-dev lld)
 lint_packages=(clang-format clang-tidy git python3-venv shellcheck)
 benchmark_packages=(libbenchmark-dev)

@@ -39,6 +39,11 @@ struct Arguments {
   bool no_anticipation = false;
   bool no_detours = false;
   std::optional<std::string> arm;
+  std::string link;
+  std::optional<std::string> axis;  ///< This and the next two are numbers with commas between them.
+  std::vector<std::string> directions;
+  std::optional<std::string> region;
+  double step = 0;
 };
 
 // Each throws for bad input, or a result that cannot be written.
@@ -49,6 +54,7 @@ ExitStatus run_servo(const Arguments& arguments);
 ExitStatus run_bench(const Arguments& arguments);
 ExitStatus run_fk(const Arguments& arguments);
 ExitStatus run_ik(const Arguments& arguments);
+ExitStatus run_reach(const Arguments& arguments);
 ExitStatus run_inspect(const Arguments& arguments);
 ExitStatus run_expand(const Arguments& arguments);
 ExitStatus run_srdf(const Arguments& arguments);

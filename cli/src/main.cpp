@@ -175,6 +175,29 @@ void describe_ik(CLI::App& command, Arguments& arguments) {
   clearway ik scene.json --seed 7 -o solutions.json)");
 }
 
+void describe_reach(CLI::App& command, Arguments& arguments) {
+  command.description("Map where a tool can reach in a scene, as JSON or, with -o FILE.html, as a web page");
+  add_file(command, "SCENE", arguments.input, "The scene (JSON), which needs no goal");
+  command.add_option("--link", arguments.link, "The tool's link (default: that of the scene's pose goal)")
+      ->type_name("NAME");
+  add_value(command, "--axis", "X,Y,Z", "The tool's axis, in that link (default: 0,0,1)",
+            [&](const std::string& text) { arguments.axis = text; });
+  command.add_option("--toward", arguments.directions, "Where that is to point; may be repeated (default: six ways)")
+      ->allow_extra_args(false)
+      ->type_name("X,Y,Z");
+  add_value(command, "--region", "X,Y,Z,X,Y,Z", "Opposite corners of the grid (default: the whole workspace)",
+            [&](const std::string& text) { arguments.region = text; });
+  add_value(command, "--step", "METRES", "Between positions (default: what gives some thousands)",
+            [&](const std::string& text) {
+              arguments.step = parse_number("--step", text);
+              if (arguments.step <= 0) throw InputError("--step", "must be above 0 m, but is " + text);
+            });
+  add_seed(command, arguments);
+  command.footer(R"(Examples:
+  clearway reach scene.json -o reach.html
+  clearway reach scene.json --link tool --toward 0,0,-1 --region 0,-0.6,0.1,0.9,0.6,0.1 --step 0.05)");
+}
+
 void describe_inspect(CLI::App& command, Arguments& arguments) {
   command.description("Show a robot's tree, limits and mass, and what looks wrong");
   add_model(command, arguments, "MODEL", "The robot (URDF, xacro or SDF); its meshes are not needed");
@@ -245,13 +268,14 @@ struct Command {
   void (*describe)(CLI::App&, Arguments&);
   ExitStatus (*run)(const Arguments&);
 };
-constexpr std::array<Command, 12> kCommands{{{"plan", describe_plan, run_plan},
+constexpr std::array<Command, 13> kCommands{{{"plan", describe_plan, run_plan},
                                              {"check", describe_check, run_check},
                                              {"retime", describe_retime, run_retime},
                                              {"servo", describe_servo, run_servo},
                                              {"bench", describe_bench, run_bench},
                                              {"fk", describe_fk, run_fk},
                                              {"ik", describe_ik, run_ik},
+                                             {"reach", describe_reach, run_reach},
                                              {"inspect", describe_inspect, run_inspect},
                                              {"expand", describe_expand, run_expand},
                                              {"srdf", describe_srdf, run_srdf},

@@ -82,6 +82,12 @@ bool CollisionChecker::is_free(ConfigView q, CollisionWorkspace& workspace) cons
   return detail::is_free(query(workspace), checked(q, group()));
 }
 
+Config CollisionChecker::distance_gradient(ConfigView q, const Proximity& pair, CollisionWorkspace& workspace) const {
+  const detail::BodyPair ids{world_->bodies.find(pair.first, "the pair").front(),
+                             world_->bodies.find(pair.second, "the pair").back()};
+  return detail::distance_gradient(query(workspace), checked(q, group()), ids);
+}
+
 std::vector<Proximity> CollisionChecker::contacts(ConfigView q, CollisionWorkspace& workspace) const {
   return contacts_at(query(workspace), checked(q, group()));
 }

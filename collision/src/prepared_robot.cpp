@@ -1,13 +1,11 @@
 #include "collision/src/prepared_robot.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 
 #include "clearway/collision/collision_model.hpp"
 #include "clearway/collision/internal/fit_hulls.hpp"
 #include "clearway/core/error.hpp"
+#include "clearway/core/internal/parallel.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/model/internal/joint_drive.hpp"
 #include "clearway/model/internal/normal_form.hpp"
@@ -45,15 +43,7 @@ std::size_t for_each_large_mesh(const Robot& robot, void (*prepare)(const Shape&
   }
   std::ranges::sort(large, std::greater(),
                     [](const Shape* shape) { return std::get<Mesh>(*shape).triangles().size(); });
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < large.size(); i = next++) prepare(*large[i]);
-  };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(large.size(), std::thread::hardware_concurrency()))
-    helpers.push_back(std::async(work));  // Where no thread can be started, this defers the work.
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+  in_parallel(large.size(), 1, 0, [&](std::size_t i, std::size_t /*end*/) { prepare(*large[i]); });
   return large.size();
 }
 

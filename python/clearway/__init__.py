@@ -1,6 +1,6 @@
 """Proved motion planning for robot arms. Units are metres, radians, seconds and kilograms."""
 
-from . import _core
+from . import _core, batch
 from ._arms import Arm, check_arms, plan_arms
 from ._base import InputError
 from ._collision import (
@@ -16,10 +16,12 @@ from ._collision import (
     Zone,
     load_world,
 )
+from ._inspect import Finding, expand_xacro, inspect
 from ._kinematics import Dynamics, Payload, inverse_kinematics, link_jacobian, link_pose, link_poses, make_pose
 from ._many import plan_many
 from ._model import Inertial, Joint, JointGroup, JointLimits, LimitSource, LimitSources, Link, Mimic, Robot, load_robot
 from ._planner import Planner, planner_names
+from ._reach import ReachMap, map_reach
 from ._request import (
     AllPoses,
     Constraint,
@@ -114,6 +116,7 @@ __all__ = [
     "Failure",
     "FailureKind",
     "FailurePlace",
+    "Finding",
     "FollowTimes",
     "Goal",
     "IkResult",
@@ -149,6 +152,7 @@ __all__ = [
     "PoseGoal",
     "PoseTarget",
     "Proximity",
+    "ReachMap",
     "RelocateStep",
     "RemoveStep",
     "RestingContact",
@@ -180,8 +184,11 @@ __all__ = [
     "World",
     "Zone",
     "add_depth_image",
+    "batch",
     "check_arms",
+    "expand_xacro",
     "export_motion",
+    "inspect",
     "inverse_kinematics",
     "link_jacobian",
     "link_pose",
@@ -192,6 +199,7 @@ __all__ = [
     "load_tool_path",
     "load_world",
     "make_pose",
+    "map_reach",
     "plan",
     "plan_arms",
     "plan_many",

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from html import escape
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -312,6 +313,11 @@ class ViewResult(Result):
     """`html` is a page that works offline. A scene that fails has one too, which shows why."""
 
     html: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        """For a notebook. A frame of its own keeps the page's styles and scripts from the notebook's."""
+        frame = 'title="clearway" sandbox="allow-scripts" style="width: 100%; height: 640px; border: 0"'
+        return f'<iframe {frame} srcdoc="{escape(self.html)}"></iframe>'
 
 
 AnyMotion: TypeAlias = PlanResult | Trajectory | Sequence[Segment]

@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "clearway/kinematics/forward.hpp"
+#include "clearway/parsing/expand_xacro.hpp"
+#include "clearway/parsing/inspect.hpp"
 #include "clearway/parsing/load_depth_image.hpp"
 #include "clearway/parsing/load_mesh.hpp"
 #include "clearway/parsing/load_tool_path.hpp"
@@ -59,6 +61,20 @@ void bind_robots(py::module_& m) {
   define(m, "load_robot(model, options)", [](const Path& model, const LoadOptions& options) {
     const Unlocked unlocked;
     return load_robot(model, options);
+  });
+  define(m, "expand_xacro(file, options)", [](const Path& file, const LoadOptions& options) {
+    const Unlocked unlocked;
+    Names warnings;
+    const std::string xml = expand_xacro(file, options, &warnings);
+    return std::pair(xml, warnings);
+  });
+  // Each finding is its kind, place and message, and whether it blocks planning.
+  define(m, "inspect(robot)", [](const Robot& robot) {
+    const Unlocked unlocked;
+    std::vector<std::pair<Names, bool>> found;
+    for (const auto& [kind, place, message, blocks] : inspect(robot.description()))
+      found.emplace_back(Names{std::string(to_string(kind)), place, message}, blocks);
+    return found;
   });
   define(m, "robot_name(robot)", [](const Robot& robot) { return robot.description().name; });
   define(m, "robot_links(robot)", [](const Robot& robot) { return robot.links(); });

@@ -242,4 +242,5 @@ PYBIND11_MODULE(_core, module) {
   bind_model(module);
   bind_planning(module);
   bind_servo(module);
+  bind_batches(module);
 }

@@ -77,4 +77,5 @@ void add_function(py::module_& module, const std::string& signature, std::size_t
 void bind_model(py::module_& module);
 void bind_planning(py::module_& module);
 void bind_servo(py::module_& module);
+void bind_batches(py::module_& module);
 }  // namespace clearway::python

@@ -117,6 +117,39 @@ Proximity signed_distance(const Query& query, const double* q, BodyPair pair) {
   return {query.world.bodies.name(pair.first), query.world.bodies.name(pair.second), least};
 }
 
+Config distance_gradient(const Query& query, const double* q, BodyPair pair) {
+  constexpr double kStep = 1e-5;
+  constexpr double kRoom =
+      2e-4;  // Metres. Bodies that are nearer are first moved that far apart, so that no step closes the gap.
+  const std::vector<PosedPair> pairs = pose_pairs(query, q, pair);
+  const bool is_near = std::ranges::any_of(pairs, [](const PosedPair& posed) { return posed.distance(kRoom) < kRoom; });
+  const Vec3 shift = is_near ? escape_shift(pairs, kRoom, query.deadline) : Vec3{0, 0, 0};
+  const auto shifted = [&shift](const PosedPair& posed) {
+    return Rigid{posed.X_BA.x, posed.X_BA.y, posed.X_BA.z, posed.X_BA.p + posed.X_RB.unrotate(shift)};
+  };
+  std::array<Convex, 2> parts;
+  const PairTest* nearest = nullptr;
+  double least = kInfinity;
+  for (const PosedPair& posed : pairs) {
+    const double apart = posed.test.distance(shifted(posed), least, &parts);
+    if (apart < least) nearest = &posed.test;
+    least = std::min(least, apart);
+  }
+  // Central differences of the distance between those two convex parts.
+  Config moved = Eigen::Map<const Config>(q, query.world.geometry->tree.variables);
+  Config gradient = Config::Zero(moved.size());
+  Vec3 direction{0, 0, 1};
+  for (Eigen::Index j = 0; j < moved.size() && nearest != nullptr; moved[j] = q[j], ++j) {
+    for (const double step : {kStep, -kStep}) {
+      moved[j] = q[j] + step;
+      const Sweep sweep{{shifted(PosedPair(nearest->a, nearest->b, forward(query, moved.data())))}, 1};
+      gradient[j] += core_distance(parts[0], sweep, parts[1], {kInfinity, 0, 1e-11}, direction, nearest->kernel).upper /
+                     (2 * step);
+    }
+  }
+  return gradient;
+}
+
 std::optional<double> overlap_depth(const Query& query, const double* q, BodyPair pair, BodyId eroded, double most) {
   constexpr double kPrecision = 1e-5;
   std::vector<PosedPair> pairs = pose_pairs(query, q, pair);

@@ -192,6 +192,7 @@ struct DistanceRule {
   const PairTest& pair;
   const Sweep& sweep;
   double least;
+  std::array<Convex, 2>* nearest;
   double spare = 0;
   Vec3 witness{};  ///< The unit direction between the nearest two elements so far, or zero.
 
@@ -228,6 +229,7 @@ struct DistanceRule {
     if (bounds.lower <= need && bounds.upper - grown < least) {
       least = std::max(bounds.upper - grown, 0.0);
       witness = (1 / norm(direction)) * direction;
+      if (nearest != nullptr) *nearest = {*a.shape, *b.shape};
     }
     return least > 0 ? Step::kPass : Step::kStop;
   }
@@ -298,12 +300,12 @@ bool PairTest::apart(const Sweep& sweep, double gap, Effort effort, Vec3& direct
   return Walk(*this, sweep, rule, apart).run(direction);
 }
 
-double PairTest::distance(const Rigid& X_BA, double most) const {
+double PairTest::distance(const Rigid& X_BA, double most, std::array<Convex, 2>* nearest) const {
   const Sweep sweep{{X_BA}, 1};
-  DistanceRule nearest{*this, sweep, most};
+  DistanceRule measure{*this, sweep, most, nearest};
   Vec3 direction = guess_direction(X_BA);
-  Walk(*this, sweep, {}, nearest).run(direction);
-  return nearest.least;
+  Walk(*this, sweep, {}, measure).run(direction);
+  return measure.least;
 }
 
 double PairTest::hull_distance(const Rigid& X_BA, double most) const {

@@ -40,7 +40,8 @@ struct PairTest {
     return apart({{X_BA}, 1}, gap, Effort::kExact, direction);
   }
   /// The distance, or `most` if it is more than that.
-  [[nodiscard]] double distance(const Rigid& X_BA, double most) const;
+  /// @param nearest  If it is given, gets the primitives, triangles or points of A and B that are that near.
+  [[nodiscard]] double distance(const Rigid& X_BA, double most, std::array<Convex, 2>* nearest = nullptr) const;
   /// At most the distance, from the outermost hulls alone. It stops rising once it is above `most`.
   [[nodiscard]] double hull_distance(const Rigid& X_BA, double most) const;
   /// Whether either geom, their surfaces being apart, has a piece inside a closed mesh of the other.

@@ -260,6 +260,24 @@ std::optional<Failure> GoalSampler::find_first(int rounds, int max_rounds) {
   return std::nullopt;
 }
 
+Status GoalSampler::find_any(int max_rounds) {
+  // A pose that has solutions is given longer, as a spare joint may yet find a free one.
+  constexpr int kPatienceIfBlocked = 4;
+  PoseSource& source = poses_.front();
+  for (int round = 0;
+       ends_.empty() && !source.is_hopeless && round < max_rounds * (source.reached > 0 ? kPatienceIfBlocked : 1);
+       ++round) {
+    const bool had_none = source.blocked.empty();
+    add_solutions(source);
+    if (ends_.empty() && had_none && !source.blocked.empty())
+      source.is_hopeless = is_plainly_blocked(source.poses->front());
+  }
+  std::ranges::stable_sort(ends_, {}, &End::cost);
+  if (!ends_.empty()) return Status::kSuccess;
+  if (!unfit_.empty()) return status_of(placed(FailurePlace::kGoal, unfit_.begin()->second));
+  return source.blocked.empty() ? Status::kGoalUnreachable : Status::kGoalInCollision;
+}
+
 Failure GoalSampler::collision_at(const Config& q) {
   const Query query = validator_.query();
   std::vector<Contact> refused = resting_contacts(query, q, problem_.arriving).refused;

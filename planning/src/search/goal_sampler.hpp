@@ -29,6 +29,8 @@ class GoalSampler {
   /// Looks for ends until it has some and has done `rounds` rounds of IK, or says why there are none. It
   /// gives up before `max_rounds` or the deadline only once looking on is hopeless.
   [[nodiscard]] std::optional<Failure> find_first(int rounds, int max_rounds);
+  /// For sifting many goals: stops at the first round that has an end, and measures nothing if none has.
+  [[nodiscard]] Status find_any(int max_rounds);
   /// Does one more round of looking. New ends go last.
   void find_more();
   /// Whether a pose has no free solution yet, but keeps having new ones.

@@ -67,6 +67,9 @@ class CollisionChecker {
   [[nodiscard]] std::optional<Proximity> self_clearance(ConfigView q, CollisionWorkspace& workspace) const;
   /// The nearer of those two.
   [[nodiscard]] std::optional<Proximity> clearance(ConfigView q, CollisionWorkspace& workspace) const;
+  /// How the distance of a pair, such as one of those, changes with each joint. Where two places are equally near, it
+  /// is that at one of them. For bodies that overlap it is an estimate. @throws InputError also if a name is not known.
+  [[nodiscard]] Config distance_gradient(ConfigView q, const Proximity& pair, CollisionWorkspace& workspace) const;
 
   /// Proves that the straight motion in joint space is free at every instant, and then returns nothing.
   /// Otherwise returns the first pair that cannot be proved free, at a time within 1e-6 m of its first contact.

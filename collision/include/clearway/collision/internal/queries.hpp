@@ -126,6 +126,8 @@ template <class Nearest>
 [[nodiscard]] double distance(const Query& query, const double* q, BodyPair pair, double most);
 /// Their distance or, if they overlap, minus an estimate of how far one must move to come free: 0 if time is up.
 [[nodiscard]] Proximity signed_distance(const Query& query, const double* q, BodyPair pair);
+/// How that changes with each joint.
+[[nodiscard]] Config distance_gradient(const Query& query, const double* q, BodyPair pair);
 /// About the least erosion of one of them that parts them, unless that is over `most`.
 [[nodiscard]] std::optional<double> overlap_depth(const Query& query, const double* q, BodyPair pair, BodyId eroded,
                                                   double most);
