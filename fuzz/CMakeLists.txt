@@ -31,10 +31,10 @@ clearway_fuzz_library(fuzzed_robot model/src/robot.cpp model/src/normal_form.cpp
 clearway_fuzz_library(fuzzed_limits parsing/src/urdf/joint_limits_file.cpp)
 target_link_libraries(fuzzed_limits PUBLIC fuzzed_robot yaml-cpp)
 clearway_fuzz_library(fuzzed_geometry fuzz/assimp_stand_in.cpp parsing/src/records.cpp parsing/src/cloud/*.cpp
-  parsing/src/load_tool_path.cpp
+  parsing/src/load_tool_path.cpp parsing/src/load_depth_image.cpp
   parsing/src/ply/*.cpp parsing/src/mesh/collada.cpp parsing/src/mesh/gltf.cpp parsing/src/mesh/load_mesh.cpp
   parsing/src/mesh/obj.cpp parsing/src/mesh/ply_mesh.cpp parsing/src/mesh/stl.cpp parsing/src/mesh/triangle_soup.cpp)
-target_link_libraries(fuzzed_geometry PUBLIC octomap liblzf::liblzf GEOS::geos_c nlohmann_json::nlohmann_json)
+target_link_libraries(fuzzed_geometry PUBLIC octomap liblzf::liblzf PNG::PNG GEOS::geos_c nlohmann_json::nlohmann_json)
 file(GLOB sdf_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/parsing/src/sdf/*.cpp")
 list(REMOVE_ITEM sdf_sources parsing/src/sdf/sdf_locator.cpp)
 clearway_fuzz_library(fuzzed_world ${sdf_sources} parsing/src/load_world.cpp parsing/src/outer_shapes.cpp
