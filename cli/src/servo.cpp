@@ -46,7 +46,7 @@ ExitStatus run_servo(const Arguments& arguments) {
   options.detours = arguments.no_detours ? Detours::kOff : Detours::kInStep;
   Servo servo(setup.planner.model(), setup.world, setup.start, options);
   print_warnings(setup.warnings);
-  if (servo.last().status == ServoStatus::kUnsafe) {
+  if (!servo.last().is_proved) {
     print_note(danger_of(servo.last()));
     return kNoAnswer;
   }
@@ -55,7 +55,7 @@ ExitStatus run_servo(const Arguments& arguments) {
   const auto tick = [&](const ServoTarget& aim) {
     const ServoStep& step = servo.step(aim);
     output.write(detail::to_json_line(step) + "\n");
-    if (step.status == ServoStatus::kUnsafe && !std::exchange(was_unsafe, true)) print_note(danger_of(step));
+    if (!step.is_proved && !std::exchange(was_unsafe, true)) print_note(danger_of(step));
   };
   ServoTarget target;
   std::size_t bad_lines = 0;
@@ -74,6 +74,9 @@ ExitStatus run_servo(const Arguments& arguments) {
     tick(target);
   }
   while (!servo.last().at_rest) tick(StopTarget{});
+  // An arm in the way of something that is still to come is at fault only if it is left there.
+  if (servo.last().status == ServoStatus::kUnsafe && !std::exchange(was_unsafe, true))
+    print_note(danger_of(servo.last()));
   if (bad_lines > kMaxMessages) print_error(std::to_string(bad_lines - kMaxMessages) + " more lines were malformed");
   if (bad_lines > 0) return kBadInput;
   if (was_unsafe) return kNoAnswer;

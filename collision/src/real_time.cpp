@@ -118,11 +118,48 @@ class NearPairs {
   int count_ = 0;
   int measures_ = 0;
 };
+
+/// How many pairs the filter could list at once.
+std::size_t most_pairs(const PreparedWorld& world) {
+  const std::size_t geoms = world.geometry->geoms.size();
+  std::size_t others = geoms + world.movers.size();
+  for (const Geom& obstacle : world.obstacles)
+    others += obstacle.cloud == nullptr ? 1 : std::ranges::count(obstacle.cloud->nodes, true, &CloudTree::Node::patch);
+  return geoms * others;
+}
+
+/// A pair of which one lies wholly inside a mesh of the other.
+std::optional<Contact> nested_pair(const Query& query, const Rigid* X_RF) {
+  const PreparedWorld& world = query.world;
+  std::optional<Contact> found;
+  const auto test = [&](const Geom& a, const Geom& b, PairKind kind) {
+    const CandidatePair pair{.a = &a, .b = &b, .rule = query.table.rule(a.body, b.body, kind, 0), .kind = kind};
+    const PairTest inside = test_of(pair, kernels().support);
+    if (!found && !pair.rule.allowed() && inside.nested(inside.pose(X_RF[a.frame], X_RF[b.frame])))
+      found = contact_of(pair, 0);
+  };
+  for (const Geom& geom : world.geometry->geoms) {
+    for (const Geom& mesh : world.meshes) test(geom, mesh, PairKind::kObstacle);
+    for (const Mover& mover : world.movers) {
+      if (query.clock) test(geom, mover.geom(), PairKind::kObstacle);
+    }
+    world.boxes.for_each_near(X_RF[geom.frame].apply(centre_of(geom.bound)), geom.bound.outer * 1.01, [&](int index) {
+      if (world.obstacles[index].tree == nullptr) test(geom, world.obstacles[index], PairKind::kObstacle);
+    });
+  }
+  for (const RobotGeometry::FramePair& pair : world.geometry->pairs) {
+    for (const RobotGeometry::Target& target : pair.targets) {
+      for (const Geom* geom : target.against) test(*geom, *target.geom, target.kind);
+    }
+  }
+  return found;
+}
 }  // namespace
 
 void prepare_for_real_time(const Query& query) {
-  // Pairs that can be in doubt at once, and levels of halving. A query that needs more allocates.
-  constexpr std::size_t kPairs = 4096;
+  // Entries in a list of pairs that are in doubt. More is memory that few worlds use, and a query that needs more
+  // allocates.
+  constexpr std::size_t kMaxEntries = 1U << 17U;
   constexpr std::size_t kLevels = 64;
   const PreparedWorld& world = query.world;
   const auto fit = [](const Geom& geom) {
@@ -138,13 +175,24 @@ void prepare_for_real_time(const Query& query) {
   scratch.speed.reserve(scratch.q.size());
   scratch.acceleration.reserve(scratch.q.size());
   scratch.poses.reserve(kLevels * (world.geometry->frames.size() + world.movers.size()));
-  scratch.candidates.reserve(kPairs);
-  scratch.open.reserve(2 * kPairs);
+  // A pair may be listed for each interval of a batch, and then for each level of halving.
+  const std::size_t pairs = most_pairs(world);
+  scratch.candidates.reserve(std::min(pairs * kMaxBatch, kMaxEntries));
+  scratch.open.reserve(std::min(pairs * (kMaxBatch + kLevels), kMaxEntries));
+  scratch.standing.set_line(scratch.q.data(), scratch.q.data(), world.geometry->tree.variables);
 }
 
 std::optional<Contact> bounded_check(const Query& query, const Spline& curve, int& runs_left) {
   query.scratch.runs_left = &runs_left;
   const std::optional<Contact> contact = continuous_check(query, curve, ContactSearch::kQuick);
+  query.scratch.runs_left = nullptr;
+  return contact;
+}
+
+std::optional<Contact> bounded_standing_check(const Query& query, const double* q, double from, double to,
+                                              int& runs_left) {
+  query.scratch.runs_left = &runs_left;
+  const std::optional<Contact> contact = standing_check(query, q, from, to, ContactSearch::kQuick);
   query.scratch.runs_left = nullptr;
   return contact;
 }
@@ -157,7 +205,7 @@ std::optional<Contact> any_contact(const Query& query, const double* q) {
     if (!test.apart(test.pose(X_RF[test.a.frame], X_RF[test.b.frame]), pair.rule.gap() + kContact))
       return contact_of(pair, 0);
   }
-  return contacts(query, q).at(0);  // One body is wholly inside a mesh.
+  return nested_pair(query, X_RF).value();  // It tests every pair that `is_free` does.
 }
 
 int near_pairs(const Query& query, const double* q, double reach, double self_reach, std::span<NearPair> pairs,

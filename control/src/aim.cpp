@@ -68,6 +68,11 @@ void Aim::note_change(Trend& trend, bool same_kind) {
   } else if (anticipate_) {
     trend.note(static_cast<double>(age_) * h_);
   }
+  constexpr double kMemory = 0.95;  // More remembers a late target for longer, and overshoots a halt for longer.
+  // The first interval of a stream is only the wait before it.
+  changes_ = same_kind && static_cast<double>(age_) * h_ <= kLongestInterval ? changes_ + 1 : 0;
+  const Tick change = changes_ > 2 ? std::min(std::abs(age_ - interval_), age_ / 2) : 0;
+  jitter_ = std::max(kMemory * jitter_, static_cast<double>(change));
   interval_ = std::exchange(age_, 0);
 }
 
@@ -117,7 +122,8 @@ void Aim::update(const Cell& cell, const ServoTarget& target, const Config& goal
     lack_ = ServoCause::kNoTarget;
   }
   if (lack_ != ServoCause::kNone) return;
-  if (2 * age_ > 3 * interval_ - 2) {  // The next change is overdue.
+  // The next change is overdue. A stream that has kept time gets no grace, so that a halt is seen at once.
+  if (age_ >= interval_ + std::min<Tick>(std::llround(2 * jitter_), interval_ / 2)) {
     joints_.rate.setZero();
     pose_.rate.setZero();
   }

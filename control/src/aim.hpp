@@ -76,5 +76,7 @@ class Aim {
   Tick silence_ = 0;   ///< Since a target came.
   Tick age_ = 0;       ///< Since it changed.
   Tick interval_ = 0;  ///< Between its last two changes.
+  Tick changes_ = 0;   ///< In this stream.
+  double jitter_ = 0;  ///< Ticks by which the interval has lately varied.
 };
 }  // namespace clearway::detail

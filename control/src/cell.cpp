@@ -8,6 +8,11 @@
 
 namespace clearway::detail {
 namespace {
+/// Metres by which a pair that is inside its margin may still close, as in a plan. With none, no motion is provable.
+constexpr double kGive = 1e-4;
+/// Metres beyond the clearance that a manoeuvre likes to leave. More forgives a rougher forecast, and is farther round.
+constexpr double kRoom = 0.02;
+
 World padded(const World& world) {
   World wider = world;
   wider.set_margin(world.margin() + Cell::kPadding);
@@ -20,9 +25,13 @@ World padded(const World& world) {
 }
 }  // namespace
 
-Cell::Cell(const CollisionModel& model, const World& world, const ServoOptions& options, double handed_at)
+Cell::Cell(const CollisionModel& model, const World& world, const ServoOptions& options, double handed_at,
+           const TrajectoryPoint& arm, const Floors& before)
     : prepared(prepare_world(model, world, {})),
       padded_table(table_of(*prepare_world(model, padded(world), {}))),
+      roomy_table(padded_table),
+      eased_table(table_of(*prepared)),
+      eased_at(arm.positions),
       constraints(model.group(), world, options.constraints, options.speed_limits),
       epoch(handed_at),
       proved_until(handed_at + last_keyframe(*prepared)),
@@ -36,30 +45,25 @@ Cell::Cell(const CollisionModel& model, const World& world, const ServoOptions& 
   };
   for (const TiltConstraint& tilt : options.constraints) tilt_tools.push_back(tool_of(tilt.link));
   for (const SpeedLimit& limit : options.speed_limits) speed_tools.push_back(tool_of(limit.link));
+  roomy_table.set_clearance(world.margin() + options.clearance + kRoom);
+  for (const Contact& contact : contacts(query(table_of(*prepared), arm.time), arm.positions.data())) {
+    // The rule itself, to which a query adds an obstacle's growth.
+    const double margin = table_of(*prepared).rule(contact.pair.first, contact.pair.second, contact.kind, 0).distance;
+    const double distance = contact.distance - (contact.required - margin);
+    if (contact.still || margin <= 0 || distance <= 0) continue;
+    const Floors::key_type names(bodies_of(*prepared).name(contact.pair.first),
+                                 bodies_of(*prepared).name(contact.pair.second));
+    double& floor = floors[names] = std::max(distance - kGive, distance / 2);
+    if (const auto old = before.find(names); old != before.end() && old->second < distance)
+      floor = std::max(floor, old->second);
+    eased_table.set(contact.pair, {std::min(floor, margin)});
+    is_eased = true;
+  }
   prepare_for_real_time(query(padded_table, epoch));
 }
 
 int Cell::find_tool(std::string_view name) const {
   const auto found = std::ranges::find_if(tools, [name](const Tool& tool) { return tool.name == name; });
   return found == tools.end() ? -1 : static_cast<int>(found - tools.begin());
-}
-
-void CellExchange::offer(std::unique_ptr<Cell> cell, const World& world) {
-  auto copy = std::make_shared<const World>(world);
-  const std::scoped_lock lock(mutex_);
-  world_.swap(copy);
-  slots_[back_].swap(cell);
-  back_ = middle_.exchange(back_ | kFresh) & ~kFresh;
-}
-
-std::shared_ptr<const World> CellExchange::latest_world() const {
-  const std::scoped_lock lock(mutex_);
-  return world_;
-}
-
-bool CellExchange::take() {
-  if ((middle_.load() & kFresh) == 0) return false;
-  front_ = middle_.exchange(front_) & ~kFresh;
-  return true;
 }
 }  // namespace clearway::detail

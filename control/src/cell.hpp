@@ -1,6 +1,5 @@
 #pragma once
-#include <atomic>
-#include <mutex>
+#include <map>
 
 #include "clearway/collision/internal/queries.hpp"
 #include "clearway/control/servo.hpp"
@@ -26,8 +25,18 @@ struct Cell {
     ToolChain chain;
   };
 
-  /// @param handed_at  The servo's time at the world's time 0. @throws InputError
-  Cell(const CollisionModel& model, const World& world, const ServoOptions& options, double handed_at);
+  /// By the names of a pair that is inside its margin, the distance that it must keep in place of that.
+  using Floors = std::map<std::pair<std::string, std::string>, double>;
+
+  /// @param handed_at  The servo's time at the world's time 0.
+  /// @param arm  A recent set-point. Pairs that are inside their margins there, but do not touch, get floors.
+  /// @param before  Those of the cell before. They never sink, so that a stream of worlds cannot lead the arm in.
+  /// @throws InputError
+  Cell(const CollisionModel& model, const World& world, const ServoOptions& options, double handed_at,
+       const TrajectoryPoint& arm, const Floors& before);
+
+  /// The rules that the promise is made for.
+  [[nodiscard]] const ContactTable& table() const { return is_eased ? eased_table : table_of(*prepared); }
 
   /// The place in `tools` of a link or an attached body, or -1.
   [[nodiscard]] int find_tool(std::string_view name) const;
@@ -41,6 +50,11 @@ struct Cell {
 
   std::shared_ptr<const PreparedWorld> prepared;
   ContactTable padded_table;
+  ContactTable roomy_table;  ///< The room that a manoeuvre likes to leave.
+  ContactTable eased_table;  ///< The world's own, with the floors.
+  Floors floors;
+  bool is_eased = false;  ///< Until the shield finds the arm clear of all margins.
+  Config eased_at;
   ConstraintSet constraints;
   std::vector<Tool> tools;       ///< The links, and then the attached bodies.
   std::vector<int> tilt_tools;   ///< For each of the options' tilts, a place in `tools`.
@@ -51,26 +65,4 @@ struct Cell {
   CollisionWorkspace workspace;
 };
 
-/// Hands cells to the thread that ticks, which never waits and frees nothing: a triple buffer.
-class CellExchange {
- public:
-  /// From any thread.
-  void offer(std::unique_ptr<Cell> cell, const World& world);
-  /// The world of the latest offer. From any thread.
-  [[nodiscard]] std::shared_ptr<const World> latest_world() const;
-
-  /// Makes the latest offer current, and returns whether there was a new one. These two are for the thread that ticks.
-  bool take();
-  [[nodiscard]] Cell& current() { return *slots_[front_]; }
-
- private:
-  static constexpr unsigned kFresh = 4;
-
-  std::array<std::unique_ptr<Cell>, 3> slots_;
-  unsigned front_ = 0;
-  std::atomic<unsigned> middle_ = 1;
-  mutable std::mutex mutex_;  ///< For the two below.
-  unsigned back_ = 2;
-  std::shared_ptr<const World> world_;
-};
 }  // namespace clearway::detail

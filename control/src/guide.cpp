@@ -37,12 +37,12 @@ Guide::Guide(const JointGroup& group, const ServoOptions& options, const Shield&
   constexpr double kLeastLeverage = 0.1;
   for (Eigen::Index j = 0; j < group.size(); ++j) {
     const Rates& rates = shield.rates()[j];
-    horizon_ = std::max(horizon_, 0.7 * (rates.velocity / rates.acceleration + rates.acceleration / rates.jerk));
+    leash_ = std::max(leash_, 0.7 * (rates.velocity / rates.acceleration + rates.acceleration / rates.jerk));
     leverage_[j] = std::max(leverage_[j], kLeastLeverage);
     lower_[j] = std::max(lower_[j], shield.limits()[j].lower);
     upper_[j] = std::min(upper_[j], shield.limits()[j].upper);
   }
-  horizon_ += 3 * shield.period();
+  leash_ += 3 * shield.period();
   for (TiltConstraint& tilt : tilts_) {
     tilt.axis.stableNormalize();
     tilt.along.stableNormalize();
@@ -55,7 +55,7 @@ void Guide::fall_back(const Shield& shield) {
   velocity_.setZero();
 }
 
-void Guide::shorten_horizon() { share_of_horizon_ = std::max(0.8 * share_of_horizon_, 0.02); }
+void Guide::shorten_leash() { share_of_leash_ = std::max(0.8 * share_of_leash_, 0.02); }
 
 void Guide::set_goal(const Config& q) {
   goal_ = q;
@@ -83,14 +83,16 @@ double Guide::want_joints(const Aim& aim, Hindrance& hindrance) {
   return error;
 }
 
+// Damping that grows with the error (Sugihara, 2011) is exact where the pose can be reached, and calm where not.
+double Guide::damping(double error) { return 1e-5 + 0.5 * std::min(error, kMaxPull); }
+
 double Guide::want_pose(const Cell& cell, const Aim& aim, Hindrance& hindrance) {
   const Cell::Tool& tool = cell.tools[aim.place().tool];
   Twist pull = offset_between(tool.chain.pose(goal_.data(), jacobian_), aim.place().X_WT);
   const double error = pull.norm();
   pull *= kMaxPull / std::max(error, kMaxPull);
   jacobian_.bottomRows<3>() *= kTurnLever;
-  // Damping that grows with the error (Sugihara, 2011) is exact where the pose can be reached, and calm where not.
-  solver_.set_metric(jacobian_, 1e-5 + 0.5 * pull.norm());
+  solver_.set_metric(jacobian_, damping(error));
   const Twist rate = aim.pose_rate();
   for (Eigen::Index j = 0; j < goal_.size(); ++j) {
     step_[j] = jacobian_.col(j).dot(pull);
@@ -152,19 +154,19 @@ void Guide::cap_velocity(const Shield& shield) {
 }
 
 Guide::Progress Guide::advance(Cell& cell, const Aim& aim, const Shield& shield) {
-  constexpr double kRecovery = 5;  // How quickly the horizon grows again, in e-folds a second.
-  share_of_horizon_ = std::min(share_of_horizon_ * (1 + kRecovery * shield.period()), 1.0);
+  constexpr double kRecovery = 5;  // How quickly the leash grows again, in e-folds a second.
+  share_of_leash_ = std::min(share_of_leash_ * (1 + kRecovery * shield.period()), 1.0);
   Progress progress;
   for (int round = 0; round < rounds_ && !progress.leashed; ++round) {
     progress.hindrance = {};
     progress.error =
         aim.place().tool < 0 ? want_joints(aim, progress.hindrance) : want_pose(cell, aim, progress.hindrance);
     if (progress.error < kThere) break;
-    add_bounds(cell, shield.time() + horizon_, std::min(stride_of(step_), kMaxStride));
+    add_bounds(cell, shield.time() + leash_, std::min(stride_of(step_), kMaxStride));
     if (const int firmest = solver_.project(step_); firmest >= 0) progress.hindrance = reasons_[firmest];
     double share = kMaxStride / std::max(stride_of(step_), kMaxStride);
     for (Eigen::Index j = 0; j < goal_.size(); ++j) {
-      const double leash = share_of_horizon_ * horizon_ * shield.rates()[j].velocity;
+      const double leash = share_of_leash_ * leash_ * shield.rates()[j].velocity;
       const double ahead = (step_[j] < 0 ? -1 : 1) * (goal_[j] - shield.states()[j].position);
       const double room = std::max(leash - ahead, 0.0);
       if (share * std::abs(step_[j]) <= room) continue;
@@ -172,8 +174,9 @@ Guide::Progress Guide::advance(Cell& cell, const Aim& aim, const Shield& shield)
       progress.leashed = true;
     }
     step_ *= share;
-    goal_ = (goal_ + step_).cwiseMax(lower_).cwiseMin(upper_);
-    if (progress.leashed || progress.hindrance.cause == ServoCause::kSingularity || share_of_horizon_ < 1)
+    goal_ += step_;
+    keep_within_limits(goal_);
+    if (progress.leashed || progress.hindrance.cause == ServoCause::kSingularity || share_of_leash_ < 1)
       velocity_.setZero();
     cap_velocity(shield);
     if (stride_of(step_) < 1e-6) break;

@@ -5,7 +5,7 @@
 #include "control/src/step_solver.hpp"
 
 namespace clearway::detail {
-/// Leads a goal in joint space towards the aim, up to a horizon ahead of the arm. It slides the goal along obstacles,
+/// Leads a goal in joint space straight towards the aim, on a leash from the arm. It slides the goal along obstacles,
 /// limits and cones, so the arm turns before it meets them. It proves nothing. Only the constructor allocates.
 class Guide {
  public:
@@ -22,12 +22,20 @@ class Guide {
   /// Puts the goal where the arm is going to rest.
   void fall_back(const Shield& shield);
   /// After a refusal: the arm cuts the corners of a goal that is far ahead.
-  void shorten_horizon();
+  void shorten_leash();
   void set_goal(const Config& q);
 
   [[nodiscard]] const Config& goal() const { return goal_; }
   /// How fast the goal is expected to go on.
   [[nodiscard]] const Config& velocity() const { return velocity_; }
+
+  /// What a step towards a pose is damped by, at so many metres from it.
+  [[nodiscard]] static double damping(double error);
+  void keep_within_limits(Config& q) const { q = q.cwiseMax(lower_).cwiseMin(upper_); }
+  /// By joint, about how many metres a unit of it moves any point.
+  [[nodiscard]] const std::vector<double>& leverage() const { return leverage_; }
+  /// The options' own, with axes of unit length.
+  [[nodiscard]] const std::vector<TiltConstraint>& tilts() const { return tilts_; }
 
  private:
   static constexpr int kMaxPairs = 24;
@@ -46,8 +54,8 @@ class Guide {
   std::vector<TiltConstraint> tilts_;
   double clearance_;
   int rounds_;
-  double horizon_ = 0;  ///< Seconds at full speed.
-  double share_of_horizon_ = 1;
+  double leash_ = 0;  ///< Seconds at full speed.
+  double share_of_leash_ = 1;
   std::vector<double> leverage_;
   Config lower_;
   Config upper_;

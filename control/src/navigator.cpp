@@ -28,7 +28,7 @@ World without_moving_bodies(World world) {
 }
 }  // namespace
 
-Navigator::Navigator(CollisionModel model, const ServoOptions& options, const CellExchange& cells, const Shield& shield)
+Navigator::Navigator(CollisionModel model, const ServoOptions& options, CellExchange& cells, const Shield& shield)
     : model_(std::move(model)),
       options_{.constraints = options.constraints, .clearance = std::max(options.clearance, PlanOptions().clearance)},
       mode_(options.detours),
@@ -41,10 +41,15 @@ Navigator::Navigator(CollisionModel model, const ServoOptions& options, const Ce
       end_(target_),
       seed_(options.seed) {
   line_.set_line(here_.data(), here_.data(), static_cast<int>(here_.size()));
-  if (mode_ != Detours::kBackground) return;
+  if (mode_ == Detours::kInStep) return;
   planner_ = std::jthread([this](const std::stop_token& cancel) {
     while (!cancel.stop_requested()) {
       if (mail_ == Mail::kAsked) answer(cancel);
+      try {
+        cells_.renew();
+      } catch (const std::exception&) {
+        // Memory ran out. The arm stands, and its steps go on saying that it is unsafe.
+      }
       std::this_thread::sleep_for(kPoll);
     }
   });
@@ -82,6 +87,12 @@ void Navigator::ask(const Shield& shield) {
 void Navigator::give_up() {
   phase_ = Phase::kSliding;
   stalled_ = false;
+}
+
+void Navigator::start_afresh() {
+  give_up();
+  hindered_ = false;
+  tries_ = 0;
 }
 
 void Navigator::watch(const Aim& aim, const Shield& shield, const Guide& guide, const Guide::Progress& progress) {

@@ -1,14 +1,15 @@
 #pragma once
 #include <thread>
 
+#include "control/src/cell_exchange.hpp"
 #include "control/src/guide.hpp"
 
 namespace clearway::detail {
 /// Notices a dead end, asks the planner for a way round, and leads the guide's goal along it. It proves nothing.
 class Navigator {
  public:
-  /// `cells` must outlive it.
-  Navigator(CollisionModel model, const ServoOptions& options, const CellExchange& cells, const Shield& shield);
+  /// `cells` must outlive it. Its thread, which it has unless detours are in step, renews them too.
+  Navigator(CollisionModel model, const ServoOptions& options, CellExchange& cells, const Shield& shield);
 
   /// Returns whether the goal is the navigator's in this tick, and then sets it.
   bool lead(Cell& cell, const Aim& aim, const Shield& shield, Guide& guide);
@@ -21,6 +22,8 @@ class Navigator {
   /// The way may be clear now where it was not.
   void note_new_world() { tries_ = 0; }
   void give_up();
+  /// The arm is being led elsewhere, so no route or stall that was found holds any more.
+  void start_afresh();
 
   [[nodiscard]] bool is_waiting() const { return phase_ == Phase::kWaiting; }
   [[nodiscard]] bool has_arrived() const { return phase_ == Phase::kArrived; }
@@ -39,7 +42,7 @@ class Navigator {
   CollisionModel model_;
   PlanOptions options_;
   Detours mode_;
-  const CellExchange& cells_;
+  CellExchange& cells_;
 
   Phase phase_ = Phase::kSliding;
   bool asked_ = false;

@@ -1,4 +1,4 @@
-// One tick: aim, lead the goal, track it, and let the shield decide.
+// One tick: aim, look ahead, lead the goal, track it, and let the shield decide.
 #include "clearway/control/servo.hpp"
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/planning/internal/given_state.hpp"
+#include "control/src/horizon.hpp"
 #include "control/src/navigator.hpp"
 #include "control/src/tracker.hpp"
 
@@ -13,6 +14,7 @@ namespace clearway {
 namespace {
 using detail::Cell;
 using detail::Hindrance;
+using Manoeuvre = detail::Horizon::Manoeuvre;
 using detail::number;
 
 const ServoOptions& valid(const JointGroup& group, const ServoOptions& options) {
@@ -41,18 +43,21 @@ class Servo::Loop {
         last_{start_of(model.group(), start, given)},
         shield_(model.group(), last_.point, std::llround(1e9 / given.rate)),
         aim_(last_.point.positions, options_, shield_.period()),
-        guide_(model.group(), options_, shield_, first_cell(world)),
+        cells_(model_, options_, world, last_.point),
+        guide_(model.group(), options_, shield_, cells_.current()),
+        horizon_(options_, guide_),
         navigator_(model, options_, cells_, shield_),
         goals_(shield_.states().size()),
         rates_(shield_.rates()),
         accelerations_(goals_.size()),
         heading_(last_.point.positions) {
+    may_renew_ = !last_.point.velocities.isZero(0) || !last_.point.accelerations.isZero(0);
     shield_.adopt(cells_.current());
     guide_.fall_back(shield_);
     publish({ServoStatus::kStopped, {ServoCause::kNoTarget}});
   }
 
-  void set_world(const World& world) { cells_.offer(std::make_unique<Cell>(model_, world, options_, time_), world); }
+  void set_world(const World& world) { cells_.offer(world); }
 
   void step(const ServoTarget& target) {
     const bool is_new = cells_.take();
@@ -60,13 +65,25 @@ class Servo::Loop {
     if (is_new) {
       aim_.adopt(cell);
       navigator_.note_new_world();
+      horizon_.note_new_world();
+      may_renew_ = true;
     }
     const bool has_lapsed = cell.grows && shield_.time() + period() >= cell.proved_until;
-    if (is_new || has_lapsed || shield_.danger()) shield_.adopt(cell);
+    if (is_new || has_lapsed) {
+      shield_.adopt(cell);
+    } else if (shield_.danger()) {
+      shield_.review(cell);
+    }
     aim_.update(cell, target, guide_.goal());
     const Report report = steer(cell);
     shield_.advance();
     publish(report);
+    // The arm may have braked into a margin. A cell that is made for where it now stands lets it out.
+    if (may_renew_ && !shield_.can_move() && last_.at_rest && last_.point.positions != cell.eased_at) {
+      may_renew_ = false;
+      cells_.ask_to_renew();
+      if (options_.detours == Detours::kInStep) cells_.renew();
+    }
   }
 
   [[nodiscard]] const JointGroup& group() const { return model_.group(); }
@@ -79,21 +96,20 @@ class Servo::Loop {
     Hindrance hindrance;
   };
 
-  const Cell& first_cell(const World& world) {
-    set_world(world);
-    cells_.take();
-    return cells_.current();
-  }
-
   /// Offers the shield a step, if there is anywhere to go.
   Report steer(Cell& cell) {
     if (aim_.lack() != ServoCause::kNone || !shield_.can_move()) {
       navigator_.give_up();
+      horizon_.give_up();
       guide_.fall_back(shield_);
       if (aim_.lack() == ServoCause::kNone) aim_.forgive(cell, guide_.goal());
       return {ServoStatus::kStopped, {aim_.lack()}};
     }
-    if (navigator_.lead(cell, aim_, shield_, guide_)) {
+    const bool is_led = navigator_.lead(cell, aim_, shield_, guide_);
+    const bool is_on_route = is_led && !navigator_.is_waiting();
+    horizon_.advance(cell, aim_, shield_, rates_, is_on_route ? &guide_.goal() : nullptr);
+    if (horizon_.manoeuvre() != Manoeuvre::kDirect) return manoeuvre(cell);
+    if (is_led) {
       if (navigator_.is_waiting()) return {ServoStatus::kStopped, {ServoCause::kDetour}};
       if (navigator_.is_held_up()) shield_.allow_tight();
       if (const Hindrance refusal = pursue(cell).refusal) {
@@ -107,7 +123,7 @@ class Servo::Loop {
     const auto [refusal, brake] = pursue(cell);
     if (refusal.cause == ServoCause::kCollision || refusal.cause == ServoCause::kTilt ||
         (refusal && effort_ == kLeastEffort)) {
-      guide_.shorten_horizon();
+      guide_.shorten_leash();
       guide_.fall_back(shield_);
       progress.hindrance = refusal;
       progress.error = std::max(progress.error, 1e-3);
@@ -120,6 +136,25 @@ class Servo::Loop {
     if (progress.hindrance.cause == ServoCause::kSingularity) return {ServoStatus::kSlowed, progress.hindrance};
     if (progress.hindrance) return {ServoStatus::kTurned, progress.hindrance};
     return {brake ? ServoStatus::kSlowed : ServoStatus::kFollowing, brake};
+  }
+
+  /// Offers the shield the first step of the horizon's manoeuvre.
+  Report manoeuvre(Cell& cell) {
+    const bool goes_round = horizon_.manoeuvre() == Manoeuvre::kRound;
+    const bool leaves_its_way = goes_round || horizon_.is_exposed();
+    if (leaves_its_way) navigator_.start_afresh();
+    guide_.set_goal(horizon_.goal());
+    const Hindrance refusal = pursue(cell).refusal;
+    guide_.fall_back(shield_);
+    aim_.forgive(cell, guide_.goal());
+    if (refusal) {
+      // A torque limit only lowers the effort, until none is left.
+      if (refusal.cause != ServoCause::kTorqueLimit || effort_ == kLeastEffort) horizon_.note_refusal(period());
+      return {ServoStatus::kSlowed, refusal};
+    }
+    if (goes_round) return {ServoStatus::kTurned, {ServoCause::kDetour}};
+    const ServoStatus waiting = last_.at_rest ? ServoStatus::kStopped : ServoStatus::kSlowed;
+    return {leaves_its_way ? ServoStatus::kTurned : waiting, horizon_.mover()};
   }
 
   struct Pursuit {
@@ -193,21 +228,24 @@ class Servo::Loop {
       last_.point.accelerations[j] = state.acceleration;
       last_.at_rest = last_.at_rest && state.velocity == 0 && state.acceleration == 0;
     }
-    time_ = last_.point.time = shield_.time();
+    last_.is_proved = shield_.can_move();
+    last_.point.time = shield_.time();
+    cells_.note_set_point(last_.point);
   }
 
   static constexpr double kLeastEffort = 0.01;
 
   const CollisionModel model_;
   const ServoOptions options_;
-  std::atomic<double> time_ = 0;  ///< Of the latest set-point, for other threads.
-  detail::CellExchange cells_;
   ServoStep last_;
   detail::Shield shield_;
   detail::Aim aim_;
+  detail::CellExchange cells_;
   detail::Guide guide_;
+  detail::Horizon horizon_;
   detail::Navigator navigator_;
-  double effort_ = 1;  ///< The share of the acceleration limits that the torque limits have been found to allow.
+  bool may_renew_ = false;  ///< Once for each world, and for the first only if the arm starts in motion.
+  double effort_ = 1;       ///< The share of the acceleration limits that the torque limits have been found to allow.
 
   // Scratch memory.
   std::vector<detail::JointGoalState> goals_;

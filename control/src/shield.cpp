@@ -25,7 +25,7 @@ constexpr int kRunsInMotion = 350;
 constexpr int kRunsWhenSlow = 5000;  // So that it can always creep out of a tight place.
 constexpr double kSlowStop = 0.02;   // An arm that stops in so many seconds is slow.
 constexpr int kRunsInNewWorld = 20'000;
-/// How often an arm that may be within the padding looks whether it has left it.
+/// How often an arm that may be within the padding, or a margin, looks whether it has left it.
 constexpr Tick kTicksBetweenPaddings = 8;
 
 /// The jerk that an error in one position makes between set-points `h` apart.
@@ -131,7 +131,7 @@ Hindrance Shield::collision_fault(Cell& cell, const ContactTable& table) {
 Hindrance Shield::fault_of(Cell& cell, const Plan& plan, double until) {
   load(plan, until);
   if (const Hindrance fault = constraint_fault(cell)) return fault;
-  return collision_fault(cell, tight_ ? table_of(*cell.prepared) : cell.padded_table);
+  return collision_fault(cell, table(cell));
 }
 
 void Shield::adopt(Cell& cell) {
@@ -141,7 +141,9 @@ void Shield::adopt(Cell& cell) {
     heads_[j] = {tick_, states_[j]};
     state_.positions[j] = states_[j].position;
   }
-  const auto contact = any_contact(cell.query(table_of(*cell.prepared), time()), state_.positions.data());
+  auto contact = any_contact(cell.query(table_of(*cell.prepared), time()), state_.positions.data());
+  cell.is_eased = cell.is_eased && contact;
+  if (cell.is_eased) contact = any_contact(cell.query(cell.table(), time()), state_.positions.data());
   danger_ = contact ? cell.collision(contact->pair) : fault_of(cell, plan_, cell.proved_until);
   can_move_ = !danger_;
   if (!danger_) return;
@@ -158,10 +160,37 @@ void Shield::adopt(Cell& cell) {
     can_move_ = true;
     return;
   }
+  const auto comes_to_rest = [&](const Plan& plan) {
+    runs_left_ = kRunsInNewWorld;
+    return !contact && cell.proved_until > time() && !fault_of(cell, plan, 0);
+  };
+  // The hardest stop leaves the plan's line, and so may hit what the plan does not.
+  can_move_ = comes_to_rest(trial_);
+  if (!can_move_ && comes_to_rest(plan_)) {
+    can_move_ = true;
+    return;
+  }
   load(trial_, 0);
-  if (!constraint_fault(cell)) plan_.swap(trial_);
-  can_move_ = !contact && cell.proved_until > time() && !fault_of(cell, plan_, 0);
+  if (can_move_ || !constraint_fault(cell)) plan_.swap(trial_);
 }
+
+void Shield::review(Cell& cell) {
+  // While the arm can move, its plan is proved up to its end. So nothing changes if it would still be hit there.
+  if (const Tick to_rest = ticks_to_rest(); can_move_ && to_rest > 0) {
+    for (std::size_t j = 0; j < plan_.size(); ++j) state_.positions[j] = rest_position(j);
+    runs_left_ = kRunsInMotion;
+    const auto contact =
+        bounded_standing_check(cell.query(cell.table(), time()), state_.positions.data(),
+                               static_cast<double>(to_rest) * h_, cell.proved_until - time(), runs_left_);
+    if (contact && runs_left_ >= 0) {
+      danger_ = cell.collision(contact->pair);
+      return;
+    }
+  }
+  adopt(cell);
+}
+
+Tick Shield::ticks_to_rest() const { return std::ranges::max(plan_, {}, &JointPlan::end).end() - tick_; }
 
 Hindrance Shield::propose(Cell& cell, std::span<const double> accelerations, std::span<const Rates> braking) {
   if (!can_move_) return danger_;
@@ -169,8 +198,8 @@ Hindrance Shield::propose(Cell& cell, std::span<const double> accelerations, std
     heads_[j] = {tick_, states_[j]};
     heads_[j].ramp(std::isfinite(accelerations[j]) ? accelerations[j] : 0, 1, h_);
   }
-  const Tick to_rest = std::ranges::max(plan_, {}, &JointPlan::end).end() - tick_;
-  runs_left_ = static_cast<double>(to_rest - 3) * h_ > kSlowStop ? kRunsInMotion : kRunsWhenSlow;
+  const bool tries_hard = static_cast<double>(ticks_to_rest() - 3) * h_ <= kSlowStop && time() >= next_hard_try_;
+  runs_left_ = tries_hard ? kRunsWhenSlow : kRunsInMotion;
   Hindrance fault;
   for (const bool together : {true, false}) {
     add_stops(braking, together);
@@ -178,10 +207,15 @@ Hindrance Shield::propose(Cell& cell, std::span<const double> accelerations, std
     fault = fault_of(cell, trial_, danger_ ? 0 : cell.proved_until);
     if (!fault || runs_left_ < 0) break;
   }
+  if (tries_hard && runs_left_ < 0) next_hard_try_ = time() + kSlowStop;
   if (fault) return fault;
   plan_.swap(trial_);
-  if (tight_ && tick_ % kTicksBetweenPaddings == 0)
+  if (!tight_ || tick_ % kTicksBetweenPaddings != 0) return {};
+  if (cell.is_eased) {
+    cell.is_eased = static_cast<bool>(collision_fault(cell, table_of(*cell.prepared)));
+  } else {
     tight_ = static_cast<bool>(collision_fault(cell, cell.padded_table));
+  }
   return {};
 }
 

@@ -14,8 +14,11 @@ class Shield {
   /// @throws InputError if the start cannot stop within the joints' limits, or the period leaves no jerk to use.
   Shield(const JointGroup& group, const TrajectoryPoint& start, Tick period_ns);
 
-  /// Proves the plan again in a new world, or else another stop. Failing that, it brakes hardest and has a `danger`.
+  /// Proves the plan again in a new world, or else another stop. Failing that it has a `danger`, and brakes hardest,
+  /// unless the plan is proved up to its end and the hardest stop is not.
   void adopt(Cell& cell);
+  /// For each further tick that has a `danger`, in the same world. As `adopt`, but quicker while the arm can move.
+  void review(Cell& cell);
   /// Takes a tick to these accelerations, and a stop after it, as the plan if that is proved. A joint whose own limits
   /// rule that out keeps its plan. Returns why not, if the plan was not taken.
   /// @param braking  What the stop should keep to.
@@ -25,6 +28,8 @@ class Shield {
   /// Lets proposals come closer than the padding, until one is proved that does not.
   void allow_tight() { tight_ = true; }
 
+  /// The rules that a proposal must keep now.
+  [[nodiscard]] const ContactTable& table(const Cell& cell) const { return tight_ ? cell.table() : cell.padded_table; }
   /// Why the plan is not proved, if it is not.
   [[nodiscard]] const Hindrance& danger() const { return danger_; }
   /// Whether the arm at least comes to rest before that.
@@ -41,6 +46,7 @@ class Shield {
  private:
   using Plan = std::vector<JointPlan>;
 
+  [[nodiscard]] Tick ticks_to_rest() const;
   /// Makes `trial_` of `heads_` and a stop for each joint. If they stop `together`, a straight motion stays straight.
   void add_stops(std::span<const Rates> braking, bool together);
   /// Puts a plan in `curve_`, with the arm standing at its end until the servo's time `until`.
@@ -61,6 +67,7 @@ class Shield {
   bool can_move_ = true;
   bool tight_ = true;
   int runs_left_ = 0;
+  double next_hard_try_ = 0;  ///< A long proof that ran out would only do so again, so the next waits until then.
 
   // Scratch memory.
   Plan heads_;

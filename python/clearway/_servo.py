@@ -86,6 +86,7 @@ class ServoStep:
     cause: ServoCause
     names: list[str]
     at_rest: bool
+    is_proved: bool
 
 
 class ServoOptions(TypedDict, total=False):

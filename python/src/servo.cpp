@@ -25,7 +25,8 @@ struct Step {
         accelerations(step.point.accelerations),
         status(step.status),
         cause(step.cause),
-        at_rest(step.at_rest) {
+        at_rest(step.at_rest),
+        is_proved(step.is_proved) {
     for (const std::string_view name : step.names) {
       if (!name.empty()) names.emplace_back(name);
     }
@@ -39,6 +40,7 @@ struct Step {
   ServoCause cause;
   std::vector<std::string> names;
   bool at_rest;
+  bool is_proved;
 };
 }  // namespace
 
@@ -60,7 +62,7 @@ template <> inline constexpr auto kBinding<ServoOptions> = keywords(
 template <> inline constexpr auto kBinding<Step> = record("ServoStep",
     field("time", &Step::time), field("positions", &Step::positions), field("velocities", &Step::velocities),
     field("accelerations", &Step::accelerations), field("status", &Step::status), field("cause", &Step::cause),
-    field("names", &Step::names), field("at_rest", &Step::at_rest));
+    field("names", &Step::names), field("at_rest", &Step::at_rest), field("is_proved", &Step::is_proved));
 // clang-format on
 
 namespace {

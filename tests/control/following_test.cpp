@@ -60,6 +60,36 @@ TEST(Servo, WithNoAnticipationLagsByItsBrakingDistanceAndNeverOvershoots) {
   EXPECT_NEAR(stream.q()[0], 0.2, 1e-10);
 }
 
+TEST(Servo, OvershootsAHaltByOneIntervalAndItsBrakingDistance) {
+  for (const int ticks_between : {1, 33}) {
+    Stream stream(fast_puck(), {}, values({0, 0}));
+    JointTarget target{values({0, 0})};
+    for (int tick = 1; tick <= 990; ++tick) {
+      if (tick % ticks_between == 0) target.q[0] = 0.0002 * tick;
+      stream.step(target);
+    }
+    stream.hold(target, 0.4);
+    double farthest = 0;
+    for (const TrajectoryPoint& point : stream.points) farthest = std::max(farthest, point.positions[0]);
+    // The halt shows when the next target is due. From 0.2 m/s, a jerk of 300 then turns the puck round in this much.
+    const double least = 0.0002 * (ticks_between - 1) + 2.0 / 3 * 0.2 * std::sqrt(2 * 0.2 / 300);
+    EXPECT_NEAR(farthest - target.q[0], least, 1e-4);
+    EXPECT_NEAR(stream.q()[0], target.q[0], 1e-9);
+  }
+}
+
+TEST(Servo, FollowsAStreamThatComesUnevenly) {
+  Stream stream(fast_puck(), {}, values({0, 0}));
+  JointTarget target{values({0, 0})};
+  for (int tick = 1; tick <= 1000; ++tick) {
+    if (tick % 60 == 0 || tick % 60 == 27) target.q[0] = 0.0002 * tick;
+    stream.step(target);
+    if (tick > 400) {
+      ASSERT_NEAR(stream.q()[0], 0.0002 * tick, 1e-5) << tick;
+    }
+  }
+}
+
 TEST(Servo, ATwistTravelsItsIntegral) {
   for (const double rate : {50.0, 1000.0}) {
     Stream stream(wren(), table_and_pillar(), left_of_pillar(), {.rate = rate});

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "benchmarks/programs/hostile_targets.hpp"
+#include "clearway/parsing/load_mesh.hpp"
 #include "tests/control/streams.hpp"
 #include "tests/support/input_error.hpp"
 
@@ -137,6 +138,35 @@ TEST(ServoWorld, AnArmInTheWayIsWarnedAndMayLeave) {
   stream.hold(JointTarget{values({0.4, 0.5})}, 2);
   EXPECT_EQ(stream.latest, "following none");
   EXPECT_TRUE(stream.keeps_the_promise());
+}
+
+TEST(ServoWorld, NamesAMeshThatTheArmIsWhollyInside) {
+  const Mesh block = load_mesh(source_dir() / "tests/cases/block.stl");
+  Eigen::AlignedBox3d bounds;
+  for (const Eigen::Vector3d& vertex : block.vertices()) bounds.extend(vertex);
+  std::vector<Eigen::Vector3d> vertices = block.vertices();
+  for (Eigen::Vector3d& vertex : vertices) vertex = 6 * (vertex - bounds.center()).cwiseQuotient(bounds.sizes());
+  World world;
+  world.add({"vault", Mesh(vertices, block.triangles())});
+  Servo servo(fast_puck().model(), {}, values({0, 0}));
+  servo.set_world(world);
+  EXPECT_FALSE(servo.step(JointTarget{values({0.5, 0})}).is_proved);
+  EXPECT_EQ(servo.last().names[1], "vault");
+}
+
+TEST(ServoWorld, AnArmInTheWayKeepsAStopThatClearsWhatStandsStill) {
+  // The hardest stop halts y at once, and runs on along x into the post. The stop on the arm's line passes it.
+  World world;
+  world.add({"post", Sphere{0.01}, make_pose({0.055, -0.046, 0})});
+  world.add(
+      {.name = "lid", .shape = Box{{3, 3, 0.1}}, .motion = {{0, make_pose({0, 0, 1})}, {9, make_pose({0, 0, 0})}}});
+  Stream stream(fast_puck(), {}, values({-0.4, -0.4 / 3}));
+  const JointTarget onwards{values({0.9, 0.3})};
+  while (stream.q()[0] < -0.012) stream.step(onwards);
+  stream.servo.set_world(world);
+  while (!stream.servo.last().at_rest) ASSERT_TRUE(stream.step(StopTarget{}).is_proved);
+  EXPECT_EQ(stream.latest, "unsafe collision tool lid");
+  EXPECT_GT((stream.q() - values({0.055, -0.046})).norm(), 0.06);
 }
 
 TEST(ServoWorld, WarnsBeforeAGrowingObstacleReachesIt) {

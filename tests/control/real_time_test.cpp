@@ -65,5 +65,43 @@ TEST(ServoRealTime, ATickAllocatesNothingAndTakesNoLock) {
     EXPECT_GE(seen.size(), 4);
   }
 }
+
+/// Returns the statuses that the ticks had.
+std::set<ServoStatus> expect_no_calls(Servo& servo, const ServoTarget& target, int ticks) {
+  std::set<ServoStatus> seen;
+  for (int tick = 0; tick < ticks; ++tick) {
+    const long before = calls;
+    const ServoStatus status = servo.step(target).status;
+    EXPECT_EQ(calls, before) << "in tick " << tick << ", " << to_string(status);
+    seen.insert(status);
+  }
+  return seen;
+}
+
+TEST(ServoRealTime, NorDoesOneAmongThousandsOfClosePairs) {
+  World world;
+  for (int i = 0; i < 5000; ++i) world.add({"grit", Sphere{0.001}, make_pose({1e-6 * i, 0, -0.054})});
+  Servo servo(fast_puck().model(), world, values({0, 0}));
+  expect_no_calls(servo, JointTarget{values({0, 0.01})}, 5);
+  EXPECT_FALSE(servo.last().at_rest);
+}
+
+TEST(ServoRealTime, NorDoesOneThatDodgesOrLeavesAMarginUnderConstraints) {
+  const Planner weak(JointGroup(wren().group().robot(), "arm",
+                                {.acceleration = 10.0, .jerk = 300.0, .torque = JointValues{{"shoulder_pan", 5}}}));
+  const PoseTarget here{"tool", link_pose(weak.group(), "tool", left_of_pillar())};
+  const Eigen::Vector3d p_WT = here.X_WL.translation();
+  const std::vector<Keyframe> fall{{0, make_pose(p_WT + Eigen::Vector3d(1, -1, 0))}, {2, make_pose(p_WT)}};
+  World thrown = table_and_pillar();
+  thrown.add({.name = "bin", .shape = load_mesh(source_dir() / "scenes/examples/bin.stl"), .motion = fall});
+  World wide = table_and_pillar();
+  wide.set_margin("palm", "pillar", 0.5);
+  for (const World* world : {&thrown, &wide}) {
+    Servo servo(weak.model(), {}, left_of_pillar(), {.rate = 100, .constraints = {{"tool", {0, 0, 1}, {0, 0, -1}, 1}}});
+    servo.set_world(*world);
+    expect_no_calls(servo, world == &thrown ? ServoTarget(here) : TwistTarget{"tool", {0, -0.2, 0}}, 60);
+    EXPECT_GT((servo.last().point.positions - left_of_pillar()).norm(), 0.05);
+  }
+}
 }  // namespace
 }  // namespace clearway::test

@@ -100,6 +100,22 @@ def test_an_unsafe_start_gets_no_points_and_a_plan_still_needs_a_goal(scene):
     assert "'pillar'" in said
 
 
+def test_an_arm_that_starts_in_the_way_of_a_moving_body_is_at_fault_only_if_it_stays(scene):
+    setup = clearway.SceneRunner().set_up(PILLAR)
+    x, y, z = clearway.link_pose(setup.planner.group, "tool", START)[:3, 3]
+    motion = [{"time": 0, "pose": {"xyz": [x, y - 1.5, z]}}, {"time": 2, "pose": {"xyz": [x, y, z]}}]
+    ball = {"name": "ball", "sphere": {"radius": 0.05}, "motion": motion}
+    scene.write_text(json.dumps(CELL | {"obstacles": [*CELL["obstacles"], ball]}))
+    points, said = pipe(scene, [{"joints": PILLAR["start"]}, *[{}] * 420])
+    assert (points[0]["status"], said) == ("unsafe", "")
+    assert "unsafe" not in {point["status"] for point in points[200:]}
+    points, said = pipe(scene, [{}], status=1)
+    assert len(points) == 1
+    assert "'ball'" in said
+    step = Servo.from_scene(scene).last
+    assert (step.status, step.is_proved) == (ServoStatus.UNSAFE, True)
+
+
 def test_targets_of_each_kind():
     setup = clearway.SceneRunner().set_up(PILLAR)
     servo = Servo(setup.planner.model, setup.world, START, constraints=[clearway.SpeedLimit("tool", 0.4)], rate=500)

@@ -34,7 +34,7 @@ struct StopTarget {};
 /// The first means that no target came in this tick.
 using ServoTarget = std::variant<std::monostate, JointTarget, PoseTarget, TwistTarget, StopTarget>;
 
-/// Where the planner runs, when a target cannot be reached by sliding.
+/// Whether the arm goes round what is in its way, and where the planner runs when the look-ahead finds no way.
 enum class Detours {
   kBackground,  ///< On a thread of the servo's own. The tick at which the arm sets off depends on the machine.
   kInStep,      ///< Within `step`, which then allocates and takes milliseconds. The set-points are repeatable.
@@ -50,7 +50,7 @@ struct ServoOptions {
   /// braking distance if they halt at once.
   bool anticipate = true;
   Detours detours = Detours::kBackground;
-  std::uint64_t seed = 0;  ///< Of the detours.
+  std::uint64_t seed = 0;  ///< Of the look-ahead and the detours.
   std::vector<TiltConstraint> constraints{};
   std::vector<SpeedLimit> speed_limits{};
   Config start_velocity{};      ///< By joint. Empty for zeros.
@@ -76,7 +76,7 @@ enum class ServoCause {
   kTilt,         ///< Names a link.
   kLinkSpeed,    ///< Names a link.
   kSingularity,  ///< Or the edge of the arm's reach. Names the target's link.
-  kDetour,       ///< The arm is on a path from the planner, or waits for one.
+  kDetour,       ///< The arm is on a way round something, or waits for one from the planner.
   kNoTarget,
   kBadTarget,  ///< It is not finite, has the wrong size, is no rigid pose, or names no link or attached body.
 };
@@ -91,10 +91,14 @@ struct ServoStep {
   ServoCause cause = ServoCause::kNoTarget;
   std::array<std::string_view, 2> names{};  ///< Those that the cause has, and then empty ones.
   bool at_rest = true;                      ///< Every velocity and acceleration is exactly 0.
+  /// The motion to this point, and a stop after it, are proved. With `kUnsafe`, that means that the arm is only in the
+  /// way of something that is still to come, and may yet leave.
+  bool is_proved = true;
 };
 
 /// Whatever it is sent, its start and its set-points, joined by quintics, keep every limit, constraint and margin, and
-/// a proved way to stop exists at every tick, unless a step says `kUnsafe`.
+/// a proved way to stop exists at every tick, unless a step says `kUnsafe`. A pair that is inside its margin when a
+/// world is given comes no nearer instead, until the arm is clear of all margins.
 ///
 /// One thread at a time calls `step` and `last`. Any threads may call `set_world` meanwhile.
 class Servo {

@@ -11,9 +11,11 @@ void prepare_for_real_time(const Query& query);
 /// A quick `continuous_check` that also gives up once its halvings have taken so many runs of GJK, which it counts
 /// down.
 [[nodiscard]] std::optional<Contact> bounded_check(const Query& query, const Spline& curve, int& runs_left);
+/// The same for a `standing_check`.
+[[nodiscard]] std::optional<Contact> bounded_standing_check(const Query& query, const double* q, double from, double to,
+                                                            int& runs_left);
 
 /// A pair that `is_free` objects to, if there is one. Its `distance` is not measured.
-/// Allocates only if a body is wholly inside a mesh.
 [[nodiscard]] std::optional<Contact> any_contact(const Query& query, const double* q);
 
 /// A pair that is near to breaking its rule. It steers a motion, and proves nothing.
