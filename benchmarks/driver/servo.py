@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from .report import mean, median, number, paragraph, table
-from .session import Command, Json, Problems, Session, run
+from .session import QUICK_PROBLEMS, Command, Json, Problems, Session, read_lines, run
 
 LINK = "panda_hand"
 RATE = 1000
@@ -42,6 +42,22 @@ def streams(session: Session, problems: Problems, targets: str, ticks: int, judg
             faults += load_judge(session).faults(scene | {"goal": end}, file.parent, stream, JUDGE_STEP)
         session.faults.extend(f"servo, {targets}, {scene['name']}: {fault}" for fault in faults)
         yield stream | {"points": [], "faults": len(faults)}
+
+
+def among_movers(session: Session) -> list[Json]:
+    """Seeks the goals of the moving problems, in each of which an arm that stays at its start is hit."""
+    folder = session.data / "moving"
+    runs = []
+    for seed, scene in enumerate(read_lines(folder / "panda.jsonl")[: QUICK_PROBLEMS if session.quick else None]):
+        scene["robot"] |= {key: str((folder / scene["robot"][key]).resolve()) for key in ("model", "srdf")}
+        file = session.write_problems("servo-scene", [scene | {"planner": {"seed": seed}}]).file
+        stream = json.loads(run([session.program("time_servo"), file, LINK, "goal", str(15 * RATE), "times"]))
+        # The promise is not made for a step that says that it is not proved.
+        broken = bool(stream["fault"]) and stream["proved"]
+        if broken:
+            session.faults.append(f"servo, moving, {scene['name']}: {stream['fault']}")
+        runs.append(stream | {"faults": int(broken)})
+    return runs
 
 
 def timing_row(title: str, runs: list[Json]) -> list[str]:
@@ -99,6 +115,7 @@ def servo(session: Session) -> Iterator[str]:
     session.note("servo: goals")
     problems = session.problems("panda", 1 if session.quick else 4)
     goals = list(streams(session, problems, "goal", 15 * RATE, judged=False))
+    moving = among_movers(session)
     session.note("servo: hostile targets")
     few = Problems(problems.file, problems.scenes[:: max(1, len(problems.scenes) // 52)][:52])
     hostile = list(streams(session, few, "hostile", RATE if session.quick else HOSTILE_TICKS, judged=True))
@@ -108,10 +125,16 @@ def servo(session: Session) -> Iterator[str]:
         f"""Processor time of a tick at {RATE} Hz among the Panda's obstacles, without the {len(plans)} calls of the
         planner (median {number(median(plans))} ms, longest {number(max(plans, default=math.nan))} ms). Every stream
         goes through `check`, and the hostile ones through the judge too. Given only a scene's goal, the servo reaches
-        {len(reached)} of {len(goals)}, in {number(mean(reached))} s on average."""
+        {len(reached)} of {len(goals)}, in {number(mean(reached))} s on average. Among the {len(moving)} problems with
+        moving bodies it reaches {sum(one["reached"] for one in moving)} goals, and is hit in
+        {sum(bool(one["fault"]) for one in moving)}; a hit is a fault unless the servo said that it had no stop."""
     )
     yield table(
         ("Targets", "Ticks", "Median, µs", "99%", "99.9%", "Longest", "Faults"),
-        [timing_row("The scene's goal", goals), timing_row("Hostile", hostile)],
+        [
+            timing_row("The scene's goal", goals),
+            timing_row("Hostile", hostile),
+            timing_row("Among moving bodies", moving),
+        ],
     )
     yield from tracking(session, problems.scenes[0])

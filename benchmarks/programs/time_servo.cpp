@@ -39,6 +39,7 @@ std::string measure(const SceneRunner& runner, const Scene& scene, const Run& ru
   JsonWriter times = JsonWriter::list();
   JsonWriter plans = JsonWriter::list();
   bool reached = false;
+  bool proved = true;
   for (int tick = 0; (tick < run.ticks && !reached) || !servo.last().at_rest; ++tick) {
     const ServoTarget stop = StopTarget{};
     const ServoTarget& target = tick >= run.ticks ? stop : run.hostile ? hostile.next(points.back().positions) : goal;
@@ -48,6 +49,7 @@ std::string measure(const SceneRunner& runner, const Scene& scene, const Run& ru
     const bool planned = step.status == ServoStatus::kStopped && step.cause == ServoCause::kDetour;
     (planned ? plans : times).add(std::to_string(microseconds() - began));
     points.push_back(step.point);
+    proved = proved && step.is_proved;
     if (run.with_points) lines.add(detail::to_json_line(step));
     reached = !run.hostile && (step.point.positions - std::get<JointTarget>(goal).q).norm() < 1e-6;
   }
@@ -56,6 +58,7 @@ std::string measure(const SceneRunner& runner, const Scene& scene, const Run& ru
       .add("name", detail::json_string(scene.name))
       .add("fault", detail::json_string(check.message))
       .add("reached", reached ? "true" : "false")
+      .add("proved", proved ? "true" : "false")
       .add("duration", detail::json_number(points.back().time))
       .add("tick_us", times.text())
       .add("plan_us", plans.text())

@@ -159,7 +159,7 @@ std::optional<Contact> nested_pair(const Query& query, const Rigid* X_RF) {
 void prepare_for_real_time(const Query& query) {
   // Entries in a list of pairs that are in doubt. More is memory that few worlds use, and a query that needs more
   // allocates.
-  constexpr std::size_t kMaxEntries = 1U << 17U;
+  constexpr std::size_t kMaxEntries = 1U << 16U;
   constexpr std::size_t kLevels = 64;
   const PreparedWorld& world = query.world;
   const auto fit = [](const Geom& geom) {

@@ -14,7 +14,7 @@ constexpr double kMaxChecks = 160;
 /// Seconds between reviews of the direct way and the best manoeuvre.
 constexpr double kReviewPeriod = 0.01;
 /// Steps towards a pose, the metres of error that each removes, and the error that counts as none.
-constexpr std::size_t kMaxDescents = 24;
+constexpr std::size_t kMaxDescents = 48;
 constexpr double kDescent = 0.06;
 constexpr double kThere = 1e-3;
 /// Metres that a target may move between reviews, and in a search, before it counts as another.
@@ -157,10 +157,12 @@ void Horizon::review_direct(const Moment& now) {
     lasts = !may_yield_ || forecaster_.threat(cell, shield, q, time + kWorthWaiting);
   }
   trial_[0] = Config::Map(rollout_.position(forecast.last_roomy), step_.size());
+  // Within some 10 cm, sliding does as well, and keeps nearer to a stream of targets.
+  const bool is_far = rollout_.samples() > 6;
   // A way round that is much longer than the direct one is the planner's to find.
   longest_round_ = 2.5 * rollout_.duration() + 1;
-  may_go_round_ = goes_round && has_end_ && (lasts || manoeuvre_ == Manoeuvre::kRound) && tries_ < kMaxTries &&
-                  respite_ == 0 && forecaster_.is_free(cell, shield, best_[1]);
+  may_go_round_ = goes_round && has_end_ && ((lasts && is_far) || manoeuvre_ == Manoeuvre::kRound) &&
+                  tries_ < kMaxTries && respite_ == 0 && forecaster_.is_free(cell, shield, best_[1]);
 }
 
 void Horizon::review_best(const Moment& now) {

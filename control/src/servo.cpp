@@ -51,8 +51,8 @@ class Servo::Loop {
         rates_(shield_.rates()),
         accelerations_(goals_.size()),
         heading_(last_.point.positions) {
-    may_renew_ = !last_.point.velocities.isZero(0) || !last_.point.accelerations.isZero(0);
     shield_.adopt(cells_.current());
+    may_renew_ = !shield_.can_move();
     guide_.fall_back(shield_);
     publish({ServoStatus::kStopped, {ServoCause::kNoTarget}});
   }
@@ -113,7 +113,9 @@ class Servo::Loop {
       if (navigator_.is_waiting()) return {ServoStatus::kStopped, {ServoCause::kDetour}};
       if (navigator_.is_held_up()) shield_.allow_tight();
       if (const Hindrance refusal = pursue(cell).refusal) {
-        navigator_.note_refusal(period());
+        // An arm that cannot even set off will fare no better for waiting.
+        constexpr double kStuck = 5;
+        navigator_.note_refusal((last_.at_rest && refusal.cause == ServoCause::kCollision ? kStuck : 1) * period());
         return {ServoStatus::kSlowed, refusal};
       }
       return navigator_.has_arrived() ? Report{ServoStatus::kFollowing, {}}
@@ -244,7 +246,7 @@ class Servo::Loop {
   detail::Guide guide_;
   detail::Horizon horizon_;
   detail::Navigator navigator_;
-  bool may_renew_ = false;  ///< Once for each world, and for the first only if the arm starts in motion.
+  bool may_renew_ = false;  ///< Once for each world, and for the first only if the start has no stop.
   double effort_ = 1;       ///< The share of the acceleration limits that the torque limits have been found to allow.
 
   // Scratch memory.

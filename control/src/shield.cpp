@@ -25,6 +25,8 @@ constexpr int kRunsInMotion = 350;
 constexpr int kRunsWhenSlow = 5000;  // So that it can always creep out of a tight place.
 constexpr double kSlowStop = 0.02;   // An arm that stops in so many seconds is slow.
 constexpr int kRunsInNewWorld = 20'000;
+/// Seconds before a long proof that failed is tried again. More makes long ticks rarer, and the arm later to set off.
+constexpr double kRetryAfter = 0.02;
 /// How often an arm that may be within the padding, or a margin, looks whether it has left it.
 constexpr Tick kTicksBetweenPaddings = 8;
 
@@ -67,6 +69,7 @@ Shield::Shield(const JointGroup& group, const TrajectoryPoint& start, Tick perio
   }
   heads_ = trial_ = plan_;
   phases_.resize(plan_.size());
+  refused_.accelerations.resize(plan_.size());
   knots_.reserve(plan_.size() * JointPlan::kMaxKnots + 2);
   for (std::size_t i = 0; i <= knots_.capacity(); ++i)
     points_.push_back(at_rest(start.positions, static_cast<double>(i)));
@@ -136,6 +139,7 @@ Hindrance Shield::fault_of(Cell& cell, const Plan& plan, double until) {
 
 void Shield::adopt(Cell& cell) {
   tight_ = true;
+  refused_.until = 0;
   runs_left_ = kRunsInNewWorld;
   for (std::size_t j = 0; j < plan_.size(); ++j) {
     heads_[j] = {tick_, states_[j]};
@@ -194,6 +198,12 @@ Tick Shield::ticks_to_rest() const { return std::ranges::max(plan_, {}, &JointPl
 
 Hindrance Shield::propose(Cell& cell, std::span<const double> accelerations, std::span<const Rates> braking) {
   if (!can_move_) return danger_;
+  const bool stands = ticks_to_rest() <= 0;
+  // The same step from the same place would only be refused again, and a refusal is the longest kind of tick.
+  if (stands && time() < refused_.until && tight_ == refused_.tight &&
+      std::ranges::equal(accelerations, refused_.accelerations))
+    return refused_.fault;
+  refused_.until = 0;
   for (std::size_t j = 0; j < plan_.size(); ++j) {
     heads_[j] = {tick_, states_[j]};
     heads_[j].ramp(std::isfinite(accelerations[j]) ? accelerations[j] : 0, 1, h_);
@@ -207,7 +217,13 @@ Hindrance Shield::propose(Cell& cell, std::span<const double> accelerations, std
     fault = fault_of(cell, trial_, danger_ ? 0 : cell.proved_until);
     if (!fault || runs_left_ < 0) break;
   }
-  if (tries_hard && runs_left_ < 0) next_hard_try_ = time() + kSlowStop;
+  if (tries_hard && runs_left_ < 0) next_hard_try_ = time() + kRetryAfter;
+  if (stands && fault.cause == ServoCause::kCollision) {
+    refused_.accelerations.assign(accelerations.begin(), accelerations.end());
+    refused_.tight = tight_;
+    refused_.fault = fault;
+    refused_.until = time() + kRetryAfter;
+  }
   if (fault) return fault;
   plan_.swap(trial_);
   if (!tight_ || tick_ % kTicksBetweenPaddings != 0) return {};

@@ -45,6 +45,13 @@ class Shield {
 
  private:
   using Plan = std::vector<JointPlan>;
+  /// A proposal to set off that met a body.
+  struct Refused {
+    std::vector<double> accelerations;
+    bool tight = false;
+    Hindrance fault;
+    double until = 0;  ///< The time for which it is remembered.
+  };
 
   [[nodiscard]] Tick ticks_to_rest() const;
   /// Makes `trial_` of `heads_` and a stop for each joint. If they stop `together`, a straight motion stays straight.
@@ -67,6 +74,7 @@ class Shield {
   bool can_move_ = true;
   bool tight_ = true;
   int runs_left_ = 0;
+  Refused refused_;
   double next_hard_try_ = 0;  ///< A long proof that ran out would only do so again, so the next waits until then.
 
   // Scratch memory.

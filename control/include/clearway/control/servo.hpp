@@ -63,7 +63,7 @@ enum class ServoStatus {
   kSlowed,   ///< The arm heads for the target, but is held back.
   kTurned,   ///< It slides along something, or goes round it.
   kStopped,  ///< It can get no nearer, or has no target, and stands or brakes.
-  kUnsafe,   ///< No stop is proved from here, so the promise does not hold. It brakes as hard as it may.
+  kUnsafe,   ///< No stop is proved from here, so the promise does not hold. See `ServoStep::is_proved`.
 };
 
 /// Why. Later releases may add values.
@@ -92,7 +92,7 @@ struct ServoStep {
   std::array<std::string_view, 2> names{};  ///< Those that the cause has, and then empty ones.
   bool at_rest = true;                      ///< Every velocity and acceleration is exactly 0.
   /// The motion to this point, and a stop after it, are proved. With `kUnsafe`, that means that the arm is only in the
-  /// way of something that is still to come, and may yet leave.
+  /// way of something that is still to come, and may yet leave. Otherwise it brakes as hard as it may.
   bool is_proved = true;
 };
 
