@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "benchmarks/programs/hostile_targets.hpp"
+#include "control/src/cell_exchange.hpp"
 #include "tests/control/streams.hpp"
 
 namespace clearway::test {
@@ -57,20 +58,19 @@ TEST(ServoMargin, TheShieldAloneKeepsTheFloorAndTheOtherMargins) {
 }
 
 TEST(ServoMargin, AStreamOfWorldsDoesNotLowerTheFloor) {
-  Stream stream(fast_puck(), wall_with_margin(0.05), values({kTouch - 0.01, 0}), {.rate = 250});
-  const auto is_safe_after = [&](double shift) {
-    World world;
-    world.add({"wall", Box{{0.001, 2, 1}}, make_pose({-shift, 0, 0})});
-    world.set_margin(0.05);
-    stream.servo.set_world(world);
-    return stream.step({}).status != ServoStatus::kUnsafe;
+  const ServoOptions options;
+  const auto at = [](double gap) { return TrajectoryPoint{.positions = values({kTouch - gap, 0})}; };
+  detail::CellExchange cells(fast_puck().model(), options, wall_with_margin(0.05), at(0.01));
+  const auto floor_at = [&](double gap) {
+    cells.note_set_point(at(gap));
+    cells.offer(wall_with_margin(0.05));
+    cells.take();
+    return cells.current().floors.at({"tool", "wall"});
   };
-  EXPECT_TRUE(is_safe_after(0.005)) << "a wall that is found to be nearer gets a floor of its own";
-  for (int world = 0; world < 40; ++world) {
-    EXPECT_TRUE(is_safe_after(0.005));
-    stream.hold(TwistTarget{"tool", {0.01, 0, 0}}, 0.02);
-  }
-  EXPECT_LT(farthest_x(stream), kTouch - 0.01 + 1e-4);
+  EXPECT_NEAR(floor_at(0.01), 0.0099, 1e-7);
+  EXPECT_NEAR(floor_at(0.00991), 0.0099, 1e-7);
+  EXPECT_NEAR(floor_at(0.02), 0.0199, 1e-7);
+  EXPECT_NEAR(floor_at(0.005), 0.0049, 1e-7) << "a wall that is found to be nearer gets a floor of its own";
 }
 
 TEST(ServoMargin, HoldsForPairsOfItsOwnUnderHostileTargets) {
