@@ -62,22 +62,39 @@ def plan(scene, folder):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_blocks_run(page, folder):
-    for block in map(json.loads, blocks(page, "json")):
-        if "status" in block:
-            RESULT.validate(block)
-            continue
-        # A block that is not a whole scene has the keys to change in one.
-        is_whole = "arms" in block or {"robot", "start"} <= block.keys()
-        scene = {} if is_whole else json.loads((EXAMPLES / "pillar.json").read_text())
-        plan({key: value for key, value in scene.items() if key != "goal" or "task" not in block} | block, folder)
-    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+def run_json(block, folder):
+    if "status" in block:
+        RESULT.validate(block)
+        return
+    # A block that is not a whole scene has the keys to change in one.
+    is_whole = "arms" in block or {"robot", "start"} <= block.keys()
+    scene = {} if is_whole else json.loads((EXAMPLES / "pillar.json").read_text())
+    plan({key: value for key, value in scene.items() if key != "goal" or "task" not in block} | block, folder)
+
+
+def run_commands(block, folder):
+    """Returns what they print."""
+    printed = ""
+    for line in block.replace("\\\n", "").splitlines():
         if BUILDS.match(line):
             assert not line.startswith("scripts/") or os.access(ROOT / line.split()[0], os.X_OK)
             continue
         done = shell(line.replace("../../", f"{ROOT}/"), folder)
         assert done.returncode == 0, f"{line}\n{done.stderr}"
+        printed += done.stdout + done.stderr
+    return printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_blocks_run(page, folder):
+    printed = ""
+    for language, block in blocks(page, "(json|sh|text)"):
+        if language == "json":
+            run_json(json.loads(block), folder)
+        elif language == "sh":
+            printed = run_commands(block, folder)
+        elif page.name == "tutorial.md":  # Its text is what the commands before it print, with "..." for any gap.
+            assert re.search(".*".join(re.escape(part.strip()) for part in block.split("...")), printed, re.DOTALL)
     consumer = (ROOT / "tests/install/consumer/CMakeLists.txt").read_text().replace("consumer", "my_program")
     for line in "".join(blocks(page, "cmake")).splitlines():
         assert line in consumer
@@ -148,7 +165,7 @@ def test_scene_schema_has_the_keys_and_planners_that_the_program_has(folder):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("clearway re", "retime"),
+        ("clearway re", "retime reach"),
         ("clearway plan scene.json --ti", "--timeout"),
         ("clearway plan --planner rr", "rrt-connect"),
         ("clearway plan --planner ompl:P", "PRM"),
