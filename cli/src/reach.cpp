@@ -43,7 +43,7 @@ ExitStatus run_reach(const Arguments& arguments) {
     print_note("cancelled\n");
     return kNoAnswer;
   }
-  deliver(output, to_json(map) + "\n");
+  deliver(output, arguments.output.ends_with(".html") ? view(scene, map).html : to_json(map) + "\n");
   return kDone;
 }
 }  // namespace clearway::cli

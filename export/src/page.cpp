@@ -180,6 +180,7 @@ std::string page_data(const Story& story, std::vector<std::string>& warnings) {
   if (story.skew) json.add("skew", json_number(*story.skew));
   if (const auto& arm = story.arm_at_fault) json.add("fault", json_fault(story.arms[*arm], *arm));
   if (story.planning_time) json.add("planningTime", json_number(*story.planning_time));
+  if (story.reach != nullptr) json.add("reach", to_json(*story.reach));
   JsonWriter arms = JsonWriter::list();
   for (std::size_t i = 0; i < story.arms.size(); ++i) arms.add(ArmData(story, i, bodies, shapes).write());
   json.add("arms", arms.text()).add("bodies", bodies.bodies(shapes));

@@ -132,6 +132,7 @@ struct Story {
   std::optional<std::size_t> arm_at_fault{};
   std::set<double> instants{};  ///< When a check found a clearance to be least.
   std::optional<double> planning_time{};
+  const SceneReachMap* reach = nullptr;
 };
 
 [[nodiscard]] ViewResult write_page(const Story& story);

@@ -1,6 +1,7 @@
 #include "export/src/story_cell.hpp"
 
 #include "clearway/kinematics/forward.hpp"
+#include "clearway/planning/internal/cell_rules.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -9,33 +10,6 @@ constexpr double kFarthestNeighbour = 1e4;
 
 void add_margin(World& world, const std::string& first, const std::string& second, double distance) {
   second.empty() ? world.set_margin(first, distance) : world.set_margin(first, second, distance);
-}
-
-/// Adds the rules of `from` to `to` as `reader` names their bodies. A plain name is of each of `owners` that has it.
-void read_rules(const World& from, const std::vector<const Arm*>& owners, const Arm& reader, World& to) {
-  const auto is_on = [](const Arm& arm, const std::string& name) {
-    return arm.planner.group().robot().find_link(name) ||
-           std::ranges::count(arm.own.attached(), name, &AttachedBody::name) > 0;
-  };
-  const auto rename = [&](const Arm* owner, const std::string& name) {
-    if (owner != nullptr && is_on(*owner, name)) return owner == &reader ? name : owner->name + "/" + name;
-    return !reader.name.empty() && name.starts_with(reader.name + "/") ? name.substr(reader.name.size() + 1) : name;
-  };
-  const auto readings = [&](const std::string& first, const std::string& second) {
-    std::vector<NamePair> pairs;
-    for (const Arm* owner : owners) {
-      if (is_on(*owner, first) || is_on(*owner, second))
-        pairs.emplace_back(rename(owner, first), rename(owner, second));
-    }
-    if (pairs.empty()) pairs.emplace_back(rename(nullptr, first), rename(nullptr, second));
-    return pairs;
-  };
-  for (const NamePair& rule : from.allowed_collisions()) {
-    for (const auto& [first, second] : readings(rule.first, rule.second)) to.allow_collision(first, second);
-  }
-  for (const Margin& rule : from.margins()) {
-    for (const auto& [first, second] : readings(rule.first, rule.second)) add_margin(to, first, second, rule.distance);
-  }
 }
 
 /// Gives a world those of the rules that are about its bodies, the robot's links and some other names.
@@ -91,11 +65,8 @@ ArmStory introduce(const World& shared, const std::vector<Arm>& arms, const Arm&
         step);
   }
   std::erase_if(story.handled, [&story](const std::string& name) { return story.loads.contains(name); });
-  std::vector<const Arm*> all;
-  all.reserve(arms.size());
-  for (const Arm& one : arms) all.push_back(&one);
-  read_rules(shared, all, arm, story.rules);
-  for (const Arm* owner : all) read_rules(owner->own, {owner}, arm, story.rules);
+  story.rules.set_zone(arm.own.zone() ? arm.own.zone() : shared.zone());
+  write_cell_rules(shared, arms, arm, story.rules);
   return story;
 }
 

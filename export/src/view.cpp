@@ -106,6 +106,13 @@ class StoryWriter {
     return finish();
   }
 
+  ViewResult show_reach(const SceneReachMap& map) {
+    story_.reach = &map;
+    detail::add_segments(arm(0), world_of(0), story_.arms[0], story_);
+    detail::stop_obstacles(0, story_);
+    return finish();
+  }
+
  private:
   [[nodiscard]] const Arm& arm(std::size_t i) const { return setup_.arms[i]; }
 
@@ -173,6 +180,13 @@ ViewResult view(const Scene& scene, const std::vector<Segment>& segments) {
   const SceneRunner runner;
   const SceneCheckResult result = runner.check(scene, segments);
   return StoryWriter(scene, as_one_arm(runner, scene, segments), result).show_motion({result}, 0);
+}
+
+ViewResult view(const Scene& scene, const SceneReachMap& map) {
+  SceneArmsSetup setup = as_one_arm(SceneRunner(), scene, {});
+  setup.arms[0].task.clear();
+  return StoryWriter(scene, std::move(setup), ViewResult{.status = map.status, .warnings = map.warnings})
+      .show_reach(map);
 }
 
 ViewResult view(const Scene& scene, const std::vector<ArmSegments>& arms) {

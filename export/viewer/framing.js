@@ -47,6 +47,7 @@ export function sweep(cell, marks) {
     cell.pose(arm, stages[0], ghost.values, data.begin);
     visit(1);
   });
+  for (const { xyz } of data.reach?.places ?? []) bounds.expandByPoint(new THREE.Vector3().fromArray(xyz));
   // The page opens on a fault, so that counts for as much as all the rest.
   const fault = marks.find(({ kind }) => kind === "fault")?.points[0];
   if (fault) {

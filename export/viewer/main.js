@@ -5,6 +5,7 @@ import { findMarks } from "./marks.js";
 import { contactsAt } from "./motion.js";
 import { Panel } from "./panel.js";
 import { Player } from "./player.js";
+import { Reach } from "./reach.js";
 import { SceneView } from "./scene.js";
 
 /**
@@ -47,6 +48,11 @@ function main() {
   };
   const panel = new Panel(cell, marks, go);
   const scene = drawScene(cell, marks, go.visit);
+  if (data.reach) {
+    const { dots } = new Reach(data.reach);
+    scene?.viewport.scene.add(dots);
+    byId("reach").addEventListener("input", () => scene?.viewport.redraw());
+  }
   const player = new Player(data, marks, go, (time, playing) => {
     const contacts = contactsAt(data, time);
     panel.seek(time, contacts);

@@ -19,6 +19,10 @@ function showVerdict(data) {
     ? `Free and inside every limit, at every instant${data.skew ? `, for any skew up to ${data.skew} s` : ""}.`
     : `${data.message.charAt(0).toUpperCase()}${data.message.slice(1)}`;
   if (!proved && !data.fault) byId("message").append(". The motion is neither proved nor refuted.");
+  if (proved && data.reach) {
+    byId("status").textContent = "reach";
+    byId("message").textContent = `Where ${data.reach.link} can be, every ${millimetres(data.reach.step)}. No motion is proved.`;
+  }
 
   /** @type {(name: string, value: string) => void} */
   const figure = (name, value) => {

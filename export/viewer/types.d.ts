@@ -185,9 +185,18 @@ interface PageData extends TimeSpan {
   /** The first, with the links, bodies or joint that it names. */
   fault?: { time: number; arm: number; names: string[] };
   planningTime?: number;
+  reach?: ReachData;
   meshes: MeshData[];
   bodies: BodyData[];
   arms: ArmData[];
+}
+
+/** As `clearway reach` writes it. */
+interface ReachData {
+  link: string;
+  step: number;
+  directions: number[][];
+  places: { xyz: number[]; reached: number[]; blocked: number[] }[];
 }
 
 /** All its times are on the page's clock. */

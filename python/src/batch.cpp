@@ -178,7 +178,7 @@ void bind_reach(py::module_& m) {
            update(scene.plan_options, options);
            return cancellable(cancel, scene.plan_options, [&] {
              const SceneReachMap map = map_reach(SceneRunner(), scene, request, threads);
-             return std::pair(to_json(map), std::string());
+             return std::pair(to_json(map), view(scene, map).html);
            });
          });
 }

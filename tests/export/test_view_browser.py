@@ -69,9 +69,9 @@ class Tab:
         """Yields a function that opens the page for some arguments. That must ask for nothing, and report no error."""
         files = (folder / f"page{number}.html" for number in range(100))
 
-        def open_page(*arguments, fragment=""):
+        def open_page(*arguments, fragment="", command="view"):
             file = next(files)
-            run("view", *arguments, "-o", file)
+            run(command, *arguments, "-o", file)
             self.address = file.as_uri()
             self.page.goto(self.address + fragment)
             return self.page
@@ -537,3 +537,19 @@ def test_a_fault_between_arms_shows_both_and_where_the_other_may_be(show, tmp_pa
     assert columns[0] < pin[0] < columns[-1]
     page.keyboard.press("Home")
     assert pixels(picture(page), "r") == 0
+
+
+def test_a_map_of_reach_shows_the_level_and_direction_that_are_chosen(show):
+    arguments = [EXAMPLES / "pillar.json", "--link", "tool", "--region=-1,-1,0.2,1,1,0.6", "--step", "0.2"]
+    places = json.loads(run("reach", *arguments).stdout)["places"]
+    page = show(*arguments, command="reach")
+    expect(page.locator("#status")).to_have_text("reach")
+    page.select_option("#reach-direction", label="\N{MINUS SIGN}z")
+    page.locator("#reach-level").fill("0")
+    level = [place for place in places if place["xyz"][2] == 0.2]
+    counts = [sum(0 in place[key] for place in level) for key in ("reached", "blocked")]
+    assert min(counts) > 0
+    expect(page.locator("#reach-legend b")).to_have_text([str(counts[0]), "0", str(counts[1])])
+    one_level = pixels(picture(page), "g")
+    page.check("#reach-every-level")
+    assert pixels(picture(page), "g") > 1.5 * one_level > 100

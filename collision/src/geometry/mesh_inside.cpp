@@ -74,7 +74,7 @@ struct ShellMemory {
 
 /// Adds the leaky shells that are around a point. One ray may pass through a leak, so several lines vote. The two
 /// halves of a line agree unless it passes through a leak, and then it abstains. A tie counts as inside.
-void add_leaky_shells_around(const MeshTree& tree, const Vec3& point, int ignored, std::vector<int>& around) {
+void add_leaky_shells_around(const MeshTree& tree, const Vec3& point, int ignored, std::pmr::vector<int>& around) {
   constexpr int kDecisiveLead = 3;  // More votes take longer, and outvote more lines that pass through two leaks.
   constexpr int kMaxLines = 64;
   struct Poll {
@@ -116,7 +116,8 @@ void add_leaky_shells_around(const MeshTree& tree, const Vec3& point, int ignore
 }
 }  // namespace
 
-std::optional<std::vector<int>> MeshTree::shells_around(const Vec3& point, int ignored) const {
+std::optional<std::pmr::vector<int>> MeshTree::shells_around(const Vec3& point, int ignored,
+                                                             std::pmr::memory_resource* resource) const {
   for (int attempt = 1; attempt <= 8; ++attempt) {
     const Vec3 unit = skew_direction(attempt);
     ShellMemory memory;
@@ -131,7 +132,7 @@ std::optional<std::vector<int>> MeshTree::shells_around(const Vec3& point, int i
     };
     for_triangles_near_ray(*this, 0, point, unit, count);
     if (doubtful) continue;
-    std::vector<int> around;
+    std::pmr::vector<int> around(resource);
     for (const auto& [shell, turns] : winding) {
       const Shell& kind = topology.shells[shell];
       if (kind.oriented ? turns != 0 : (kind.even ? turns % 2 != 0 : blocks_every_ray(*this, shell, point)))
@@ -145,7 +146,8 @@ std::optional<std::vector<int>> MeshTree::shells_around(const Vec3& point, int i
 
 bool MeshTree::contains(const Vec3& point) const {
   if (!has_inside || norm(point - nodes[0].centre) > nodes[0].radius) return false;
-  const auto around = shells_around(point, -1);
+  ShellMemory memory;
+  const auto around = shells_around(point, -1, &memory.resource);
   return !around || std::ranges::any_of(*around, [&](int shell) {
     const auto hollows = [&](int other) { return topology.shells[other].cavity_of == shell; };
     return topology.shells[shell].cavity_of < 0 && std::ranges::none_of(*around, hollows);

@@ -1,5 +1,6 @@
 #pragma once
 #include <atomic>
+#include <memory_resource>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -60,7 +61,8 @@ struct MeshTree {
   void fit(const Node& node, const Deadline* deadline) const;
   void find_cavities(Ticker& ticker);
   /// The closed shells around a point, other than `ignored`. Nothing if every ray tried grazes an edge.
-  [[nodiscard]] std::optional<std::vector<int>> shells_around(const Vec3& point, int ignored) const;
+  [[nodiscard]] std::optional<std::pmr::vector<int>> shells_around(
+      const Vec3& point, int ignored, std::pmr::memory_resource* resource = std::pmr::get_default_resource()) const;
 
   mutable std::mutex hulls_mutex_;
   mutable std::vector<std::vector<float>> hulls_;  ///< Owns the nodes' points.

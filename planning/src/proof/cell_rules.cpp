@@ -1,4 +1,4 @@
-#include "planning/src/proof/cell_rules.hpp"
+#include "clearway/planning/internal/cell_rules.hpp"
 
 #include <algorithm>
 #include <map>
@@ -39,7 +39,9 @@ class RuleReader {
   }
 
  private:
-  static bool is_full(const std::string& name, const Arm& arm) { return name.starts_with(arm.name + "/"); }
+  static bool is_full(const std::string& name, const Arm& arm) {
+    return !arm.name.empty() && name.starts_with(arm.name + "/");
+  }
   [[nodiscard]] std::string plain(const std::string& name) const {
     return is_full(name, reader_) ? name.substr(reader_.name.size() + 1) : name;
   }
@@ -47,7 +49,8 @@ class RuleReader {
   [[nodiscard]] std::vector<Reading> readings(const std::string& name, const Arm* owner) const {
     std::vector<Reading> all;
     for (const Arm& arm : arms_) {
-      if ((owner == nullptr || owner == &arm) && is_on(arm, name)) all.push_back({arm.name + "/" + name, &arm});
+      if (!arm.name.empty() && (owner == nullptr || owner == &arm) && is_on(arm, name))
+        all.push_back({arm.name + "/" + name, &arm});
     }
     return all.empty() ? std::vector{Reading{name}} : all;
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "clearway/planning/internal/cell_rules.hpp"
 #include "clearway/planning/internal/given_state.hpp"
 #include "clearway/trajectory/internal/splice.hpp"
-#include "planning/src/proof/cell_rules.hpp"
 
 namespace clearway::detail {
 namespace {

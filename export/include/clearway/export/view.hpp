@@ -6,6 +6,7 @@
 #include "clearway/planning/task.hpp"
 #include "clearway/scenes/results.hpp"
 #include "clearway/scenes/scene.hpp"
+#include "clearway/scenes/scene_reach.hpp"
 
 // A scene and its motion as a web page: see docs/viewer.md. Any number of threads may call these functions.
 namespace clearway {
@@ -25,4 +26,6 @@ struct ViewResult {
 [[nodiscard]] ViewResult view(const Scene& scene, const std::vector<Segment>& segments);
 /// The same for a scene of `arms`, as `SceneRunner::check_arms` does.
 [[nodiscard]] ViewResult view(const Scene& scene, const std::vector<ArmSegments>& arms);
+/// Draws a map of reach in its scene, with the robot at its start.
+[[nodiscard]] ViewResult view(const Scene& scene, const SceneReachMap& map);
 }  // namespace clearway

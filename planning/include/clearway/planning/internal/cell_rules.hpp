@@ -6,6 +6,6 @@ namespace clearway::detail {
 [[nodiscard]] bool is_on(const Arm& arm, const std::string& name);
 
 /// Gives an arm's world the allowed collisions and margins that concern it: the cell's, its own, and those that other
-/// arms have for their links. Of two margins for the same thing, the greater holds.
+/// arms have for their links. Of two margins for the same thing, the greater holds. A lone arm may have no name.
 void write_cell_rules(const World& shared, const std::vector<Arm>& arms, const Arm& arm, World& world);
 }  // namespace clearway::detail
