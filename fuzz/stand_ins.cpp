@@ -4,6 +4,7 @@
 
 #include "fuzz/harness.hpp"
 #include "parsing/src/file_locator.hpp"
+#include "parsing/src/mjcf/mjcf.hpp"
 #include "parsing/src/sdf/sdf_locator.hpp"
 
 namespace clearway::detail {
@@ -37,4 +38,10 @@ const FileLocator::Result& SdfLocator::find(Kind kind, const std::string& uri, c
 }
 
 std::string SdfLocator::explain_miss(const std::string& uri, const FileLocator::Result& /*result*/) { return uri; }
+
+/// It is MuJoCo that parses MJCF, and it opens any file that the text names.
+std::vector<WorldShape> read_mjcf_world(const XmlElement& root, const std::filesystem::path& /*file*/,
+                                        std::vector<std::string>& /*warnings*/) {
+  refuse(root, "MJCF is not fuzzed");
+}
 }  // namespace clearway::detail

@@ -50,6 +50,21 @@ job_count() {
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 1 ? 1 : jobs < cores ? jobs : cores))}"
 }
 
+# get_mujoco [ARCHITECTURE] fetches MuJoCo's wheel with pip, once, and prints the folder for -DCLEARWAY_MUJOCO.
+get_mujoco() {
+  local version=4.2.0 machine=${1:-$(uname -m)}
+  local folder=$PWD/.cache/mujoco-$version-$machine
+  if [[ ! -d $folder ]]; then
+    python3 -m pip --version >/dev/null 2>&1 || install_missing python3-pip >&2 || return
+    rm -rf "$folder.part"
+    # mujoco-core is the part of mujoco with the library and its headers, for which the version of Python does not matter.
+    python3 -m pip install --quiet --disable-pip-version-check --root-user-action ignore --no-deps --no-compile --only-binary :all: \
+      --python-version 3.12 --platform "manylinux_2_28_$machine" --target "$folder.part" "mujoco-core==$version" >&2 || return
+    mv "$folder.part" "$folder"
+  fi
+  echo "$folder"
+}
+
 # configure FOLDER [CMAKE OPTIONS...]
 configure() { CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$1" --log-level=WARNING "${@:2}"; }
 
@@ -57,6 +72,10 @@ configure() { CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$1" --log
 build() {
   if [[ $* == *-DCLEARWAY_BENCHMARKS=ON* ]]; then packages+=("${benchmark_packages[@]}"); fi
   install_missing "${packages[@]}"
-  configure "$build_folder" -DCLEARWAY_PCH=ON "${@:2}"
+  local mujoco=
+  if [[ $* != *-DCLEARWAY_MUJOCO=* && $* != *-DCLEARWAY_FUZZ=ON* ]]; then
+    mujoco=$(get_mujoco "$(uname -m)") || echo "MuJoCo could not be fetched, so this build will not read MJCF files." >&2
+  fi
+  configure "$build_folder" -DCLEARWAY_PCH=ON -DCLEARWAY_MUJOCO="$mujoco" "${@:2}"
   cmake --build "$build_folder" --target "$1" --parallel "$(job_count)"
 }

@@ -155,7 +155,7 @@ Examples:
 
 void describe_fk(CLI::App& command, Arguments& arguments) {
   command.description("Print the pose of every link");
-  add_model(command, arguments, "MODEL", "The robot (URDF, xacro or SDF); its meshes are not needed");
+  add_model(command, arguments, "MODEL", "The robot (URDF, xacro, SDF or MJCF); only MJCF needs its meshes");
   command.add_option("--joints", arguments.joints, "In radians or metres; other joints take the value nearest zero")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -177,7 +177,7 @@ void describe_ik(CLI::App& command, Arguments& arguments) {
 
 void describe_inspect(CLI::App& command, Arguments& arguments) {
   command.description("Show a robot's tree, limits and mass, and what looks wrong");
-  add_model(command, arguments, "MODEL", "The robot (URDF, xacro or SDF); its meshes are not needed");
+  add_model(command, arguments, "MODEL", "The robot (URDF, xacro, SDF or MJCF); only MJCF needs its meshes");
   command.add_option("--srdf", arguments.srdf, "Its SRDF, to show its groups too")->type_name("FILE");
   command.add_option("--joint-limits", arguments.joint_limits, "Its joint_limits.yaml, to apply too")
       ->type_name("FILE");
@@ -197,7 +197,7 @@ void describe_expand(CLI::App& command, Arguments& arguments) {
 
 void describe_srdf(CLI::App& command, Arguments& arguments) {
   command.description("Write, for review, the pairs of links that are skipped when a robot has no SRDF");
-  add_model(command, arguments, "MODEL", "The robot (URDF, xacro or SDF)");
+  add_model(command, arguments, "MODEL", "The robot (URDF, xacro, SDF or MJCF)");
   command.add_option("--waive", arguments.waived_links, "A link whose collision mesh may be missing; may be repeated")
       ->allow_extra_args(false)
       ->type_name("LINK");

@@ -12,6 +12,7 @@
 #include "parsing/src/file_locator.hpp"
 #include "parsing/src/free_joint.hpp"
 #include "parsing/src/mesh/link_units.hpp"
+#include "parsing/src/mjcf/mjcf.hpp"
 #include "parsing/src/sdf/sdf_robot.hpp"
 #include "parsing/src/srdf/srdf.hpp"
 #include "parsing/src/urdf/joint_limits_file.hpp"
@@ -84,15 +85,21 @@ void warn_of_locked_bases(const Robot& tree, std::vector<std::string>& warnings)
   }
 }
 
+RobotDescription read_model(const XmlElement& root, const std::filesystem::path& model, const LoadOptions& options,
+                            bool& nonholonomic) {
+  if (root.tag == "mujoco") return detail::read_mjcf_robot(root, model);
+  if (root.tag == "sdf") return detail::read_sdf_robot(root, model, options, &nonholonomic);
+  require_robot(root, "a URDF is <robot>, and that of an SDF file is <sdf> and of MJCF <mujoco>");
+  return detail::parse_urdf(root);
+}
+
 /// Everything but the meshes.
 RobotDescription describe(const std::filesystem::path& model, const LoadOptions& options) {
   std::vector<std::string> warnings;
   std::set<std::string> known_args;
   const XmlElement root = read_expanded(model, options, warnings, known_args);
-  if (root.tag != "sdf") require_robot(root, "a URDF is <robot>, and that of an SDF file is <sdf>");
   bool nonholonomic = false;
-  RobotDescription description =
-      root.tag == "sdf" ? detail::read_sdf_robot(root, model, options, &nonholonomic) : detail::parse_urdf(root);
+  RobotDescription description = read_model(root, model, options, nonholonomic);
   std::optional<XmlElement> srdf;
   if (!options.srdf.empty()) {
     srdf = read_expanded(options.srdf, options, warnings, known_args);
@@ -109,6 +116,9 @@ RobotDescription describe(const std::filesystem::path& model, const LoadOptions&
   // The tree is checked before any mesh is read, and an SRDF can only be understood against a checked tree.
   const Robot tree(std::move(description));
   description = srdf ? detail::with_srdf(tree, *srdf) : tree.description();
+  if (const auto& filtered = tree.description().disabled_pairs; srdf && filtered && description.disabled_pairs) {
+    description.disabled_pairs->insert(description.disabled_pairs->end(), filtered->begin(), filtered->end());
+  }
   if (nonholonomic || detail::has_nonholonomic_drive(root)) detail::mark_base_nonholonomic(description);
   warn_of_locked_bases(tree, description.warnings);
   return description;

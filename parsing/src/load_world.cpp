@@ -1,6 +1,7 @@
 #include "clearway/parsing/load_world.hpp"
 
 #include "clearway/parsing/internal/read_file.hpp"
+#include "parsing/src/mjcf/mjcf.hpp"
 #include "parsing/src/moveit/moveit_scene.hpp"
 #include "parsing/src/sdf/sdf_world.hpp"
 #include "parsing/src/words.hpp"
@@ -17,6 +18,8 @@ std::vector<WorldShape> load_world(const std::filesystem::path& file, const Load
   if (extension == ".scene" || (!named_sdf && !detail::take_word(rest).starts_with('<'))) {
     return detail::parse_moveit_scene(text, file.string(), list);
   }
-  return detail::read_sdf_world(detail::parse_xml(text, file.string()), file, options, list);
+  const detail::XmlElement root = detail::parse_xml(text, file.string());
+  if (root.tag == "mujoco") return detail::read_mjcf_world(root, file, list);
+  return detail::read_sdf_world(root, file, options, list);
 }
 }  // namespace clearway
