@@ -18,6 +18,7 @@ from ._collision import (
 from ._kinematics import Dynamics, Payload, inverse_kinematics, link_jacobian, link_pose, link_poses, make_pose
 from ._many import plan_many
 from ._model import Inertial, Joint, JointGroup, JointLimits, LimitSource, LimitSources, Link, Mimic, Robot, load_robot
+from ._mujoco import MujocoSimulation, Playback
 from ._planner import Planner, planner_names
 from ._request import (
     AllPoses,
@@ -125,6 +126,7 @@ __all__ = [
     "Mimic",
     "Motion",
     "MoveStep",
+    "MujocoSimulation",
     "NamedGoal",
     "Obstacle",
     "Offset",
@@ -136,6 +138,7 @@ __all__ = [
     "PlanResult",
     "PlanStats",
     "Planner",
+    "Playback",
     "PointCloud",
     "PoseGoal",
     "PoseTarget",

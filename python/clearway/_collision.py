@@ -190,7 +190,7 @@ class World(Native):
 def load_world(
     file: FileName, *, packages: Mapping[str, FileName] | None = None, package_path: Sequence[FileName] = ()
 ) -> list[Obstacle]:
-    """Reads every collision shape of an SDF world or model, or of a MoveIt `.scene`. Warns of what it assumes."""
+    """Reads every collision shape of an SDF or MJCF file, or of a MoveIt `.scene`. Warns of what it assumes."""
     obstacles, warnings = _core.load_world(file, {"packages": packages, "package_path": package_path})
     warn_caller(warnings)
     return obstacles

@@ -128,7 +128,7 @@ class LoadOptions(TypedDict, total=False):
 
 
 def load_robot(model: FileName, **options: Unpack[LoadOptions]) -> Robot:
-    """Reads a URDF, xacro or SDF file.
+    """Reads a URDF, xacro, SDF or MJCF file.
 
     Options: `srdf`, `joint_limits` (MoveIt's YAML), `packages`, `package_path`, `args` (of xacro), `bounds`,
     `waived_links`, `pose` (of the root link in the world) and `read_meshes`.

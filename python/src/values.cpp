@@ -240,6 +240,7 @@ PYBIND11_MODULE(_core, module) {
   options.disable_function_signatures();
   module.attr("version") = CLEARWAY_VERSION;
   bind_model(module);
+  bind_mujoco(module);
   bind_planning(module);
   bind_servo(module);
 }

@@ -75,6 +75,7 @@ using Call = std::function<py::object(const py::args&, const std::vector<std::st
 void add_function(py::module_& module, const std::string& signature, std::size_t arity, Call call);
 
 void bind_model(py::module_& module);
+void bind_mujoco(py::module_& module);
 void bind_planning(py::module_& module);
 void bind_servo(py::module_& module);
 }  // namespace clearway::python

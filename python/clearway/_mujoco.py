@@ -1,0 +1,330 @@
+"""A robot and a world that follow a live simulation in the user's own MuJoCo."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._base import Array, InputError
+from ._collision import World
+from ._model import GroupOptions, JointGroup, Robot
+from ._mujoco_control import Controller, MjData, MjModel, import_mujoco
+from ._results import AnyMotion, Event, Motion, as_segments
+from ._servo import Servo, ServoStep
+from ._task import AttachStep, DetachStep, SetStep, WaitStep
+from ._trajectory import Trajectory
+
+# Metres by which a link may be from where the robot's joints put it, beyond its padding. MuJoCo's couplings are soft.
+PLAY = 0.003
+# How far a joint may be from the start of a motion that is played, in radians or metres.
+START_ERROR = 0.05
+# Seconds in which fingers that have met their part press on, and the most that a set waits for its joints to stop.
+SQUEEZE = 0.1
+SETTLE = 0.5
+STILL = 0.005  # In radians or metres a second.
+
+
+@dataclass(frozen=True)
+class Playback:
+    """What happened in the simulation. `error` is the furthest that a link was from its set-point, in metres.
+
+    `contacts` are the pairs that touched, of which the first is a link or a part that was being carried.
+    """
+
+    duration: float
+    error: float
+    contacts: frozenset[tuple[str, str]]
+
+
+def signature_offset() -> int:
+    """What this version adds to the ids of an excluded pair of bodies. MuJoCo 2 counts them from 1."""
+    mujoco = import_mujoco()
+    if mujoco.mj_version() >= 320:
+        return 0
+    probe = mujoco.MjModel.from_xml_string(
+        '<mujoco><worldbody><body name="a"/><body name="b"/></worldbody>'
+        '<contact><exclude body1="a" body2="b"/></contact></mujoco>'
+    )
+    return int(probe.exclude_signature[0]) - (1 << 16 | 2)
+
+
+def read_array(model: MjModel, data: MjData, couplings: bool, name: str) -> Array:
+    """What the conversion asks for. Anything that this version of MuJoCo lacks is empty."""
+    bits, off = import_mujoco().mjtDisableBit, model.opt.disableflags
+    values: ArrayLike
+    if name == "names":
+        values = np.frombuffer(model.names, np.uint8)
+    elif name == "filterparent":
+        values = np.array([not off & int(bits.mjDSBL_FILTERPARENT)])
+    elif name == "exclude_signature":
+        values = model.exclude_signature - signature_offset()
+    elif name == "eq_active":
+        enabled = couplings and not off & (int(bits.mjDSBL_EQUALITY) | int(bits.mjDSBL_CONSTRAINT))
+        values = (data if hasattr(data, name) else model).eq_active * enabled
+    else:
+        values = getattr(data if name in ("qpos", "mocap_pos", "mocap_quat") else model, name, np.empty(0))
+    return np.asarray(values, dtype=np.float64).ravel()
+
+
+def geom_poses(data: MjData, geoms: Sequence[int]) -> Array:
+    poses = np.tile(np.eye(4), (len(geoms), 1, 1))
+    poses[:, :3, :3], poses[:, :3, 3] = data.geom_xmat[geoms].reshape(-1, 3, 3), data.geom_xpos[geoms]
+    return poses
+
+
+class MujocoSimulation:
+    """The `robot` and the `world` of an `mujoco.MjModel`, posed as in an `mujoco.MjData`. Use it from one thread.
+
+    `robot` names the body or bodies from which the robot hangs. By default that is each child of the world that has an
+    actuated joint. All else that can be touched is an obstacle. `bounds` are as for `load_robot`. Without
+    `couplings`, equalities are left out, and each joint is independent and where it is measured.
+    """
+
+    def __init__(
+        self,
+        model: MjModel,
+        data: MjData,
+        robot: str | Sequence[str] = (),
+        *,
+        bounds: Mapping[str, tuple[float, float]] | None = None,
+        couplings: bool = True,
+    ) -> None:
+        self._mujoco = mujoco = import_mujoco()
+        if not isinstance(model, mujoco.MjModel) or not isinstance(data, mujoco.MjData):
+            raise TypeError(f"expected an MjModel and an MjData, not {type(model).__name__} and {type(data).__name__}")
+        if len(data.qpos) != model.nq or len(data.geom_xpos) != model.ngeom:
+            raise InputError("the MjData was made for another model")
+        self.model, self.data = model, data
+        roots = [robot] if isinstance(robot, str) else robot
+        parts = _core.convert_mujoco(lambda name: read_array(model, data, couplings, name), roots, bounds or {})
+        self.robot: Robot = parts["robot"]
+        self.world = World(parts["obstacles"])
+        for first, second in parts["allowed_collisions"]:
+            self.world.allow_collision(first, second)
+        joint_ids = {name: i for i, name in enumerate(parts["joint_names"]) if name}
+        self._controller = Controller(model, data, self.robot, joint_ids)
+        movable = [joint.name for joint in self.robot.joints if joint.type != "fixed"]
+        self._floating = {name: 0.0 for name in movable if name not in joint_ids}
+        self._owners: list[str] = parts["geom_owners"]
+        self._link_geoms = [
+            g for g, body in enumerate(model.geom_bodyid) if parts["body_links"][body] and self._owners[g]
+        ]
+        self._links = {self._owners[geom] for geom in self._link_geoms}
+        self._paddings = parts["body_paddings"][model.geom_bodyid[self._link_geoms]]
+
+        # `_measured` follows the simulation. In `_planned`, only the robot's independent joints ever change.
+        self._measured, self._planned = mujoco.MjData(model), mujoco.MjData(model)
+        self._copy_state(self._measured)
+        self._copy_state(self._planned)
+        self._mounts = self._link_mounts()
+        # An obstacle is moved by its first part (S), which is fixed in its geom (G).
+        first_parts: dict[str, tuple[int, Array]] = {}
+        for obstacle, geom in zip(parts["obstacles"], parts["obstacle_geoms"], strict=True):
+            X_GS = np.linalg.inv(geom_poses(self._measured, [geom])[0]) @ obstacle.pose
+            first_parts.setdefault(obstacle.name, (geom, X_GS))
+        self._first_parts = first_parts
+        self.refresh()
+
+    def _copy_state(self, copy: MjData) -> None:
+        copy.qpos, copy.mocap_pos, copy.mocap_quat = self.data.qpos, self.data.mocap_pos, self.data.mocap_quat
+        self._mujoco.mj_kinematics(self.model, copy)
+
+    def _link_mounts(self) -> Array:
+        """The poses of the robot's geoms in one configuration, which change only if the model is edited."""
+        self._pose_planned(np.full(len(self._controller.names), 0.5))
+        return geom_poses(self._planned, self._link_geoms)
+
+    def _pose_planned(self, q: Array) -> None:
+        controller = self._controller
+        self._planned.qpos[controller.addresses] = controller.coupling @ q + controller.offsets
+        self._mujoco.mj_kinematics(self.model, self._planned)
+
+    @property
+    def state(self) -> dict[str, float]:
+        """Where each independent joint of the robot now is: the start of a plan."""
+        return dict(zip(self._controller.names, self._controller.positions().tolist(), strict=True)) | self._floating
+
+    def group(self, link: str, **options: Unpack[GroupOptions]) -> JointGroup:
+        """The joints that carry a body or a site, with all others held where they now are."""
+        above = {joint.child: joint for joint in self.robot.joints}
+        if link not in above:
+            raise InputError(f"the robot has no body or site named {link!r}")
+        names: list[str] = []
+        while joint := above.get(link):
+            if joint.type != "fixed" and joint.name not in self._floating:
+                names.insert(0, joint.mimic.joint if joint.mimic else joint.name)
+            link = joint.parent
+        options["held"] = self.state | dict(options.get("held", {}))
+        return JointGroup(self.robot, list(dict.fromkeys(names)), **options)
+
+    def refresh(self) -> dict[str, float]:
+        """Moves the obstacles of `world` to where they now are, and returns `state`. The simulation is not changed.
+
+        Raises InputError if a link is not where the robot's joints put it, as when its base has moved.
+        """
+        if not np.isfinite(self.data.qpos).all():
+            raise InputError("the simulation's qpos is not finite")
+        if not np.allclose(self._link_mounts(), self._mounts, rtol=0, atol=1e-9):
+            raise InputError("the robot has been edited in the MjModel; make a new MujocoSimulation")
+        self._copy_state(self._measured)
+        self._pose_planned(self._controller.positions())
+        gaps = geom_poses(self._measured, self._link_geoms) - geom_poses(self._planned, self._link_geoms)
+        turns = np.linalg.norm(gaps[:, :3, :3], axis=(1, 2)) / np.sqrt(2)
+        errors = np.linalg.norm(gaps[:, :3, 3], axis=1) + turns * self.model.geom_rbound[self._link_geoms]
+        if (errors > self._paddings + PLAY).any():
+            worst = int(np.argmax(errors - self._paddings))
+            raise InputError(
+                f"link {self._owners[self._link_geoms[worst]]!r} is {errors[worst] * 1000:.1f} mm from where the "
+                "robot's joints put it. If its base has moved, make a new MujocoSimulation; if a linkage or a coupling "
+                "is bent, let it settle or pass couplings=False"
+            )
+        names = [name for name in {one.name for one in self.world.obstacles} if name in self._first_parts]
+        poses = geom_poses(self._measured, [self._first_parts[name][0] for name in names])
+        for name, X_WG in zip(names, poses, strict=True):
+            self.world.move(name, X_WG @ self._first_parts[name][1])
+        return self.state
+
+    def play(
+        self,
+        motion: AnyMotion,
+        *,
+        on_step: Callable[[], object] | None = None,
+        on_event: Callable[[Event], object] | None = None,
+    ) -> Playback:
+        """Steps the simulation through a result, a task's segments or a trajectory, by setting its controls.
+
+        `on_step` is called after each step, as to record or to draw. `on_event` is called as each event begins. It must
+        do what no actuator can, such as turning on suction or adding a part.
+        """
+        segments, controller = as_segments(motion), self._controller
+        columns: list[int] = []
+        for segment in segments:
+            if isinstance(segment, Motion):
+                columns += controller.columns(segment.trajectory.joint_names)
+            elif segment.time is not None:
+                raise InputError(f"step {segment.step} has an event during a motion; play the result's timeline()")
+            elif isinstance(segment.action, SetStep):
+                columns += controller.columns(list(segment.action.values))
+            elif on_event is None and not isinstance(segment.action, AttachStep | DetachStep | WaitStep):
+                raise InputError(f"step {segment.step} changes the world, which no actuator can; do that in on_event")
+        controller.select(columns)
+        run = Run(self, on_step)
+        for segment in segments:
+            if isinstance(segment, Motion):
+                run.move(segment.trajectory)
+                continue
+            if on_event is not None:
+                on_event(segment)
+            run.carry_out(segment)
+        return run.playback()
+
+    def follow(self, servo: Servo, step: ServoStep) -> Playback:
+        """Steps the simulation through the period that ends at a servo's set-point."""
+        timestep = self.model.opt.timestep
+        count = round(servo.period / timestep)
+        if count < 1 or abs(count * timestep - servo.period) > 1e-9:
+            raise InputError(f"the servo's period of {servo.period} s is no multiple of the timestep, {timestep} s")
+        columns = self._controller.columns(servo.group.joint_names)
+        self._controller.select(columns)
+        run = Run(self, None)
+        before = (np.arange(count)[:, None] - count) * timestep
+        velocities = step.velocities + step.accelerations * before
+        positions = step.positions + (step.velocities + velocities) / 2 * before
+        run.track(columns, positions, velocities, np.tile(step.accelerations, (count, 1)), step.positions)
+        return run.playback()
+
+
+class Run:
+    """One playback: the set-point so far, and what has been seen."""
+
+    def __init__(self, simulation: MujocoSimulation, on_step: Callable[[], object] | None) -> None:
+        self.simulation, self.controller, self.on_step = simulation, simulation._controller, on_step
+        self.data, self.timestep = simulation.data, simulation.model.opt.timestep
+        self.began, self.target, self.error = self.data.time, self.controller.positions(), 0.0
+        self.carried = {body.name for body in simulation.world.attached}
+        self.contacts: set[tuple[str, str]] = set()
+
+    def playback(self) -> Playback:
+        return Playback(self.data.time - self.began, self.error, frozenset(self.contacts))
+
+    def move(self, trajectory: Trajectory) -> None:
+        columns = self.controller.columns(trajectory.joint_names)
+        errors = np.abs(self.controller.positions()[columns] - trajectory.positions[0])
+        if errors.max(initial=0) > START_ERROR:
+            raise InputError(
+                f"joint {trajectory.joint_names[int(errors.argmax())]!r} is {errors.max():.3g} from where the motion "
+                "begins; plan from the simulation's state"
+            )
+        self.follow(columns, trajectory, measured=True)
+
+    def carry_out(self, event: Event) -> None:
+        action = event.action
+        if isinstance(action, AttachStep):
+            self.carried.add(action.object)
+        elif isinstance(action, DetachStep):
+            self.carried.discard(action.object)
+        elif isinstance(action, WaitStep):
+            self.hold(event.duration)
+        elif isinstance(action, SetStep):
+            columns = self.controller.columns(list(action.values))
+            # From the set-point, and not from where a part has stopped the fingers, so that they let go gently.
+            self.ramp(columns, {**action.values, **event.reached}, event.duration)
+            if event.reached:
+                self.ramp(columns, action.values, SQUEEZE)
+            dofs = self.controller.dofs[self.controller.own][columns]
+            for _ in range(round(SETTLE / self.timestep)):
+                if np.abs(self.data.qvel[dofs]).max(initial=0) < STILL:
+                    break
+                self.hold(self.timestep)
+
+    def hold(self, duration: float) -> None:
+        nothing = np.empty((round(duration / self.timestep), 0))
+        self.track([], nothing, nothing, nothing, np.empty(0), measured=False)
+
+    def ramp(self, columns: list[int], values: Mapping[str, float], duration: float) -> None:
+        names = [self.controller.names[column] for column in columns]
+        ends, rest = np.array([self.target[columns], [values[name] for name in names]]), np.zeros((2, len(names)))
+        self.follow(columns, Trajectory(names, [0, max(duration, self.timestep)], ends, rest, rest), measured=False)
+
+    def follow(self, columns: list[int], trajectory: Trajectory, *, measured: bool) -> None:
+        _, *samples = trajectory.sample(np.arange(0, trajectory.duration + self.timestep / 2, self.timestep))
+        self.track(columns, samples[0], samples[1], samples[2], trajectory.positions[-1], measured=measured)
+
+    def track(self, columns: list[int], q: Array, v: Array, a: Array, end: Array, *, measured: bool = True) -> None:
+        """Takes a step for each row. Unless it is `measured`, the joints may lag, as fingers do that meet a part."""
+        velocities, accelerations = np.zeros((2, len(self.target)))
+        for i in range(len(q)):
+            self.target[columns], velocities[columns], accelerations[columns] = q[i], v[i], a[i]
+            if measured:
+                self.measure(columns)
+            time = self.data.time
+            self.controller.step(self.target, velocities, accelerations)
+            if self.data.time <= time:
+                raise RuntimeError("the simulation became unstable, and MuJoCo has reset it")
+            self.note_contacts()
+            if self.on_step is not None:
+                self.on_step()
+        self.target[columns] = end
+
+    def measure(self, columns: list[int]) -> None:
+        """How far the errors of these joints alone move the robot's geoms."""
+        simulation, q = self.simulation, self.controller.positions()
+        simulation._pose_planned(q)
+        actual = simulation._planned.geom_xpos[simulation._link_geoms]
+        q[columns] = self.target[columns]
+        simulation._pose_planned(q)
+        gaps = simulation._planned.geom_xpos[simulation._link_geoms] - actual
+        self.error = max(self.error, float(np.sqrt((gaps * gaps).sum(axis=1).max(initial=0))))
+
+    def note_contacts(self) -> None:
+        contact, owners, links = self.data.contact, self.simulation._owners, self.simulation._links
+        touching = contact.dist <= 0
+        for one, other in set(zip(contact.geom1[touching].tolist(), contact.geom2[touching].tolist(), strict=True)):
+            first, second = sorted(
+                (owners[one], owners[other]), key=lambda name: (name not in links, name not in self.carried, name)
+            )
+            if first in links or first in self.carried:
+                self.contacts.add((first, second))
