@@ -57,9 +57,10 @@ get_mujoco() {
   if [[ ! -d $folder ]]; then
     python3 -m pip --version >/dev/null 2>&1 || install_missing python3-pip >&2 || return
     rm -rf "$folder.part"
-    # mujoco-core is the part of mujoco with the library and its headers, for which the version of Python does not matter.
-    python3 -m pip install --quiet --disable-pip-version-check --root-user-action ignore --no-deps --no-compile --only-binary :all: \
-      --python-version 3.12 --platform "manylinux_2_28_$machine" --target "$folder.part" "mujoco-core==$version" >&2 || return
+    # mujoco-core has the library and its headers, which are the same for every version of Python.
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps --no-compile \
+      --only-binary :all: --python-version 3.12 --platform "manylinux_2_28_$machine" --target "$folder.part" \
+      "mujoco-core==$version" >&2 || return
     mv "$folder.part" "$folder"
   fi
   echo "$folder"

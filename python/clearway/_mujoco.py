@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,9 @@ from ._results import AnyMotion, Event, Motion, as_segments
 from ._servo import Servo, ServoStep
 from ._task import AttachStep, DetachStep, SetStep, WaitStep
 from ._trajectory import Trajectory
+
+if TYPE_CHECKING:
+    from typing import Unpack
 
 # Metres by which a link may be from where the robot's joints put it, beyond its padding. MuJoCo's couplings are soft.
 PLAY = 0.003
@@ -147,7 +150,7 @@ class MujocoSimulation:
         """Where each independent joint of the robot now is: the start of a plan."""
         return dict(zip(self._controller.names, self._controller.positions().tolist(), strict=True)) | self._floating
 
-    def group(self, link: str, **options: Unpack[GroupOptions]) -> JointGroup:
+    def group(self, link: str, **options: "Unpack[GroupOptions]") -> JointGroup:
         """The joints that carry a body or a site, with all others held where they now are."""
         above = {joint.child: joint for joint in self.robot.joints}
         if link not in above:

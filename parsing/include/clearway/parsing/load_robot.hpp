@@ -26,7 +26,7 @@ struct LoadOptions {
   bool read_meshes = true;       ///< Without its collision meshes a robot has kinematics, but cannot be planned for.
 };
 
-/// Reads a URDF, xacro or SDF file. What had to be assumed is in the robot's `description().warnings`.
+/// Reads a URDF, xacro, SDF or MJCF file. What had to be assumed is in the robot's `description().warnings`.
 /// @throws InputError with the file and line. Safe to call from any number of threads.
 [[nodiscard]] Robot load_robot(const std::filesystem::path& model, const LoadOptions& options = {});
 }  // namespace clearway

@@ -13,7 +13,7 @@ struct WorldShape {
   Pose X_FS = Pose::Identity();
 };
 
-/// Reads every collision shape of an SDF world or model, or of a MoveIt `.scene`. Of the options it uses `packages`
+/// Reads every collision shape of an SDF or MJCF file, or of a MoveIt `.scene`. Of the options it uses `packages`
 /// and `package_path`. What had to be assumed is added to `warnings`, if given.
 /// @throws InputError with the file and line, also for a shape that it cannot model. Safe to call from any thread.
 [[nodiscard]] std::vector<WorldShape> load_world(const std::filesystem::path& file, const LoadOptions& options = {},
