@@ -21,7 +21,8 @@ function showVerdict(data) {
   if (!proved && !data.fault) byId("message").append(". The motion is neither proved nor refuted.");
   if (proved && data.reach) {
     byId("status").textContent = "reach";
-    byId("message").textContent = `Where ${data.reach.link} can be, every ${millimetres(data.reach.step)}. No motion is proved.`;
+    const { link, step } = data.reach;
+    byId("message").textContent = `Where ${link} can be, every ${millimetres(step)}. No motion is proved.`;
   }
 
   /** @type {(name: string, value: string) => void} */

@@ -13,7 +13,8 @@ const REACH_DOT = 0.36;
 /** @param {number[]} direction */
 function nameOfDirection(direction) {
   const axis = direction.findIndex((value) => Math.abs(value) === 1);
-  return axis < 0 ? direction.map((value) => fixed(value, 2)).join(", ") : `${direction[axis] < 0 ? "−" : "+"}${"xyz"[axis]}`;
+  if (axis < 0) return direction.map((value) => fixed(value, 2)).join(", ");
+  return `${direction[axis] < 0 ? "−" : "+"}${"xyz"[axis]}`;
 }
 
 export class Reach {
@@ -31,7 +32,9 @@ export class Reach {
       item.style.setProperty("--curve", colour);
       return add(item, "b");
     });
-    this.materials = REACH_KINDS.map(({ colour }) => new THREE.MeshBasicMaterial({ color: new THREE.Color(colour).convertSRGBToLinear() }));
+    this.materials = REACH_KINDS.map(
+      ({ colour }) => new THREE.MeshBasicMaterial({ color: new THREE.Color(colour).convertSRGBToLinear() }),
+    );
 
     if (data.directions.length > 1) this.direction.add(new Option("every direction", "-1"));
     data.directions.forEach((way, k) => this.direction.add(new Option(nameOfDirection(way), String(k))));
