@@ -51,6 +51,10 @@ ExitStatus run_servo(const Arguments& arguments) {
     return kNoAnswer;
   }
 
+  if (servo.last().inside_margin)
+    print_warnings(
+        {"the start is inside a margin; the arm comes no nearer there, and keeps the margin once it is clear"});
+
   bool was_unsafe = false;
   const auto tick = [&](const ServoTarget& aim) {
     const ServoStep& step = servo.step(aim);

@@ -30,7 +30,7 @@ struct Cell {
 
   /// @param handed_at  The servo's time at the world's time 0.
   /// @param arm  A recent set-point. Pairs that are inside their margins there, but do not touch, get floors.
-  /// @param before  Those of the cell before. They never sink, so that a stream of worlds cannot lead the arm in.
+  /// @param before  Those of the cell before. They do not sink while their pairs stay in each world.
   /// @throws InputError
   Cell(const CollisionModel& model, const World& world, const ServoOptions& options, double handed_at,
        const TrajectoryPoint& arm, const Floors& before);

@@ -73,6 +73,8 @@ class Servo::Loop {
       shield_.adopt(cell);
     } else if (shield_.danger()) {
       shield_.review(cell);
+    } else {
+      shield_.restore_margins(cell);
     }
     aim_.update(cell, target, guide_.goal());
     const Report report = steer(cell);
@@ -231,6 +233,7 @@ class Servo::Loop {
       last_.at_rest = last_.at_rest && state.velocity == 0 && state.acceleration == 0;
     }
     last_.is_proved = shield_.can_move();
+    last_.inside_margin = cells_.current().is_eased;
     last_.point.time = shield_.time();
     cells_.note_set_point(last_.point);
   }

@@ -194,6 +194,12 @@ void Shield::review(Cell& cell) {
   adopt(cell);
 }
 
+void Shield::restore_margins(Cell& cell) {
+  if (!cell.is_eased || ticks_to_rest() > 0 || tick_ % kTicksBetweenPaddings != 0) return;
+  for (std::size_t j = 0; j < plan_.size(); ++j) state_.positions[j] = states_[j].position;
+  if (!any_contact(cell.query(table_of(*cell.prepared), time()), state_.positions.data())) adopt(cell);
+}
+
 Tick Shield::ticks_to_rest() const { return std::ranges::max(plan_, {}, &JointPlan::end).end() - tick_; }
 
 Hindrance Shield::propose(Cell& cell, std::span<const double> accelerations, std::span<const Rates> braking) {

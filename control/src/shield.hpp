@@ -19,6 +19,8 @@ class Shield {
   void adopt(Cell& cell);
   /// For each further tick that has a `danger`, in the same world. As `adopt`, but quicker while the arm can move.
   void review(Cell& cell);
+  /// Lets the margins hold again if the arm stands clear of them all. One that moves does so in `propose`.
+  void restore_margins(Cell& cell);
   /// Takes a tick to these accelerations, and a stop after it, as the plan if that is proved. A joint whose own limits
   /// rule that out keeps its plan. Returns why not, if the plan was not taken.
   /// @param braking  What the stop should keep to.

@@ -109,6 +109,7 @@ class StoryWriter {
   ViewResult show_reach(const SceneReachMap& map) {
     story_.reach = &map;
     detail::add_segments(arm(0), world_of(0), story_.arms[0], story_);
+    story_.arms[0].ghost.reset();
     detail::stop_obstacles(0, story_);
     return finish();
   }

@@ -34,7 +34,7 @@ function main() {
   /** @type {PageData} */
   const data = JSON.parse(byId("data").textContent ?? "");
   const cell = new Cell(data);
-  const marks = findMarks(cell);
+  const marks = data.reach ? [] : findMarks(cell);
   /** @type {PageActions} */
   const go = {
     seek: (time, arm) => {

@@ -231,6 +231,7 @@ const JointValues& JointGroup::state(std::string_view name) const {
   std::ptrdiff_t most = -1;
   for (const NamedState& state : states) {
     if (state.name != name) continue;
+    if (!state.fault.empty()) throw InputError("state " + quote(name) + " " + state.fault);
     const auto count =
         std::ranges::count_if(joint_names(), [&](const auto& one) { return state.values.contains(one); });
     // Of two that set as much of this group, the one that sets less else.

@@ -21,7 +21,7 @@ constexpr std::size_t kGoalsAtATime = 8;
 constexpr std::size_t kMaxRounds = 100'000;
 constexpr std::size_t kMaxDirections = 32;
 constexpr double kMaxPlaces = 1e6;
-constexpr double kUsualPlaces = 6000;
+constexpr double kUsualPlaces = 20'000;
 
 class BatchSolver {
  public:

@@ -22,12 +22,16 @@ if TYPE_CHECKING:
 
 # Metres by which a link may be from where the robot's joints put it, beyond its padding. MuJoCo's couplings are soft.
 PLAY = 0.003
+# Metres, or radians, by which the robot's base or a part of an obstacle may shift and still be where it was.
+RIGID = 1e-6
 # How far a joint may be from the start of a motion that is played, in radians or metres.
 START_ERROR = 0.05
 # Seconds in which fingers that have met their part press on, and the most that a set waits for its joints to stop.
 SQUEEZE = 0.1
 SETTLE = 0.5
 STILL = 0.005  # In radians or metres a second.
+# What the robot and the world are made from once, and so must stay as it is.
+SETTINGS = ("geom_size", "geom_contype", "geom_conaffinity", "jnt_range", "jnt_limited", "actuator_ctrlrange")
 
 
 @dataclass(frozen=True)
@@ -129,11 +133,23 @@ class MujocoSimulation:
             X_GS = np.linalg.inv(geom_poses(self._measured, [geom])[0]) @ obstacle.pose
             first_parts.setdefault(obstacle.name, (geom, X_GS))
         self._first_parts = first_parts
+        self._part_geoms = np.array(parts["obstacle_geoms"], dtype=int)
+        self._leading_geoms = [first_parts[obstacle.name][0] for obstacle in parts["obstacles"]]
+        self._layout = self._parts_layout()
+        self._settings = [np.copy(getattr(model, name)) for name in SETTINGS]
+        tops = np.unique(model.body_rootid[model.geom_bodyid[self._link_geoms]])
+        free = model.jnt_bodyid[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)]
+        self._bases = tops[(model.body_mocapid[tops] >= 0) | np.isin(tops, free)]
         self.refresh()
 
     def _copy_state(self, copy: MjData) -> None:
         copy.qpos, copy.mocap_pos, copy.mocap_quat = self.data.qpos, self.data.mocap_pos, self.data.mocap_quat
         self._mujoco.mj_kinematics(self.model, copy)
+
+    def _parts_layout(self) -> Array:
+        """Where each part of an obstacle is against its first."""
+        leading = np.linalg.inv(geom_poses(self._measured, self._leading_geoms))
+        return np.asarray(leading @ geom_poses(self._measured, self._part_geoms.tolist()), dtype=np.float64)
 
     def _link_mounts(self) -> Array:
         """The poses of the robot's geoms in one configuration, which change only if the model is edited."""
@@ -173,7 +189,16 @@ class MujocoSimulation:
         if not np.allclose(self._link_mounts(), self._mounts, rtol=0, atol=1e-9):
             raise InputError("the robot has been edited in the MjModel; make a new MujocoSimulation")
         self._copy_state(self._measured)
+        for name, before in zip(SETTINGS, self._settings, strict=True):
+            if not np.array_equal(getattr(self.model, name), before):
+                raise InputError(f"{name} has been edited in the MjModel; make a new MujocoSimulation")
+        if not np.allclose(self._parts_layout(), self._layout, rtol=0, atol=RIGID):
+            raise InputError("a part of an obstacle has been edited in the MjModel; make a new MujocoSimulation")
         self._pose_planned(self._controller.positions())
+        for name in ("xpos", "xmat"):
+            shifts = (getattr(self._measured, name) - getattr(self._planned, name))[self._bases]
+            if (abs(shifts) > RIGID).any():
+                raise InputError("the robot's base has moved; make a new MujocoSimulation")
         gaps = geom_poses(self._measured, self._link_geoms) - geom_poses(self._planned, self._link_geoms)
         turns = np.linalg.norm(gaps[:, :3, :3], axis=(1, 2)) / np.sqrt(2)
         errors = np.linalg.norm(gaps[:, :3, 3], axis=1) + turns * self.model.geom_rbound[self._link_geoms]
@@ -181,8 +206,7 @@ class MujocoSimulation:
             worst = int(np.argmax(errors - self._paddings))
             raise InputError(
                 f"link {self._owners[self._link_geoms[worst]]!r} is {errors[worst] * 1000:.1f} mm from where the "
-                "robot's joints put it. If its base has moved, make a new MujocoSimulation; if a linkage or a coupling "
-                "is bent, let it settle or pass couplings=False"
+                "robot's joints put it. A linkage or a coupling is bent; let it settle, or pass couplings=False"
             )
         names = [name for name in {one.name for one in self.world.obstacles} if name in self._first_parts]
         poses = geom_poses(self._measured, [self._first_parts[name][0] for name in names])

@@ -87,6 +87,7 @@ class ServoStep:
     names: list[str]
     at_rest: bool
     is_proved: bool
+    inside_margin: bool
 
 
 class ServoOptions(TypedDict, total=False):
@@ -103,7 +104,8 @@ class ServoOptions(TypedDict, total=False):
 class Servo(Native):
     """Whatever it is sent, its set-points keep every limit, constraint and margin, and a proved stop always exists.
 
-    A step that says `ServoStatus.UNSAFE` is the exception. Options: `rate`, `timeout`, `clearance`, `anticipate`,
+    The exceptions are steps that say `ServoStatus.UNSAFE` or `inside_margin`.
+    Options: `rate`, `timeout`, `clearance`, `anticipate`,
     `seed`, `constraints`, `start_velocity` and `start_acceleration`. Any thread may call any method.
     """
 

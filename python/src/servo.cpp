@@ -26,7 +26,8 @@ struct Step {
         status(step.status),
         cause(step.cause),
         at_rest(step.at_rest),
-        is_proved(step.is_proved) {
+        is_proved(step.is_proved),
+        inside_margin(step.inside_margin) {
     for (const std::string_view name : step.names) {
       if (!name.empty()) names.emplace_back(name);
     }
@@ -41,6 +42,7 @@ struct Step {
   std::vector<std::string> names;
   bool at_rest;
   bool is_proved;
+  bool inside_margin;
 };
 }  // namespace
 
@@ -62,7 +64,8 @@ template <> inline constexpr auto kBinding<ServoOptions> = keywords(
 template <> inline constexpr auto kBinding<Step> = record("ServoStep",
     field("time", &Step::time), field("positions", &Step::positions), field("velocities", &Step::velocities),
     field("accelerations", &Step::accelerations), field("status", &Step::status), field("cause", &Step::cause),
-    field("names", &Step::names), field("at_rest", &Step::at_rest), field("is_proved", &Step::is_proved));
+    field("names", &Step::names), field("at_rest", &Step::at_rest), field("is_proved", &Step::is_proved),
+    field("inside_margin", &Step::inside_margin));
 // clang-format on
 
 namespace {

@@ -44,6 +44,18 @@ TEST(ServoMargin, AStartInsideComesNoNearerLeavesAndThenKeepsIt) {
   }
 }
 
+TEST(ServoMargin, IsReportedAndHoldsAgainOnceTheBodyHasLeft) {
+  const auto at = [](double time, double gap) { return Keyframe{time, make_pose({0.1 + gap, 0, 0})}; };
+  World world(
+      {{.name = "cart", .shape = Sphere{0.05}, .motion = {at(0, 0.002), at(0.5, 0.5), at(2, 0.5), at(4, 0.003)}}});
+  world.set_margin(0.05);
+  Stream stream(fast_puck(), world, values({0, 0}), {.rate = 100});
+  EXPECT_TRUE(stream.step(StopTarget{}).inside_margin);
+  stream.hold(StopTarget{}, 1);
+  EXPECT_FALSE(stream.servo.last().inside_margin);
+  EXPECT_EQ(stream.servo.last().status, ServoStatus::kUnsafe) << "it stands where the cart will break the margin";
+}
+
 TEST(ServoMargin, TheShieldAloneKeepsTheFloorAndTheOtherMargins) {
   World world = wall_with_margin(0.05);
   world.add({"post", Sphere{0.05}, make_pose({-0.28, 0, 0})});

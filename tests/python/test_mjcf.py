@@ -320,7 +320,7 @@ def test_refresh_follows_objects_and_notices_a_robot_that_has_moved():
     )
     assert sim.group("arm").joint_names == ["j"]
     sim.data.qpos[0] = 0.1
-    with pytest.raises(cw.InputError, match=r"100\.0 mm from where"):
+    with pytest.raises(cw.InputError, match="base has moved"):
         sim.refresh()
 
 
@@ -393,3 +393,51 @@ def test_the_guide_runs():
     )
     assert snippets
     run_python("-c", "\n".join(snippets), cwd=EXAMPLES)
+
+
+SWING = """<mujoco><compiler angle="radian"/><worldbody>
+  <body name="base" mocap="true"><body name="arm"><joint name="turn" axis="0 0 1" range="-2 2" {joint}/>
+    <geom type="capsule" size=".03" fromto="0 0 0 .5 0 0" {geom}/></body></body>
+  <body name="cube" pos="2 2 0"><freejoint/><geom size=".05" {geom}/>
+    <body name="lid" pos="0 0 .1"><geom size=".02" {geom}/></body></body>
+  {more}
+</worldbody><actuator><position joint="turn" kp="10" ctrlrange="-1 .5" forcerange="-5 5"/></actuator>
+<keyframe><key name="same"/><key name="near" qpos="0 .3 .2 0 1 0 0 0"/><key name="shifted" mpos="0 0 1"/></keyframe>
+</mujoco>"""
+
+
+def swing(folder, joint="", geom="", more=""):
+    (folder / "swing.xml").write_text(SWING.format(joint=joint, geom=geom, more=more))
+    return folder / "swing.xml"
+
+
+def test_a_keyframe_that_moves_another_body_is_refused_and_controls_limit_a_joint(tmp_path):
+    group = cw.JointGroup(cw.load_robot(swing(tmp_path)))
+    assert group.state("same") == {"turn": 0}
+    for key, body in (("near", "cube"), ("shifted", "base")):
+        with pytest.raises(cw.InputError, match=f"also moves body '{body}'"):
+            group.state(key)
+    assert (group.limits.lower[0], group.limits.upper[0]) == (-1, 0.5)
+
+
+def test_what_goes_unchecked_is_warned_of(tmp_path):
+    def warnings(**parts):
+        return " ".join(cw.load_robot(swing(tmp_path, **parts)).warnings)
+
+    assert not re.search("touch nothing|spring", warnings())
+    assert re.search("'arm'.*touch nothing else", warnings(geom='conaffinity="0"'))
+    assert re.search("'turn' have a spring", warnings(joint='stiffness="10"'))
+    post = '<body name="post" pos="1 0 0"><geom size=".1" contype="0" conaffinity="0"/></body>'
+    assert re.search("'post'.*touch nothing else", warnings(more=post))
+    with pytest.warns(UserWarning, match="'post'"):
+        cw.load_world(swing(tmp_path, more=post))
+
+
+@pytest.mark.parametrize("array", ["mocap_pos", "body_pos", "jnt_range", "geom_size"])
+def test_a_refresh_notices_what_it_cannot_follow(tmp_path, array):
+    model = mujoco.MjModel.from_xml_path(str(swing(tmp_path)))
+    data = mujoco.MjData(model)
+    sim = cw.MujocoSimulation(model, data)
+    getattr(data if array == "mocap_pos" else model, array)[0 if array == "jnt_range" else -1, 0] += 0.001
+    with pytest.raises(cw.InputError, match="make a new MujocoSimulation"):
+        sim.refresh()

@@ -188,9 +188,28 @@ class RobotMaker {
     }
   }
 
+  /// In a file, a body that is taken to stay where it is, but that a keyframe has elsewhere.
+  [[nodiscard]] const Body* moved_by_keyframe(int key) const {
+    const auto mocaps = static_cast<int>(std::ranges::count(model_.bodies, true, &Body::mocap));
+    for (int id = 1; id < std::ssize(model_.bodies) && members_[0]; ++id) {
+      const Body& body = model_.bodies[id];
+      const auto rides = [&](const Geom& geom) { return geom.collides() && model_.hangs_from(geom.body, id); };
+      if (std::ranges::count(frozen_, body.name) == 0 || std::ranges::none_of(model_.geoms, rides)) continue;
+      const Pose X_PB = body.mocap ? model_.pose("key_mpos", "key_mquat",
+                                                 key * mocaps + static_cast<int>(model_.at("body_mocapid", id)))
+                                   : model_.pose_in_parent(id, model_.keyframes[key].second);
+      if ((X_PB.matrix() - model_.pose_in_parent(id, model_.qpos).matrix()).norm() > 1e-6) return &body;
+    }
+    return nullptr;
+  }
+
   void add_keyframes() {
     for (const auto& [name, qpos] : model_.keyframes) {
       NamedState& state = robot_.states.emplace_back(NamedState{.name = name});
+      if (const Body* moved = moved_by_keyframe(static_cast<int>(robot_.states.size()) - 1)) {
+        state.fault = "also moves body " + quote(moved->name) +
+                      ", which is checked where the file has it; put it there in the file, or give the joints' values";
+      }
       for (int j = 0; j < std::ssize(model_.joints); ++j) {
         if (moving_[j] && couplings_.joints[j].driver == j)
           state.values[cell_.joint_names[j]] = qpos[model_.joints[j].address];
@@ -238,6 +257,15 @@ class RobotMaker {
       if (members_[id] && body.weld != 0 && !body.geoms.empty() && !covered.contains(body.weld))
         bare.push_back(body.name);
     }
+    std::vector<std::string> loaded;
+    for (int j = 0; j < std::ssize(model_.joints); ++j) {
+      const BodyJoint& joint = model_.joints[j];
+      if (moving_[j] && std::isfinite(joint.effort) &&
+          (joint.stiffness > 0 || model_.at("dof_armature", model_.at("jnt_dofadr", j)) > 0))
+        loaded.push_back(cell_.joint_names[j]);
+    }
+    list(loaded, "joints ", " have a spring or an armature, which a torque limit does not count");
+    if (members_[0]) warn_of_unchecked(model_, robot_.warnings, true);
     list(frozen_, "the free or mocap bodies ", " are taken to stay where they are");
     list(passive, "no actuator drives joints ", "; they are taken to be where a state or a plan puts them");
     list(unbounded_, "the slides ", " have no range, so they cannot travel until they have 'bounds'");
@@ -271,6 +299,32 @@ std::map<std::string, std::vector<int>> geoms_by_owner(const std::vector<std::st
     if (!geom_owners[id].empty()) geoms[geom_owners[id]].push_back(id);
   }
   return geoms;
+}
+
+void warn_of_unchecked(const CompiledModel& model, std::vector<std::string>& warnings, bool by_filters) {
+  std::vector<std::string> names;
+  for (int id = 1; id < std::ssize(model.bodies); ++id) {
+    const Body& body = model.bodies[id];
+    bool collides = false;
+    bool has_other = false;
+    bool has_partner = false;
+    for (int one = 0; one < std::ssize(model.geoms); ++one) {
+      if (!model.geoms[one].collides() || !model.hangs_from(model.geoms[one].body, id)) continue;
+      collides = true;
+      for (const Geom& other : model.geoms) {
+        const Geom& own = model.geoms[one];
+        if (own.body != id || !other.collides() || model.bodies[other.body].weld == body.weld) continue;
+        has_other = true;
+        has_partner =
+            has_partner || !own.partners.empty() || ((own.type & other.affinity) | (own.affinity & other.type)) != 0;
+      }
+    }
+    const bool is_drawn = !body.geoms.empty() && body.parent == 0 && !body.mocap;
+    if ((is_drawn && !collides) || (by_filters && has_other && !has_partner)) names.push_back(body.name);
+  }
+  if (names.empty()) return;
+  warnings.push_back(model.source + ": the contype and conaffinity of bodies " + quote_all(names) +
+                     " let them touch nothing else in the model, so nothing there is checked against them");
 }
 
 bool can_touch(const CompiledModel& model, const std::vector<int>& some, const std::vector<int>& others) {

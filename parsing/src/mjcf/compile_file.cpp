@@ -124,7 +124,7 @@ MujocoArrays compile_file(const XmlElement& root, const std::filesystem::path& f
   listener = nullptr;
   if (compiled == nullptr) {
     std::string problem = "MuJoCo cannot compile it: " + one_line(messages.error.data());
-    if (problem.find("plugin") != std::string::npos) {
+    if (problem.find("plugin ") != std::string::npos || problem.find("plugin'") != std::string::npos) {
       problem +=
           ". No plugin is loaded here; in Python, MujocoSimulation takes a model that your own MuJoCo has loaded";
     }

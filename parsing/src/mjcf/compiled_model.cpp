@@ -214,6 +214,20 @@ void CompiledModel::read_actuators() {
     const double gear = std::abs(at("actuator_gear", 6 * address("actuator_outadr", i)));
     joints.at(target).actuated = true;
     if (gear > 0) joints[target].effort += gear * force;
+    // A position servo cannot be told to go beyond its controls.
+    const auto parameter = [&](const char* array, std::size_t k) {
+      return at(array, static_cast<double>(length(array) / count * i + k));
+    };
+    const double gain = parameter("actuator_gainprm", 0);
+    if (at("actuator_dyntype", i) != 0 || at("actuator_gaintype", i) != 0 || at("actuator_biastype", i) != 1 ||
+        !(gain > 0) || parameter("actuator_biasprm", 0) != 0 || parameter("actuator_biasprm", 1) != -gain || gear == 0)
+      continue;
+    const auto [least, most] =
+        range("actuator_ctrllimited", "actuator_ctrlrange", static_cast<int>(address("actuator_ctrladr", i)));
+    const double ratio = at("actuator_gear", 6 * address("actuator_outadr", i));
+    const double lower = std::max(joints[target].lower, std::min(least / ratio, most / ratio));
+    const double upper = std::min(joints[target].upper, std::max(least / ratio, most / ratio));
+    if (lower < upper) std::tie(joints[target].lower, joints[target].upper) = std::pair(lower, upper);
   }
   for (int i = 0; i < std::ssize(joints); ++i) {
     const double cap = either_way(range("jnt_actfrclimited", "jnt_actfrcrange", i));

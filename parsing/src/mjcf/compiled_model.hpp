@@ -115,6 +115,7 @@ struct CompiledModel {
   [[nodiscard]] std::span<const double> slice(const std::string& array, double begin, double count) const;
   [[nodiscard]] double at(const std::string& array, double index) const { return slice(array, index, 1)[0]; }
   [[nodiscard]] std::size_t length(const std::string& array) const;
+  [[nodiscard]] Pose pose(const std::string& positions, const std::string& quaternions, int id) const;
 
   std::string source;  ///< For messages.
   std::string name;
@@ -133,7 +134,6 @@ struct CompiledModel {
   [[nodiscard]] std::string text_at(std::size_t address) const;
   [[nodiscard]] std::string name_of(const std::string& kind, int id, const std::string& stand_in) const;
   [[nodiscard]] Eigen::Vector3d vector(const std::string& array, int id) const;
-  [[nodiscard]] Pose pose(const std::string& positions, const std::string& quaternions, int id) const;
   [[nodiscard]] std::pair<double, double> range(const std::string& flags, const std::string& ranges, int id) const;
   void read_bodies();
   void read_joints();

@@ -147,6 +147,7 @@ std::vector<WorldShape> read_mjcf_world(const XmlElement& root, const std::files
   for (MujocoObstacle& one : make_obstacles(model, std::vector(model.bodies.size(), false), names, warnings)) {
     shapes.push_back(std::move(one.part));
   }
+  mjcf::warn_of_unchecked(model, warnings, /*by_filters=*/false);
   return shapes;
 }
 
@@ -159,6 +160,7 @@ MujocoCell convert_mujoco(const MujocoArrays& arrays, const std::vector<std::str
   apply_bounds(bounds, cell.robot);
   cell.obstacles = make_obstacles(model, members, names, cell.robot.warnings);
   for (const MujocoObstacle& one : cell.obstacles) cell.geom_owners[one.geom] = one.part.name;
+  mjcf::warn_of_unchecked(model, cell.robot.warnings, /*by_filters=*/true);
   cell.allowed_collisions = filtered_pairs(model, members, cell.geom_owners);
   return cell;
 }

@@ -94,6 +94,8 @@ struct ServoStep {
   /// The motion to this point, and a stop after it, are proved. With `kUnsafe`, that means that the arm is only in the
   /// way of something that is still to come, and may yet leave. Otherwise it brakes as hard as it may.
   bool is_proved = true;
+  /// A pair was inside its margin when the world was given, and the arm is not yet clear of them all.
+  bool inside_margin = false;
 };
 
 /// Whatever it is sent, its start and its set-points, joined by quintics, keep every limit, constraint and margin, and

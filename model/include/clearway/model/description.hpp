@@ -111,6 +111,7 @@ struct NamedState {
   std::string name{};
   std::string group{};
   JointValues values{};
+  std::string fault{};  ///< Why it cannot be used, if it cannot.
 };
 
 /// Read for `inspect` alone: planning takes no account of it.

@@ -10,7 +10,7 @@
 namespace clearway {
 struct BatchIkOptions {
   /// Rounds of eight guesses, after which a pose with no solution is given up. More miss fewer, and take longer.
-  std::size_t rounds = 8;
+  std::size_t rounds = 4;
   std::uint64_t seed = 0;
   std::size_t threads = 0;                    ///< 0 for one to each core. The answers do not depend on it.
   std::vector<TiltConstraint> constraints{};  ///< These three are as in `PlanOptions`.
