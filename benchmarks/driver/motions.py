@@ -74,7 +74,7 @@ def with_goal_at(scene: Json, xyz: Sequence[float]) -> Json:
 def with_shifted_goal(scene: Json) -> Json:
     """In a direction that is random, but the same in every run."""
     generator = random.Random(scene["name"])
-    direction = [generator.gauss() for _ in range(3)]
+    direction = [generator.gauss(0, 1) for _ in range(3)]
     scale = GOAL_SHIFT / math.hypot(*direction)
     return with_goal_at(scene, [x + scale * d for x, d in zip(scene["goal"]["pose"]["xyz"], direction, strict=True)])
 

@@ -3,10 +3,12 @@
 import os
 import warnings
 from collections.abc import Iterable
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._stdlib import Self
 
 Array: TypeAlias = NDArray[np.float64]
 FileName: TypeAlias = str | os.PathLike[str]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict, Unpack
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from . import _core
 from ._base import Array, InputError, Native
 from ._model import JointGroup
 from ._request import PoseGoal
+from ._stdlib import Unpack
 
 
 def make_pose(xyz: ArrayLike = (0, 0, 0), rpy: ArrayLike | None = None, *, quat_xyzw: ArrayLike | None = None) -> Array:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
 from . import _core
 from ._base import Array, FileName, Native
+from ._stdlib import Unpack
 
 
 @dataclass(frozen=True, eq=False)

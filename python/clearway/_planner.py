@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Unpack
 
 from numpy.typing import ArrayLike
 
@@ -12,6 +11,7 @@ from ._collision import CollisionModel, World
 from ._model import JointGroup
 from ._request import CheckOptions, Goals, PlanOptions, RetimeOptions, Start
 from ._results import CheckResult, IkResult, Motion, PlanResult, Segment, as_segments
+from ._stdlib import Unpack
 from ._task import TaskStep
 from ._trajectory import Trajectory
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
+from enum import auto
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from . import _core
 from ._base import Array, FileName, InputError
 from ._collision import TimedProximity
+from ._stdlib import StrEnum
 from ._task import Action
 from ._trajectory import Trajectory
 

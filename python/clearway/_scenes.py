@@ -6,7 +6,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias, Unpack
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from ._collision import World
 from ._planner import Planner
 from ._request import PlanOptions
 from ._results import AnyMotion, CheckResult, IkResult, PlanResult, ViewResult, as_segments
+from ._stdlib import Unpack
 
 Scene: TypeAlias = FileName | Mapping[str, Any]
 

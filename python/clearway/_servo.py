@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import Literal, Self, TypeAlias, TypedDict, Unpack
+from typing import Literal, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
@@ -13,6 +12,7 @@ from ._collision import CollisionModel, World
 from ._model import JointGroup
 from ._request import Constraint
 from ._scenes import Scene, as_source
+from ._stdlib import Self, StrEnum, Unpack
 
 
 @dataclass(frozen=True, eq=False)
