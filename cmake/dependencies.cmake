@@ -14,7 +14,6 @@ clearway_find(tinyxml2)
 clearway_find(assimp)
 clearway_find(GEOS 3.10)
 clearway_find(yaml-cpp)
-clearway_find(sdformat12)
 clearway_find(octomap)
 clearway_find(liblzf)
 clearway_find(PNG 1.6)
@@ -23,11 +22,20 @@ clearway_find(fcl)
 clearway_find(ompl)
 clearway_find(nlohmann_json)
 
-# Before 1.7 OMPL has no target, and its library list names Boost files that its package does not install.
+# yaml-cpp 0.8 renamed its target.
+if(NOT TARGET yaml-cpp)
+  add_library(yaml-cpp INTERFACE IMPORTED)
+  target_link_libraries(yaml-cpp INTERFACE yaml-cpp::yaml-cpp)
+endif()
+
+# Before 1.7 OMPL has no target, and its lists name libraries and folders that its package does not install.
 if(NOT TARGET ompl::ompl)
   find_library(CLEARWAY_OMPL_LIBRARY ompl HINTS ${OMPL_LIBRARY_DIRS} REQUIRED)
   add_library(ompl::ompl UNKNOWN IMPORTED)
-  set_target_properties(ompl::ompl PROPERTIES
-    IMPORTED_LOCATION "${CLEARWAY_OMPL_LIBRARY}"
-    INTERFACE_INCLUDE_DIRECTORIES "${OMPL_INCLUDE_DIRS}")
+  set_target_properties(ompl::ompl PROPERTIES IMPORTED_LOCATION "${CLEARWAY_OMPL_LIBRARY}")
+  foreach(clearway_folder IN LISTS OMPL_INCLUDE_DIRS)
+    if(EXISTS "${clearway_folder}")
+      target_include_directories(ompl::ompl INTERFACE "${clearway_folder}")
+    endif()
+  endforeach()
 endif()

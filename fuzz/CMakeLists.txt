@@ -39,7 +39,7 @@ file(GLOB sdf_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJ
 list(REMOVE_ITEM sdf_sources parsing/src/sdf/sdf_locator.cpp)
 clearway_fuzz_library(fuzzed_world ${sdf_sources} parsing/src/load_world.cpp parsing/src/outer_shapes.cpp
   parsing/src/drive_plugin.cpp parsing/src/moveit/*.cpp)
-target_link_libraries(fuzzed_world PUBLIC fuzzed_geometry fuzzed_robot sdformat12::sdformat12)
+target_link_libraries(fuzzed_world PUBLIC fuzzed_geometry fuzzed_robot)
 clearway_fuzz_library(fuzzed_xacro parsing/src/xacro/*.cpp)
 target_link_libraries(fuzzed_xacro PUBLIC yaml-cpp)
 # std::filesystem's status() and directory_iterator(), which xacro.cpp keeps to the working folder.

@@ -1,3 +1,3 @@
 clearway_require(utf8cpp)  # Only headers, so the installed package does not need it.
-clearway_module(parsing PUBLIC clearway_model PRIVATE tinyxml2::tinyxml2 assimp::assimp yaml-cpp sdformat12::sdformat12
+clearway_module(parsing PUBLIC clearway_model PRIVATE tinyxml2::tinyxml2 assimp::assimp yaml-cpp
   octomap liblzf::liblzf PNG::PNG GEOS::geos_c nlohmann_json::nlohmann_json $<BUILD_INTERFACE:utf8::cpp>)

@@ -7,10 +7,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 packages=(
   cmake g++ ninja-build
   libassimp-dev libcli11-dev libeigen3-dev libfcl-dev libgeos-dev libhwy-dev libjs-three liblzf-dev liboctomap-dev libompl-dev
-  libpng-dev libsdformat-dev libtinyxml2-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
+  libpng-dev libtinyxml2-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(chromium dpkg-dev file libgmock-dev libgtest-dev locales pybind11-dev python3-dev python3-venv zsh)
-clang_packages=(clang libclang-rt-14-dev lld)
+clang_packages=(clang libclang-rt-dev lld)
 lint_packages=(clang-format clang-tidy git python3-venv shellcheck)
 benchmark_packages=(libbenchmark-dev)
 build_folder=build
@@ -36,6 +36,13 @@ install_missing() {
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Prints the Debian mirror that this machine's apt uses. CLEARWAY_MIRROR overrides it.
+debian_mirror() {
+  # shellcheck disable=SC2016 # apt expands it.
+  local mirror=${CLEARWAY_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}
+  echo "${mirror:?apt knows no Debian mirror. Run apt-get update, or set CLEARWAY_MIRROR.}"
 }
 
 # Prints how many compilers to run at once: one a core, with 1.5 GB of memory for each.

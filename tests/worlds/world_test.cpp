@@ -91,6 +91,35 @@ TEST_F(World, PosesComposeThroughNestedAndIncludedModels) {
   EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
+TEST_F(World, FramesMayNameThoseThatFollowThemAndThoseInsideAModel) {
+  std::string chain;  // Each frame is a metre along x from the next.
+  for (int i = 0; i < 100; ++i) {
+    chain += "<frame name='f" + std::to_string(i) + "' attached_to='f" + std::to_string(i + 1) + "'>" +
+             pose("1 0 0 0 0 0") + "</frame>";
+  }
+  const std::string hook = "<frame name='hook'><pose degrees='true'>0 2 0 0 0 90</pose></frame>";
+  const std::string hung = "<model name='hung' placement_frame='hook'>" + pose("0 0 3 0 0 0") + hook + link("l");
+  const auto shapes = load(model("m", link("box", pose("", "f0") + collision(box())) + chain +
+                                          "<frame name='f100' attached_to='hung::l'/>" + hung + "</model>"));
+  EXPECT_TRUE(is_near(make_pose({2, 100, -3}) * shapes.at(0).X_FS, make_pose({0, 0, 0}, {0, 0, -kQuarterTurn})));
+}
+
+TEST_F(World, RefusesFramesThatAreUnknownOrGoRound) {
+  const auto frame = [](const std::string& name, const std::string& attached_to) {
+    return "<frame name='" + name + "' attached_to='" + attached_to + "'>" + pose("", "__model__") + "</frame>";
+  };
+  const auto inside = [&](const std::string& text) { return refusal(model("m", link("a") + "\n" + text)); };
+  EXPECT_THAT(inside(frame("f", "g") + frame("g", "f")), mentions("w.world:2", "cycle", "'f'", "'g'"));
+  EXPECT_THAT(inside(model("n", pose("", "n::b") + link("b"))), mentions("w.world:2", "cycle", "'n'"));
+  EXPECT_THAT(inside(model("n", link("b", pose("", "a")))), mentions("w.world:2", "'a'", "model 'n'"));
+  EXPECT_THAT(inside(link("n::b") + model("n", link("c", pose("", "b")))), mentions("w.world:2", "'b'", "model 'n'"));
+  EXPECT_THAT(inside(link("n::b") + model("n", link("b"))), mentions("w.world:2", "rename"));
+  EXPECT_THAT(inside(frame("f", "a") + joint("j", "fixed", "f", "a")), mentions("w.world:2", "'j'", "both"));
+  EXPECT_THAT(inside(joint("j", "fixed", "a", "world")), mentions("w.world:2", "'world'", "child"));
+  EXPECT_THAT(inside("<model name='n' canonical_link='f'>" + link("b") + frame("f", "b") + "</model>"),
+              mentions("w.world:2", "canonical_link", "not a link"));
+}
+
 TEST_F(World, AModelAloneIsAWorldAndItsMeshIsScaled) {
   dir.write("bowl/meshes/bowl.obj", kTriangle);
   const std::string mesh = tag("mesh", tag("uri", "model://bowl/meshes/bowl.obj") + tag("scale", "3 3 3"));
@@ -231,7 +260,7 @@ TEST_F(World, PrintsAndWritesNothing) {
   testing::internal::CaptureStderr();
   EXPECT_EQ(load(crate() + "<unknown/>").size(), 1U);
   for (const std::string& bad :
-       {link("a") + link("a"), link("a", pose("", "b")), link("__a__"), link("true") + link("1"),
+       {link("a") + link("a"), link("a", pose("", "b")), link("__a__"), link("world"),
         link("a") + joint("j", "fixed", "a", "a"), link("a") + "<frame name='f' attached_to='f'/>"}) {
     EXPECT_THAT(refusal(model("m", bad)), mentions("w.world:1"));
   }

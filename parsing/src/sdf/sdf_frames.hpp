@@ -5,7 +5,7 @@
 
 #include "parsing/src/sdf/sdf_part.hpp"
 
-// Where everything in a model is, by libsdformat. Frames: W the world, or the file's frame; P a part.
+// Where everything in a model is. Frames: W the world, or the file's frame; P a part.
 namespace clearway::detail {
 struct PlacedPart {
   const SdfPart* part = nullptr;

@@ -17,8 +17,8 @@ namespace clearway::detail {
 namespace {
 using Kind = SdfPart::Kind;
 
-/// Places the models of a world, in their order. Only those that name each other are placed together, as libsdformat
-/// takes time that grows with the square of their number.
+/// Places the models of a world, in their order. Only those that name each other are placed together, so the rest
+/// may share a name, and each has the limit on frames to itself.
 std::vector<PlacedModel> place_world(const std::vector<SdfPart>& parts) {
   std::set<std::string> named;
   const auto names_another = [](const SdfPart& part) {
