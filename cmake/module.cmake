@@ -6,8 +6,12 @@ function(clearway_own_code target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -fno-math-errno $<$<BOOL:${CLEARWAY_WERROR}>:-Werror>)
   # Names the instruction sets to build, so that a newer Highway adds none. Its further variants of AVX-512 gain nothing
   # in single precision, and such processors run the AVX3 code. Vectors of no fixed size, as in SVE, cannot be members.
+  set(neon HWY_NEON)
+  if(hwy_VERSION VERSION_GREATER_EQUAL 1.1)
+    string(APPEND neon |HWY_NEON_WITHOUT_AES)  # As on a Raspberry Pi 4. Before, HWY_NEON ran there.
+  endif()
   target_compile_definitions(${target} PRIVATE
-    "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+    "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|${neon}|HWY_EMU128|HWY_SCALAR))")
   if(COMMAND clearway_sanitize)
     clearway_sanitize(${target})
   endif()

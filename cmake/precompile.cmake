@@ -40,4 +40,8 @@ function(clearway_precompile target)
   target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
   # Programs get -fPIE, which would not match. Where other flags differ, the headers are read as usual.
   target_compile_options(${target} PRIVATE -fPIC -Wno-error=invalid-pch)
+  # tinyxml2 defines this for its users, which would not match either. It changes nothing on a 64-bit system.
+  if(target STREQUAL "clearway_parsing" AND tinyxml2_VERSION VERSION_GREATER_EQUAL 10 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+    target_compile_options(${target} PRIVATE -U_FILE_OFFSET_BITS)
+  endif()
 endfunction()

@@ -11,7 +11,7 @@ macro(clearway_require name)
     if(CLEARWAY_PYTHON)
       string(APPEND apt_line " pybind11-dev python3-dev")
     endif()
-    message(FATAL_ERROR "clearway needs ${name}, which was not found. On Debian 12, this installs all that it needs:\n"
+    message(FATAL_ERROR "clearway needs ${name}, which was not found. On Debian, this installs all that it needs:\n"
       "  sudo apt-get install ${apt_line}\n")
   endif()
 endmacro()

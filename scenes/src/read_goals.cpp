@@ -144,7 +144,7 @@ void read_constraints(const JsonNode& owner, std::vector<TiltConstraint>& tilts,
   if (!list) return;
   for (const JsonNode& node : list->items()) {
     node.allow_keys({"link", "axis", "along", "max_angle", "max_speed"});
-    const std::string& link = node.at("link").name();
+    const std::string link = node.at("link").name();
     const auto speed = node.find("max_speed");
     if (speed) speed_limits.push_back({link, speed->positive()});
     if (speed && node.members().size() == 2) continue;
