@@ -4,8 +4,7 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/clearway")
 
 install(TARGETS clearway_cli)
 install(DIRECTORY scenes/examples DESTINATION "${CMAKE_INSTALL_DATADIR}/clearway" PATTERN "*.py" EXCLUDE)
-install(FILES python/examples/pallet.py python/examples/replay_pybullet.py
-  DESTINATION "${CMAKE_INSTALL_DATADIR}/clearway/examples")
+install(DIRECTORY python/examples DESTINATION "${CMAKE_INSTALL_DATADIR}/clearway" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/clearway")
 install(FILES cli/completion/clearway DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES LICENSE README.md TYPE DOC)

@@ -8,40 +8,19 @@ The exit status is 1 if anything touches, and 2 if the scene or the table cannot
 """
 
 import argparse
-import csv
 import itertools
 import json
 import sys
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import clearway
 import numpy as np
 import pybullet
 from numpy.typing import ArrayLike, NDArray
+from replay_support import Report, acceleration, check_replayable, held_values, may_touch, read_table
 
-BANDWIDTH = 40.0  # In rad/s. An error dies away at this rate, critically damped.
 GRAVITY = (0, 0, -9.81)
-
-
-@dataclass
-class Report:
-    tracking_error: float  # The largest of any joint at any step, in radians or metres.
-    contacts: dict[tuple[str, str], float]  # When each pair first touched.
-
-
-def read_table(file: Path, joints: list[str]) -> tuple[float, NDArray[np.float64]]:
-    """The time step, and the positions, velocities and accelerations at each step."""
-    with file.open(newline="", encoding="utf-8") as stream:
-        rows = list(csv.DictReader(stream))
-    columns = [[joint + suffix for joint in joints] for suffix in ("", ".velocity", ".acceleration")]
-    if len(rows) < 2 or set(rows[0]) != {"time", *itertools.chain(*columns)}:
-        raise ValueError(f"{file} must hold one motion of the joints {joints}; a task cannot be replayed")
-    steps = np.diff([float(row["time"]) for row in rows])
-    if np.ptp(steps) > 1e-8 or not 0 < steps[0] < 0.0021:
-        raise ValueError(f"{file} needs even steps of at most 2 ms; export it with --rate 1000")
-    return float(steps.mean()), np.array([[[float(row[key]) for key in keys] for keys in columns] for row in rows])
 
 
 def placement(pose: ArrayLike) -> tuple[list[float], list[float]]:
@@ -77,10 +56,7 @@ class Simulation:
     def __init__(self, urdf: Path, setup: clearway.SceneSetup) -> None:
         group = setup.planner.group
         robot = group.robot
-        if urdf.suffix != ".urdf":
-            raise ValueError(f"PyBullet needs a URDF file, not {urdf.name}; see `clearway expand`")
-        if setup.world.attached or any(j.mimic and j.mimic.joint in group.joint_names for j in robot.joints):
-            raise ValueError("this example replays neither attached bodies nor joints that mimic a planned one")
+        check_replayable(urdf, setup)
 
         root = robot.links[0].name
         flags = pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_USE_SELF_COLLISION
@@ -99,21 +75,14 @@ class Simulation:
             if link.inertial is None:
                 pybullet.changeDynamics(self.body, links[link.name], mass=0, localInertiaDiagonal=[0, 0, 0])
 
-        for joint in robot.joints:
-            if joint.type != "fixed" and joint.name not in group.joint_names:
-                mimic = joint.mimic or clearway.Mimic(joint.name, 1, 0)
-                value = mimic.multiplier * group.held[mimic.joint] + mimic.offset
-                pybullet.resetJointState(self.body, joints[joint.name], value)
-                pybullet.setJointMotorControl2(self.body, joints[joint.name], pybullet.POSITION_CONTROL, value)
+        for name, value in held_values(group).items():
+            pybullet.resetJointState(self.body, joints[name], value)
+            pybullet.setJointMotorControl2(self.body, joints[name], pybullet.POSITION_CONTROL, value)
         off = [0] * len(self.planned)
         pybullet.setJointMotorControlArray(self.body, self.planned, pybullet.VELOCITY_CONTROL, forces=off)
 
-        allowed = {frozenset(pair) for pair in (*setup.planner.model.disabled_pairs, *setup.world.allowed_collisions)}
-        rigid = {root: root}  # The first link of the rigid body that each belongs to.
-        for joint in robot.joints:
-            rigid[joint.child] = rigid[joint.parent] if joint.type == "fixed" else joint.child
         for (a, first), (b, second) in itertools.combinations(self.names.items(), 2):
-            if frozenset((first, second)) in allowed or rigid.get(first, root) == rigid.get(second, root):
+            if may_touch(setup, first, second):
                 pybullet.setCollisionFilterPair(a[0], b[0], a[1], b[1], False)
 
     def reset(self, q: NDArray[np.float64], v: NDArray[np.float64]) -> None:
@@ -122,7 +91,8 @@ class Simulation:
 
     def state(self) -> NDArray[np.float64]:
         """Positions, and then velocities."""
-        return np.array([state[:2] for state in pybullet.getJointStates(self.body, self.planned)]).T
+        states = pybullet.getJointStates(self.body, self.planned)
+        return np.array([[state[k] for state in states] for k in (0, 1)], dtype=np.float64)
 
     def step(self, torques: NDArray[np.float64]) -> list[tuple[str, str]]:
         """Applies the torques for one time step, and returns the pairs that touch."""
@@ -145,11 +115,10 @@ def replay(scene: Path, table: Path, gui: bool = False) -> Report:
         pybullet.setTimeStep(step)
         simulation = Simulation(urdf, setup)
         simulation.reset(*targets[0, :2])
-        for tick, (q_target, v_target, a_target) in enumerate(targets):
+        for tick, target in enumerate(targets):
             q, v = simulation.state()
-            report.tracking_error = max(report.tracking_error, float(np.abs(q_target - q).max()))
-            a = a_target + 2 * BANDWIDTH * (v_target - v) + BANDWIDTH**2 * (q_target - q)
-            for pair in simulation.step(dynamics.inverse(q, v, a)):
+            report.tracking_error = max(report.tracking_error, float(np.abs(target[0] - q).max()))
+            for pair in simulation.step(dynamics.inverse(q, v, acceleration(target, q, v))):
                 report.contacts.setdefault(pair, tick * step)
             if gui:
                 time.sleep(step)
@@ -168,12 +137,7 @@ def main() -> int:
         report = replay(arguments.scene, arguments.table, arguments.gui)
     except (OSError, ValueError, pybullet.error) as error:
         parser.error(str(error))
-    print(f"\nlargest tracking error: {report.tracking_error:.6f}")  # PyBullet may have left a line open.
-    for (first, second), when in report.contacts.items():
-        print(f"'{first}' touches '{second}' at {when:.3f} s")
-    if not report.contacts:
-        print("no contact")
-    return 1 if report.contacts else 0
+    return report.show()
 
 
 if __name__ == "__main__":

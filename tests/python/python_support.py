@@ -34,8 +34,8 @@ def scene_dict(file):
     for key in {"model", "srdf"} & scene["robot"].keys():
         scene["robot"][key] = str(file.parent / scene["robot"][key])
     for obstacle in scene["obstacles"]:
-        if "mesh" in obstacle:
-            obstacle["mesh"]["file"] = str(file.parent / obstacle["mesh"]["file"])
+        for key in {"mesh", "world"} & obstacle.keys():
+            obstacle[key]["file"] = str(file.parent / obstacle[key]["file"])
     return scene | {"planner": {"timeout": PATIENCE}}
 
 
