@@ -1,4 +1,4 @@
-clearway_require(Python 3.11 COMPONENTS Interpreter Development.Module)
+clearway_require(Python 3.10 COMPONENTS Interpreter Development.Module)
 clearway_require(pybind11 2.10 CONFIG)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
@@ -27,4 +27,7 @@ if(SKBUILD)
   set_target_properties(clearway_python clearway_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS clearway_python DESTINATION clearway COMPONENT python)
   install(TARGETS clearway_cli DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT python)
+endif()
+if(CLEARWAY_WHEEL_PYTHONS)
+  include(../cmake/wheel.cmake)
 endif()
