@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +13,7 @@ from ._model import GroupOptions, JointGroup, Robot
 from ._mujoco_control import Controller, MjData, MjModel, import_mujoco
 from ._results import AnyMotion, Event, Motion, as_segments
 from ._servo import Servo, ServoStep
+from ._stdlib import Unpack
 from ._task import AttachStep, DetachStep, SetStep, WaitStep
 from ._trajectory import Trajectory
 
