@@ -22,6 +22,12 @@ clearway_find(fcl)
 clearway_find(ompl)
 clearway_find(nlohmann_json)
 
+# Every 64-bit Arm has NEON, so Highway need not choose at run time, and this tells it not to. Otherwise its vectors are
+# compiled with the AES extension, and g++ cannot put them in a std::array, which is compiled without.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND NOT CMAKE_FIND_PACKAGE_NAME STREQUAL "clearway")
+  target_compile_definitions(hwy::hwy INTERFACE TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()
+
 # yaml-cpp 0.8 renamed its target.
 if(NOT TARGET yaml-cpp)
   add_library(yaml-cpp INTERFACE IMPORTED)
