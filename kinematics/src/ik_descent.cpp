@@ -176,7 +176,8 @@ class Batch {
 
   /// One step of J^T (J J^T + damping I)^-1 error, whose matrix is 6 by 6 for any number of variables.
   void step(Mask moving, Floats damping) {
-    std::array<Twist, 6> normal{};
+    std::array<Twist, 6> normal;
+    for (Twist& row : normal) row.fill(splat(0));  // On NEON, {} leaves a vector undefined.
     for (Variable& variable : guesses_.variables) {
       IkGuesses::Row* rows = variable.column.data();
       const LaneVec spin = get3(rows + 3);
