@@ -8,7 +8,7 @@ function(clearway_own_code target)
   # in single precision, and such processors run the AVX3 code. Vectors of no fixed size, as in SVE, cannot be members.
   set(neon HWY_NEON)
   if(hwy_VERSION VERSION_GREATER_EQUAL 1.1)
-    string(APPEND neon |HWY_NEON_WITHOUT_AES)  # As on a Raspberry Pi 4. Before, HWY_NEON ran there.
+    string(APPEND neon |HWY_NEON_WITHOUT_AES)  # What older versions call HWY_NEON.
   endif()
   target_compile_definitions(${target} PRIVATE
     "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|${neon}|HWY_EMU128|HWY_SCALAR))")
