@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import TypedDict, Unpack
+from typing import TypedDict
 
 from . import _core
 from ._base import InputError
@@ -11,6 +11,7 @@ from ._collision import World
 from ._planner import Planner
 from ._request import Constraint, Start
 from ._results import AnyMotion, ArmMotions, ArmsCheckResult, ArmsResult, as_arm_segments, as_segments
+from ._stdlib import Unpack
 from ._task import TaskStep
 
 

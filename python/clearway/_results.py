@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
+from enum import auto
 from html import escape
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,6 +12,7 @@ import numpy as np
 from . import _core
 from ._base import Array, FileName, InputError
 from ._collision import TimedProximity
+from ._stdlib import StrEnum
 from ._task import Action
 from ._trajectory import Trajectory
 
