@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +44,7 @@ def measure(scene: dict[str, Any], folder: Path) -> dict[str, float]:
     q = random.uniform(limits[0], limits[1], (CONFIGURATIONS, len(group.joint_names)))
     free = q[batch.is_free(checker, q)]
 
-    def solve(poses: Any, **options: Any) -> batch.IkAnswers:
-        return batch.solve_ik(cell.planner, cell.world, cell.start, goal["link"], poses, **options)
-
+    solve = partial(batch.solve_ik, cell.planner, cell.world, cell.start, goal["link"])
     usual, patient = solve(grasps), solve(grasps, rounds=200)
     return {
         **{f"grasps: {status}": count for status, count in Counter(map(str, usual.statuses)).items()},

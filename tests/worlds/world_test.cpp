@@ -114,10 +114,12 @@ TEST_F(World, RefusesFramesThatAreUnknownOrGoRound) {
   EXPECT_THAT(inside(model("n", link("b", pose("", "a")))), mentions("w.world:2", "'a'", "model 'n'"));
   EXPECT_THAT(inside(link("n::b") + model("n", link("c", pose("", "b")))), mentions("w.world:2", "'b'", "model 'n'"));
   EXPECT_THAT(inside(link("n::b") + model("n", link("b"))), mentions("w.world:2", "rename"));
-  EXPECT_THAT(inside(frame("f", "a") + joint("j", "fixed", "f", "a")), mentions("w.world:2", "'j'", "both"));
+  EXPECT_THAT(inside(joint("j", "fixed", "a", "a")), mentions("w.world:2", "'j'", "both"));
   EXPECT_THAT(inside(joint("j", "fixed", "a", "world")), mentions("w.world:2", "'world'", "child"));
-  EXPECT_THAT(inside("<model name='n' canonical_link='f'>" + link("b") + frame("f", "b") + "</model>"),
-              mentions("w.world:2", "canonical_link", "not a link"));
+  // A frame stands for its link, as a canonical link and as the end of a joint.
+  const std::string nested = "<model name='n' canonical_link='f'>" + link("b", collision(box())) + frame("f", "b");
+  EXPECT_EQ(load(model("m", link("a") + frame("f", "a") + joint("j", "fixed", "f", "a") + nested + "</model>")).size(),
+            1);
 }
 
 TEST_F(World, AModelAloneIsAWorldAndItsMeshIsScaled) {

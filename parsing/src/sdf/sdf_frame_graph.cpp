@@ -118,11 +118,7 @@ Frame& SdfFrameGraph::attached_to(Frame& frame) const {
   if (part.kind == Kind::kLink) return frame;
   if (part.kind == Kind::kFrame) return find(*frame.holder, part.attached_to, frame, "attached_to");
   if (part.kind == Kind::kJoint) return find(*frame.holder, part.child, frame, "child");
-  Frame& link = find(frame, part.attached_to, frame, "canonical_link");
-  if (!part.attached_to.empty() && link.part->kind != Kind::kLink) {
-    refuse(*part.element, "the canonical_link of model " + quote(part.name) + " is " + describe(link) + ", not a link");
-  }
-  return link;
+  return find(frame, part.attached_to, frame, "canonical_link");
 }
 
 Frame& SdfFrameGraph::relative_to(const Frame& frame) const {
@@ -163,7 +159,7 @@ void SdfFrameGraph::connect(Frame& joint) const {
     refuse(*part.element, describe(joint) + " needs the names of a <parent> and a <child>");
   }
   joint.parent = part.parent == "world" ? &world() : find(*joint.holder, part.parent, joint, "parent").body;
-  if (joint.parent == joint.body) {
+  if (part.parent == part.child) {
     refuse(*part.element, describe(joint) + " has " + describe(*joint.body) + " as both its parent and its child");
   }
 }
