@@ -230,7 +230,7 @@ TEST_F(LoadRobot, SrdfStatesKeepOnlyIndependentJoints) {
   const RobotDescription robot = with_srdf(R"(<group_state name="home" group="g"><joint name="to_b" value="-1.5"/>
     <joint name="to_d" value="1"/><joint name="to_f" value="0"/><joint name="w" value="0 0 0"/></group_state>
     <virtual_joint name="w" type="planar" parent_frame="world" child_link="a"/>)");
-  EXPECT_THAT(robot.states, ElementsAre(testing::FieldsAre("home", "g", JointValues{{"to_b", -1.5}})));
+  EXPECT_THAT(robot.states, ElementsAre(testing::FieldsAre("home", "g", JointValues{{"to_b", -1.5}}, "")));
 }
 
 TEST_F(LoadRobot, SrdfPairsApplyByKindNotByFileOrder) {

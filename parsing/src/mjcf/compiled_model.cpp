@@ -216,7 +216,8 @@ void CompiledModel::read_actuators() {
     if (gear > 0) joints[target].effort += gear * force;
     // A position servo cannot be told to go beyond its controls.
     const auto parameter = [&](const char* array, std::size_t k) {
-      return at(array, static_cast<double>(length(array) / count * i + k));
+      const std::size_t width = length(array) / count;
+      return at(array, static_cast<double>(width * i + k));
     };
     const double gain = parameter("actuator_gainprm", 0);
     if (at("actuator_dyntype", i) != 0 || at("actuator_gaintype", i) != 0 || at("actuator_biastype", i) != 1 ||
