@@ -132,7 +132,7 @@ TEST_F(LoadRobot, SaysWhatItDoesNotRead) {
   EXPECT_THAT(error_of("<link name='a'/><xacro:arm/>", "r.xacro"), mentions("r.xacro:2:", "'arm' is not defined"));
   EXPECT_THAT(error_of(link_of("a", "<sphere radius='${r}'/>")), mentions("xacro"));
   EXPECT_THAT(error_of_file("<sdf><model/></sdf>"), mentions("r.urdf:1:", "<sdf>", "'version'"));
-  EXPECT_THAT(error_of_file("<mujoco/>"), mentions("<mujoco>", "<robot>"));
+  EXPECT_THAT(error_of_file("<COLLADA/>"), mentions("<COLLADA>", "<robot>"));
   EXPECT_THAT(error_of_file(""), mentions("r.urdf", "empty"));
   EXPECT_THAT(error_of_file("<!-- nothing -->"), mentions("no XML element"));
   EXPECT_THAT(error_of_file(robot_of("<link name='a'/>") + "<link name='b'/>"), mentions("r.urdf:3:", "one root"));
