@@ -18,7 +18,7 @@ def test_a_motion_is_kept_planned_round_and_checked():
     result = planner.plan(world, start, goal)
     assert result, result.message
     assert planner.check(world, result.trajectory)
-    assert [key.time for key in world.after(2).obstacles[0].motion] == [0, 1]
+    assert [key.time for key in world.after(2).obstacles[0].motion] == [-1, 1]
     np.testing.assert_allclose(world.at(2).obstacles[0].pose, cw.make_pose([1.5, 0, 0.5]))
     assert "door" in planner.check(world, planner.plan(cw.World(), start, goal).trajectory).message
     with pytest.raises(cw.InputError, match="times must rise"):
