@@ -213,13 +213,15 @@ class ArmsPlanner {
   /// An arm that its own plan leaves in another, once all are done.
   [[nodiscard]] std::optional<ArmFailure> clash_at_end() const {
     CollisionWorkspace workspace;
+    const double all_done = end_of(solo_segments()) + 2 * cell_.skew();
     for (std::size_t i = 0; i < cell_.size(); ++i) {
+      if (!is_planned(i)) continue;
       Request request = cell_.alone(i);
       std::ignore = prove(cell_.alone(i), plans_[i].segments, deadline_, {},
                           [&request](const ProvedPiece& proved) { request.cell = proved.after; });
-      request.cell.clock = end_of(solo_segments()) + 2 * cell_.skew();
+      request.cell.clock = all_done;
       auto failure = prove_aftermath(cell_.among(i, std::move(request), courses_).cell, workspace, deadline_);
-      if (!failure || !is_planned(i)) continue;
+      if (!failure) continue;
       failure->time.reset();
       failure->step = cell_.arm(i).task.size() - 1;
       return {{i, placed(FailurePlace::kGoal, *failure)}};

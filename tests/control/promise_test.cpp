@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "benchmarks/programs/hostile_targets.hpp"
-#include "clearway/parsing/load_mesh.hpp"
 #include "tests/control/streams.hpp"
 #include "tests/support/input_error.hpp"
 
@@ -141,15 +140,8 @@ TEST(ServoWorld, AnArmInTheWayIsWarnedAndMayLeave) {
 }
 
 TEST(ServoWorld, NamesAMeshThatTheArmIsWhollyInside) {
-  const Mesh block = load_mesh(source_dir() / "tests/cases/block.stl");
-  Eigen::AlignedBox3d bounds;
-  for (const Eigen::Vector3d& vertex : block.vertices()) bounds.extend(vertex);
-  std::vector<Eigen::Vector3d> vertices = block.vertices();
-  for (Eigen::Vector3d& vertex : vertices) vertex = 6 * (vertex - bounds.center()).cwiseQuotient(bounds.sizes());
-  World world;
-  world.add({"vault", Mesh(vertices, block.triangles())});
   Servo servo(fast_puck().model(), {}, values({0, 0}));
-  servo.set_world(world);
+  servo.set_world(vault());
   EXPECT_FALSE(servo.step(JointTarget{values({0.5, 0})}).is_proved);
   EXPECT_EQ(servo.last().names[1], "vault");
 }

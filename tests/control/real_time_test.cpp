@@ -79,15 +79,8 @@ std::set<ServoStatus> expect_no_calls(Servo& servo, const ServoTarget& target, i
 }
 
 TEST(ServoRealTime, NorDoesOneThatFindsTheArmInsideAMesh) {
-  const Mesh block = load_mesh(source_dir() / "tests/cases/block.stl");
-  Eigen::AlignedBox3d bounds;
-  for (const Eigen::Vector3d& vertex : block.vertices()) bounds.extend(vertex);
-  std::vector<Eigen::Vector3d> vertices = block.vertices();
-  for (Eigen::Vector3d& vertex : vertices) vertex = 6 * (vertex - bounds.center()).cwiseQuotient(bounds.sizes());
-  World world;
-  world.add({"vault", Mesh(vertices, block.triangles())});
   Servo servo(fast_puck().model(), {}, values({0, 0}));
-  servo.set_world(world);
+  servo.set_world(vault());
   EXPECT_THAT(expect_no_calls(servo, JointTarget{values({0.5, 0})}, 3), testing::ElementsAre(ServoStatus::kUnsafe));
   EXPECT_EQ(servo.last().names[1], "vault");
 }

@@ -57,4 +57,7 @@ inline const Planner& fast_puck() {
   static const Planner planner = planner_for(puck(), {.velocity = 1.0, .acceleration = 10.0, .jerk = 300.0});
   return planner;
 }
+
+/// A closed mesh, 6 m each way, that holds all of the puck.
+inline World vault() { return World({{"vault", box_mesh({6, 6, 6})}}); }
 }  // namespace clearway::test
