@@ -1,17 +1,18 @@
-"""The schemas on tool paths and on every kind of step. tests/docs tries them on the examples."""
+"""The schemas on tool paths, every kind of step and maps of reach. tests/docs tries them on the examples."""
 
 import json
 import os
+import threading
 from pathlib import Path
 
 import clearway as cw
 import jsonschema
 import pytest
-from python_support import PATIENCE, ROOT, cell_scene
+from python_support import EXAMPLES, PATIENCE, PROGRAM, ROOT, cell_scene, run
 
-SCENE, RESULT = (
+SCENE, RESULT, REACH = (
     jsonschema.Draft202012Validator(json.loads((ROOT / f"schemas/{kind}.schema.json").read_text("utf-8")))
-    for kind in ("scene", "result")
+    for kind in ("scene", "result", "reach")
 )
 TOOL_PATHS = Path(os.environ.get("CLEARWAY_DATA") or ROOT / "../shared") / "toolpaths"
 BY_NAME = {"set", "open", "close", "from", "reached"}  # Their keys are names of joints.
@@ -100,3 +101,59 @@ def test_the_schema_refuses_a_step_that_the_reader_does(step):
     assert not SCENE.is_valid(scene)
     with pytest.raises(cw.InputError, match=r"task\[0\]"):
         cw.SceneRunner().set_up(scene)
+
+
+def reach(*options):
+    """The command's map, which must be valid."""
+    document = json.loads(run(PROGRAM, "reach", EXAMPLES / "shelf.json", *options).stdout)
+    REACH.validate(document)
+    return document
+
+
+@pytest.fixture(scope="module")
+def reach_map():
+    return reach("--step", 0.7)
+
+
+def test_maps_of_reach_are_valid_with_each_option(reach_map):
+    assert all(any(place[key] for place in reach_map["places"]) for key in ("reached", "blocked"))
+    assert reach("--region", "9,9,9,9,9,9")["places"] == []
+    one_place = ["--link", "tool", "--axis", "0,0,2", "--region", "0,0.5,0.5,0,0.5,0.5", "--seed", 3]
+    for count in (1, 32):
+        (place,) = reach(*one_place, *["--toward", "0,0,-1"] * count)["places"]
+        assert place["reached"] == list(range(count))
+
+
+def test_a_cancelled_map_with_warnings_and_no_name_is_valid():
+    scene = json.loads((EXAMPLES / "shelf.json").read_text("utf-8"))
+    del scene["name"], scene["limits"]
+    cancel = threading.Event()
+    cancel.set()
+    document = cw.map_reach(scene, folder=EXAMPLES, cancel=cancel).to_dict()
+    REACH.validate(document)
+    assert document["status"] == "cancelled"
+    assert REACH.schema["properties"].keys() - document.keys() == {"name"}
+
+
+def test_a_map_of_reach_is_refused_with_a_wrong_or_missing_key(reach_map):
+    place = reach_map["places"][0]
+    document = reach_map | {"places": [place]}
+    REACH.validate(document)
+
+    def without_a_key(one):
+        return [{name: one[name] for name in one if name != key} for key in one if key != "name"]
+
+    changes = [
+        {"version": 2},
+        {"status": "timeout"},
+        {"status": "cancelled"},
+        {"axis": [0, 1]},
+        {"directions": []},
+        {"directions": [[0, 0, 1]] * 33},
+        {"step": 0},
+    ]
+    places = [place | {"reached": indices} for indices in ([-1], [32], [0.5], [0, 0], [True], 1)]
+    places += [place | {"reached": [], "blocked": []}, place | {"xyz": [0, 0, "0"]}, place | {"q": []}]
+    changes += [{"places": [one]} for one in places + without_a_key(place)]
+    wrong = [*with_a_typo(document), *without_a_key(document), *(document | change for change in changes)]
+    assert [one for one in wrong if REACH.is_valid(one)] == []
