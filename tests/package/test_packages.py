@@ -21,6 +21,10 @@ def run(*command, status=0, env=PLAIN, **options):
     return done.stdout if status == 0 else done.stderr
 
 
+def schemas(folder):
+    return {file.name: file.read_bytes() for file in (folder / "schemas").iterdir()}
+
+
 def owner(file):
     """The Debian package of a file, which dpkg may know under /lib or under /usr/lib."""
     path = os.path.normpath(file).removeprefix("/usr")
@@ -49,6 +53,7 @@ def test_the_deb_can_be_installed_and_plans_its_examples(deb):
     examples = prefix / "share/clearway/examples"
     for scene in ("bin.json", "two-arms.json"):
         assert json.loads(run(program, "plan", scene, "--timeout", 120, cwd=examples))["status"] == "success"
+    assert schemas(prefix / "share/clearway") == schemas(ROOT)
 
     found = dict(re.findall(r"(\S+) => (\S+)", run("ldd", program)))
     needed = {owner(found[name]) for name in re.findall(r"NEEDED\s+(lib\S+)", run("objdump", "-p", program))}
@@ -109,3 +114,4 @@ def test_pip_installs_from_a_git_url(tmp_path):
     (package,) = venv.glob("lib/*/site-packages/clearway")
     assert (package / "py.typed").exists()
     assert (package / "_core.pyi").exists()
+    assert schemas(venv / "share/clearway") == schemas(ROOT)
