@@ -1,4 +1,4 @@
-"""What `view` puts in a page. test_view_browser.py opens pages."""
+"""What `view` puts in a page. The tests in browser/ open pages."""
 
 import base64
 
