@@ -221,7 +221,9 @@ void describe_expand(CLI::App& command, Arguments& arguments) {
 void describe_srdf(CLI::App& command, Arguments& arguments) {
   command.description("Write, for review, the pairs of links that are skipped when a robot has no SRDF");
   add_model(command, arguments, "MODEL", "The robot (URDF, xacro, SDF or MJCF)");
-  command.add_option("--waive", arguments.waived_links, "A link whose collision mesh may be missing; may be repeated")
+  command
+      .add_option("--waive", arguments.waived_links,
+                  "A link whose visuals or missing meshes go unchecked; may be repeated")
       ->allow_extra_args(false)
       ->type_name("LINK");
   command.footer(R"(Examples:

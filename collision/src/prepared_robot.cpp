@@ -135,7 +135,7 @@ PreparedRobot::PreparedRobot(JointGroup joint_group, const PreparedRobot* other)
     }
     assemble_links(*this, shapes, &pairs);
   }
-  if (!listed) meeting_fingers = find_meeting_fingers(*this);
+  if (!listed || robot.description().fingers_may_meet) meeting_fingers = find_meeting_fingers(*this);
   const auto name = [&robot](BodyId link) { return robot.links()[static_cast<std::size_t>(link)].name; };
   for (const auto& [a, b] : *disabled) disabled_names.emplace_back(name(a), name(b));
 }
@@ -170,9 +170,15 @@ std::shared_ptr<const RobotGeometry> PreparedRobot::assemble(std::vector<Part> p
     const double extent = std::max(std::abs(group.limits().lower[j]), std::abs(group.limits().upper[j]));
     extents.push_back(std::min(extent, 10.0));
   }
+  const std::vector<Link>& links = group.robot().links();
+  const auto is_scenery = [&links](const Part& part) {
+    const auto link = static_cast<std::size_t>(part.body);
+    return link < links.size() && links[link].scenery;
+  };
   const auto kind_of = [&](const Part& a, const Part& b) -> std::optional<PairKind> {
     if (a.cluster == b.cluster || !table.is_checked({a.body, b.body})) return std::nullopt;
     if (a.frame == b.frame) return PairKind::kHeld;
+    if (is_scenery(a) != is_scenery(b)) return PairKind::kObstacle;
     return kinship(a.cluster, b.cluster) == Kinship::kMechanisms ? PairKind::kObstacle : PairKind::kSelf;
   };
   return std::make_shared<const RobotGeometry>(tree, std::move(parts), kind_of, extents);

@@ -35,7 +35,11 @@ bool write_rules(const PreparedRobot& robot, const BodyIndex& bodies, const Worl
     }
   };
   std::set<BodyPair> listed;
-  for (const BodyPair& fingers : robot.meeting_fingers) table.set(fingers, {-kFingerOverlap, fingers.first});
+  const auto padding = [&robot](BodyId link) {
+    return robot.group.robot().links()[static_cast<std::size_t>(link)].padding;
+  };
+  for (const auto& [first, second] : robot.meeting_fingers)
+    table.set({first, second}, {-(kFingerOverlap + padding(first) + padding(second)), first});
   for (const auto& [first, second] : world.allowed_collisions())
     for_each_pair(first, second, "an allowed collision", [&](BodyPair pair) { listed.insert(pair); });
   std::set<BodyPair> allowed = listed;

@@ -1,5 +1,7 @@
 #include "kinematics/src/body_tree.hpp"
 
+#include <algorithm>
+
 #include "clearway/core/internal/small_buffer.hpp"
 
 namespace clearway::detail {
@@ -52,7 +54,7 @@ std::optional<int> divide_by_articulated_bodies(const BodyTree& tree, const doub
     const MovingFrame& frame = tree.frames[i];
     Body& body = bodies[i];
     const Spatial force = body.inertia * Spatial::along_z(frame.slides, 1);
-    const double pivot = force.z_part(frame.slides);
+    const double pivot = force.z_part(frame.slides) + tree.loads[frame.variable].armature;
     if (!(pivot > least[frame.variable])) return frame.variable;
     double& value = values[frame.variable];
     value = (value - body.bias.z_part(frame.slides)) / pivot;
@@ -118,6 +120,11 @@ void BodyTree::add_torques(const double* q, const double* v, const double* a, do
     tau[frame.variable] += frame.multiplier * bodies[i].force.z_part(frame.slides);
     bodies[frame.parent].force = bodies[frame.parent].force + force_in_parent(bodies[i].X_PF, bodies[i].force);
   }
+  for (int i = 0; i < variables; ++i) tau[i] += loads[i].torque(q[i], v[i], a != nullptr ? a[i] : 0);
+  if (!lifted) return;
+  SmallBuffer<double> still(variables);
+  std::fill_n(still.data(), variables, 0.0);
+  lifted->add_torques(q, still.data(), nullptr, tau);
 }
 
 void BodyTree::add_mass_matrix(const double* q, double* matrix) const {
@@ -141,6 +148,7 @@ void BodyTree::add_mass_matrix(const double* q, double* matrix) const {
     BodyInertia& above = bodies[frame.parent].composite;
     above = above + inertia_in_parent(bodies[i].X_PF, bodies[i].composite);
   }
+  for (std::size_t i = 0; i < size; ++i) matrix[i * size + i] += loads[i].armature;
 }
 
 std::optional<int> BodyTree::divide_by_mass(const double* q, double* values) const {

@@ -1,4 +1,5 @@
 #pragma once
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -10,6 +11,18 @@ struct DynamicsOptions;
 }
 
 namespace clearway::detail {
+/// What one variable meets in its own joint, and in those that mimic it. Its torque is linear in its state.
+struct JointLoad {
+  double armature = 0;
+  double damping = 0;
+  double stiffness = 0;
+  double preload = 0;  ///< The springs' share of the torque where the variable is 0.
+
+  [[nodiscard]] double torque(double q, double v, double a) const {
+    return armature * a + damping * v + stiffness * q + preload;
+  }
+};
+
 /// Featherstone's algorithms on the frames of a `FrameTree`, each with all the mass that is rigidly joined to it.
 /// Every array has one value for each variable. Nothing is allocated for a robot of usual size.
 struct BodyTree {
@@ -27,6 +40,10 @@ struct BodyTree {
   std::vector<MovingFrame> frames;
   std::vector<BodyInertia> inertias;  ///< One for each frame.
   Vec3 gravity_R{};
+  std::vector<JointLoad> loads;  ///< One for each variable.
+  /// The masses whose weight is borne for the robot, under the opposite gravity. It only ever stands still. May be
+  /// null.
+  std::shared_ptr<const BodyTree> lifted{};
 };
 
 /// @param mass_factors  By link, if there are any: what its mass and inertia are multiplied by.

@@ -1,8 +1,11 @@
 #include "clearway/kinematics/dynamics.hpp"
 
+#include <algorithm>
+
 #include "clearway/core/error.hpp"
 #include "clearway/core/internal/text.hpp"
 #include "clearway/core/internal/validate.hpp"
+#include "clearway/kinematics/internal/torque_range.hpp"
 #include "clearway/model/internal/joint_drive.hpp"
 #include "kinematics/src/body_tree.hpp"
 
@@ -33,25 +36,32 @@ void check_payload(const Payload& payload) {
   if (fault != nullptr) throw InputError("the payload on link " + quote(payload.link) + " has " + fault);
 }
 
-/// What resists one variable, at its own joint and at those that mimic it.
-struct Resistance {
-  double damping = 0;
-  double friction = 0;
-};
-
-std::vector<Resistance> gather_resistances(const JointGroup& group, const DynamicsOptions& options) {
-  std::vector<Resistance> resistances(group.size());
+std::vector<detail::JointLoad> gather_loads(const JointGroup& group, bool with_damping) {
+  std::vector<detail::JointLoad> loads(group.size());
   const std::vector<detail::JointDrive> drives = detail::joint_drives(group);
   for (std::size_t i = 0; i < drives.size(); ++i) {
-    if (drives[i].variable < 0) continue;
+    const auto [variable, multiplier, offset] = drives[i];
+    if (variable < 0) continue;
     const Joint& joint = group.robot().joints()[i];
-    Resistance& sum = resistances[drives[i].variable];
-    if (options.damping) sum.damping += drives[i].multiplier * drives[i].multiplier * joint.damping;
-    if (options.friction) sum.friction += std::abs(drives[i].multiplier) * joint.friction;
+    detail::JointLoad& sum = loads[variable];
+    sum.armature += multiplier * multiplier * joint.armature;
+    if (with_damping) sum.damping += multiplier * multiplier * joint.damping;
+    sum.stiffness += multiplier * multiplier * joint.stiffness;
+    sum.preload += multiplier * joint.stiffness * (offset - joint.spring_rest);
   }
-  return resistances;
+  return loads;
 }
 }  // namespace
+
+Config detail::gather_friction(const JointGroup& group) {
+  Config friction = Config::Zero(group.size());
+  const std::vector<JointDrive> drives = joint_drives(group);
+  for (std::size_t i = 0; i < drives.size(); ++i) {
+    if (drives[i].variable < 0) continue;
+    friction[drives[i].variable] += std::abs(drives[i].multiplier) * group.robot().joints()[i].friction;
+  }
+  return friction;
+}
 
 detail::BodyTree detail::gather_bodies(const JointGroup& group, const DynamicsOptions& options,
                                        const std::vector<double>& mass_factors) {
@@ -59,23 +69,34 @@ detail::BodyTree detail::gather_bodies(const JointGroup& group, const DynamicsOp
   const Robot& robot = group.robot();
   const detail::FrameTree tree(group);
   detail::BodyTree bodies{tree.variables, tree.frames, std::vector<BodyInertia>(tree.frames.size()),
-                          detail::to_rigid(robot.description().X_WR).unrotate(detail::to_vec3(options.gravity))};
-  const auto add = [&](std::size_t link, double mass, const Rigid& X_LI, const Eigen::Matrix3d& inertia) {
+                          detail::to_rigid(robot.description().X_WR).unrotate(detail::to_vec3(options.gravity)),
+                          gather_loads(group, options.damping)};
+  const auto add = [&tree](BodyTree& whole, std::size_t link, double mass, const Rigid& X_LI,
+                           const Eigen::Matrix3d& inertia) {
     const auto column = [&inertia](int j) { return detail::Vec3{inertia(0, j), inertia(1, j), inertia(2, j)}; };
     const BodyInertia centred{mass, {}, {column(0), column(1), column(2)}};
-    BodyInertia& sum = bodies.inertias[tree.links[link].frame];
+    BodyInertia& sum = whole.inertias[tree.links[link].frame];
     sum = sum + inertia_in_parent(tree.links[link].X_FL * X_LI, centred);
   };
+  std::shared_ptr<BodyTree> lifted;
+  if (std::ranges::any_of(robot.links(), [](const Link& link) { return link.weight_borne != 0; })) {
+    lifted = std::make_shared<BodyTree>(BodyTree{bodies.variables, bodies.frames, bodies.inertias, -bodies.gravity_R,
+                                                 std::vector<JointLoad>(bodies.loads.size())});
+    bodies.lifted = lifted;
+  }
   for (std::size_t i = 0; i < robot.links().size(); ++i) {
-    const std::optional<Inertial>& inertial = robot.links()[i].inertial;
+    const Link& link = robot.links()[i];
+    if (!link.inertial) continue;
     const double factor = mass_factors.empty() ? 1 : mass_factors[i];
-    if (inertial) add(i, factor * inertial->mass, detail::to_rigid(inertial->X_LI), factor * inertial->inertia);
+    const Rigid X_LI = detail::to_rigid(link.inertial->X_LI);
+    add(bodies, i, factor * link.inertial->mass, X_LI, factor * link.inertial->inertia);
+    if (lifted) add(*lifted, i, link.weight_borne * link.inertial->mass, X_LI, Eigen::Matrix3d::Zero());
   }
   for (const Payload& payload : options.payloads) {
     check_payload(payload);
     Rigid X_LC = Rigid::identity();
     X_LC.p = detail::to_vec3(payload.p_LC);
-    add(robot.link_index(payload.link), payload.mass, X_LC, payload.inertia);
+    add(bodies, robot.link_index(payload.link), payload.mass, X_LC, payload.inertia);
   }
   return bodies;
 }
@@ -83,7 +104,7 @@ detail::BodyTree detail::gather_bodies(const JointGroup& group, const DynamicsOp
 struct Dynamics::Data {
   JointGroup group;
   detail::BodyTree bodies;
-  std::vector<Resistance> resistances;
+  Config friction;
 
   /// A null `a` is zero.
   [[nodiscard]] Config torques(ConfigView q, ConfigView v, const double* a) const {
@@ -92,7 +113,7 @@ struct Dynamics::Data {
     Config tau(bodies.variables);
     for (int i = 0; i < bodies.variables; ++i) {
       const double way = v[i] == 0 ? 0 : std::copysign(1.0, v[i]);
-      tau[i] = resistances[i].damping * v[i] + resistances[i].friction * way;
+      tau[i] = friction[i] * way;
     }
     bodies.add_torques(q.data(), v.data(), a, tau.data());
     return tau;
@@ -101,7 +122,8 @@ struct Dynamics::Data {
 
 Dynamics::Dynamics(const JointGroup& group, const DynamicsOptions& options)
     : data_(std::make_shared<const Data>(
-          Data{group, detail::gather_bodies(group, options), gather_resistances(group, options)})) {}
+          Data{group, detail::gather_bodies(group, options),
+               options.friction ? detail::gather_friction(group) : Config::Zero(group.size())})) {}
 
 Config Dynamics::inverse(ConfigView q, ConfigView v, ConfigView a) const {
   detail::require_config(a, data_->bodies.variables, "the acceleration");

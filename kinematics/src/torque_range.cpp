@@ -2,7 +2,7 @@
 // is turned.
 #include "clearway/kinematics/internal/torque_range.hpp"
 
-#include <algorithm>
+#include <cmath>
 
 #include "clearway/core/internal/small_buffer.hpp"
 #include "kinematics/src/body_tree.hpp"
@@ -91,7 +91,13 @@ void torque_ranges(const BodyTree& tree, const JointRanges* joints, Range* torqu
                  SpatialBlur{cross(v.angular, momentum.angular) + cross(v.linear, momentum.linear),
                              cross(v.angular, momentum.linear)};
   }
-  std::fill_n(torques, tree.variables, Range{});
+  for (int i = 0; i < tree.variables; ++i) {
+    const auto& [q, v, a] = joints[i];
+    const JointLoad& load = tree.loads[i];
+    torques[i] = {
+        load.torque(q.centre, v.centre, a.centre),
+        std::abs(load.stiffness) * q.radius + std::abs(load.damping) * v.radius + std::abs(load.armature) * a.radius};
+  }
   for (std::size_t i = tree.frames.size(); i-- > 1;) {
     const MovingFrame& frame = tree.frames[i];
     const Blur felt = frame.multiplier * (frame.slides ? bodies[i].force.linear : bodies[i].force.angular);
@@ -99,6 +105,13 @@ void torque_ranges(const BodyTree& tree, const JointRanges* joints, Range* torqu
     torques[frame.variable].radius += felt.radius;
     bodies[frame.parent].force = bodies[frame.parent].force + bodies[i].pose.force_in_parent(bodies[i].force);
   }
+  if (!tree.lifted) return;
+  SmallBuffer<JointRanges> still(tree.variables);
+  SmallBuffer<Range> lifts(tree.variables);
+  for (int i = 0; i < tree.variables; ++i) still[i] = {joints[i].position, {}, {}};
+  torque_ranges(*tree.lifted, still.data(), lifts.data());
+  for (int i = 0; i < tree.variables; ++i)
+    torques[i] = {torques[i].centre + lifts[i].centre, torques[i].radius + lifts[i].radius};
 }
 
 std::shared_ptr<const BodyTree> make_body_tree(const JointGroup& group, const DynamicsOptions& options,

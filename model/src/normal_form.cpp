@@ -140,6 +140,9 @@ void normalize_link(Link& link) {
     link.collisions = link.visuals;
     for (Geometry& geometry : link.collisions) geometry.from_visual = true;
   }
+  if (!(link.padding >= 0 && link.padding <= 1) || !std::isfinite(link.weight_borne))
+    throw InputError(link.source,
+                     "link " + quote(link.name) + " must have a padding of 0 to 1 m, and a finite weight_borne");
   if (!link.inertial) return;
   const char* fault = fault_of(link.inertial->X_LI);
   if (!link.inertial->inertia.allFinite()) fault = "has an inertia that is not finite";
@@ -170,6 +173,9 @@ void normalize_joint(Joint& joint) {
   complete_sources(joint);
   if (!std::isfinite(joint.damping) || !std::isfinite(joint.friction)) {
     refuse(joint, "has a damping or friction that is not finite");
+  }
+  if (!std::isfinite(joint.armature) || !std::isfinite(joint.stiffness) || !std::isfinite(joint.spring_rest)) {
+    refuse(joint, "has an armature or a spring that is not finite");
   }
 }
 

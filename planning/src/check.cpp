@@ -46,7 +46,8 @@ void raise_peaks(const SeenMotion& motion, const CheckOptions& options, const De
   for (Eigen::Index j = 0; j < group.size(); ++j) {
     const Joint& joint = robot.joints()[robot.joint_index(group.joint_names()[j])];
     places.push_back(std::ranges::find(peaks, joint.name, &TorquePeak::joint) - peaks.begin());
-    const double limit = problem.torque ? problem.torque->limits()[j] : joint.effort.value_or(0);
+    const double limit =
+        problem.torque ? problem.torque->limits()[j] + problem.torque->friction()[j] : joint.effort.value_or(0);
     if (places.back() == peaks.size())
       peaks.push_back({.joint = joint.name, .limit = std::isnormal(limit) ? std::optional(limit) : std::nullopt});
   }
@@ -60,7 +61,8 @@ void raise_peaks(const SeenMotion& motion, const CheckOptions& options, const De
     const TorqueConstraint model(group, problem.cell.world(), {}, factors);
     for (const TrajectoryPoint& now : states) {
       deadline.check();
-      const Config torques = model.torques(now.positions, now.velocities, now.accelerations).cwiseAbs();
+      const Config torques =
+          model.torques(now.positions, now.velocities, now.accelerations).cwiseAbs() + model.friction();
       for (Eigen::Index j = 0; j < torques.size(); ++j) {
         TorquePeak& peak = peaks[places[j]];
         if (torques[j] > peak.torque) peak = {peak.joint, torques[j], begins + now.time, peak.limit};

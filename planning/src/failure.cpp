@@ -65,7 +65,9 @@ class Wording {
         if (has("duration")) return "in that time it " + predicate() + "; it needs " + figure("duration", 3) + " s";
         if (!has("progress")) return when + "it " + predicate();
         return progress + ", it " + predicate() +
-               (failure_.kind == Kind::kContact ? "; fingers that close on a part must be among its touch_links" : "");
+               (failure_.kind == Kind::kContact
+                    ? "; if that is a finger on its part, the finger must be among the touch_links"
+                    : "");
       case Place::kLine:
       case Place::kToolPath:
         return (failure_.place == Place::kLine ? "the straight move" : "the path") + (" gets " + progress) + " (" +

@@ -4,13 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from . import _core
 from ._base import Array, InputError
 from ._collision import World
+from ._kinematics import link_pose
 from ._model import GroupOptions, JointGroup, Robot
 from ._mujoco_control import Controller, MjData, MjModel, import_mujoco
+from ._mujoco_grasps import Grasp
+from ._mujoco_model import ModelReader
 from ._results import AnyMotion, Event, Motion, as_segments
 from ._servo import Servo, ServoStep
 from ._stdlib import Unpack
@@ -27,50 +29,20 @@ START_ERROR = 0.05
 SQUEEZE = 0.1
 SETTLE = 0.5
 STILL = 0.005  # In radians or metres a second.
-# What the robot and the world are made from once, and so must stay as it is.
-SETTINGS = ("geom_size", "geom_contype", "geom_conaffinity", "jnt_range", "jnt_limited", "actuator_ctrlrange")
 
 
 @dataclass(frozen=True)
 class Playback:
     """What happened in the simulation. `error` is the furthest that a link was from its set-point, in metres.
 
-    `contacts` are the pairs that touched, of which the first is a link or a part that was being carried.
+    `contacts` are the pairs that touched, of which the first is a link or a part that was being carried. `slip` is
+    the furthest that a part had moved in its grasp at the end of a move, in metres, so it shows a grasp that failed.
     """
 
     duration: float
     error: float
     contacts: frozenset[tuple[str, str]]
-
-
-def signature_offset() -> int:
-    """What this version adds to the ids of an excluded pair of bodies. MuJoCo 2 counts them from 1."""
-    mujoco = import_mujoco()
-    if mujoco.mj_version() >= 320:
-        return 0
-    probe = mujoco.MjModel.from_xml_string(
-        '<mujoco><worldbody><body name="a"/><body name="b"/></worldbody>'
-        '<contact><exclude body1="a" body2="b"/></contact></mujoco>'
-    )
-    return int(probe.exclude_signature[0]) - (1 << 16 | 2)
-
-
-def read_array(model: MjModel, data: MjData, couplings: bool, name: str) -> Array:
-    """What the conversion asks for. Anything that this version of MuJoCo lacks is empty."""
-    bits, off = import_mujoco().mjtDisableBit, model.opt.disableflags
-    values: ArrayLike
-    if name == "names":
-        values = np.frombuffer(model.names, np.uint8)
-    elif name == "filterparent":
-        values = np.array([not off & int(bits.mjDSBL_FILTERPARENT)])
-    elif name == "exclude_signature":
-        values = model.exclude_signature - signature_offset()
-    elif name == "eq_active":
-        enabled = couplings and not off & (int(bits.mjDSBL_EQUALITY) | int(bits.mjDSBL_CONSTRAINT))
-        values = (data if hasattr(data, name) else model).eq_active * enabled
-    else:
-        values = getattr(data if name in ("qpos", "mocap_pos", "mocap_quat") else model, name, np.empty(0))
-    return np.asarray(values, dtype=np.float64).ravel()
+    slip: float
 
 
 def geom_poses(data: MjData, geoms: Sequence[int]) -> Array:
@@ -103,9 +75,11 @@ class MujocoSimulation:
             raise InputError("the MjData was made for another model")
         self.model, self.data = model, data
         roots = [robot] if isinstance(robot, str) else robot
-        parts = _core.convert_mujoco(lambda name: read_array(model, data, couplings, name), roots, bounds or {})
+        self._reader = ModelReader(model, data, couplings)
+        parts = _core.convert_mujoco(self._reader, roots, bounds or {})
         self.robot: Robot = parts["robot"]
         self.world = World(parts["obstacles"])
+        self.world.margin = parts["margin"]
         for first, second in parts["allowed_collisions"]:
             self.world.allow_collision(first, second)
         joint_ids = {name: i for i, name in enumerate(parts["joint_names"]) if name}
@@ -117,6 +91,10 @@ class MujocoSimulation:
             g for g, body in enumerate(model.geom_bodyid) if parts["body_links"][body] and self._owners[g]
         ]
         self._links = {self._owners[geom] for geom in self._link_geoms}
+        self._sites = [
+            s for s, body in enumerate(model.site_bodyid) if parts["body_links"][body] and model.site(s).name
+        ]
+        self._whole, self._grasps = JointGroup(self.robot), dict[str, Grasp]()
         self._paddings = parts["body_paddings"][model.geom_bodyid[self._link_geoms]]
 
         # `_measured` follows the simulation. In `_planned`, only the robot's independent joints ever change.
@@ -133,7 +111,6 @@ class MujocoSimulation:
         self._part_geoms = np.array(parts["obstacle_geoms"], dtype=int)
         self._leading_geoms = [first_parts[obstacle.name][0] for obstacle in parts["obstacles"]]
         self._layout = self._parts_layout()
-        self._settings = [np.copy(getattr(model, name)) for name in SETTINGS]
         tops = np.unique(model.body_rootid[model.geom_bodyid[self._link_geoms]])
         free = model.jnt_bodyid[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)]
         self._bases = tops[(model.body_mocapid[tops] >= 0) | np.isin(tops, free)]
@@ -149,9 +126,12 @@ class MujocoSimulation:
         return np.asarray(leading @ geom_poses(self._measured, self._part_geoms.tolist()), dtype=np.float64)
 
     def _link_mounts(self) -> Array:
-        """The poses of the robot's geoms in one configuration, which change only if the model is edited."""
+        """The poses of the robot's geoms and sites in one configuration, which change only if the model is edited."""
         self._pose_planned(np.full(len(self._controller.names), 0.5))
-        return geom_poses(self._planned, self._link_geoms)
+        data, geoms, sites = self._planned, self._link_geoms, self._sites
+        return np.r_[
+            np.c_[data.geom_xpos[geoms], data.geom_xmat[geoms]], np.c_[data.site_xpos[sites], data.site_xmat[sites]]
+        ]
 
     def _pose_planned(self, q: Array) -> None:
         controller = self._controller
@@ -164,7 +144,10 @@ class MujocoSimulation:
         return dict(zip(self._controller.names, self._controller.positions().tolist(), strict=True)) | self._floating
 
     def group(self, link: str, **options: Unpack[GroupOptions]) -> JointGroup:
-        """The joints that carry a body or a site, with all others held where they now are."""
+        """The joints that carry a body or a site, with all others held where they now are.
+
+        Their actuators' force ranges are kept as torque limits, unless `torque` says otherwise.
+        """
         above = {joint.child: joint for joint in self.robot.joints}
         if link not in above:
             raise InputError(f"the robot has no body or site named {link!r}")
@@ -174,21 +157,23 @@ class MujocoSimulation:
                 names.insert(0, joint.mimic.joint if joint.mimic else joint.name)
             link = joint.parent
         options["held"] = self.state | dict(options.get("held", {}))
+        if any(joint.effort is not None and joint.name in names for joint in self.robot.joints):
+            options.setdefault("torque", True)
         return JointGroup(self.robot, list(dict.fromkeys(names)), **options)
 
     def refresh(self) -> dict[str, float]:
         """Moves the obstacles of `world` to where they now are, and returns `state`. The simulation is not changed.
 
-        Raises InputError if a link is not where the robot's joints put it, as when its base has moved.
+        A part that `play` has picked up is attached for as long as the robot holds it. Raises InputError if a link
+        is not where the robot's joints put it, as when its base has moved.
         """
         if not np.isfinite(self.data.qpos).all():
             raise InputError("the simulation's qpos is not finite")
         if not np.allclose(self._link_mounts(), self._mounts, rtol=0, atol=1e-9):
             raise InputError("the robot has been edited in the MjModel; make a new MujocoSimulation")
         self._copy_state(self._measured)
-        for name, before in zip(SETTINGS, self._settings, strict=True):
-            if not np.array_equal(getattr(self.model, name), before):
-                raise InputError(f"{name} has been edited in the MjModel; make a new MujocoSimulation")
+        if edited := self._reader.first_edited():
+            raise InputError(f"{edited} has been edited in the MjModel; make a new MujocoSimulation")
         if not np.allclose(self._parts_layout(), self._layout, rtol=0, atol=RIGID):
             raise InputError("a part of an obstacle has been edited in the MjModel; make a new MujocoSimulation")
         self._pose_planned(self._controller.positions())
@@ -205,11 +190,43 @@ class MujocoSimulation:
                 f"link {self._owners[self._link_geoms[worst]]!r} is {errors[worst] * 1000:.1f} mm from where the "
                 "robot's joints put it. A linkage or a coupling is bent; let it settle, or pass couplings=False"
             )
+        for name, grasp in self._grasps.items():
+            grasp.detach(self.world, name)
         names = [name for name in {one.name for one in self.world.obstacles} if name in self._first_parts]
         poses = geom_poses(self._measured, [self._first_parts[name][0] for name in names])
         for name, X_WG in zip(names, poses, strict=True):
             self.world.move(name, X_WG @ self._first_parts[name][1])
+        for name, grasp in list(self._grasps.items()):
+            X_WL, X_LG, touched = self._observe_part(name, grasp.link)
+            if name in names and grasp.holds(X_LG, touched):
+                grasp.attach(self.world, name, X_WL)
+            else:
+                del self._grasps[name]
         return self.state
+
+    def _observe_part(self, name: str, link: str) -> tuple[Array, Array, bool]:
+        """Where a link (L) is, where an obstacle's first geom (G) is in it, and whether the robot touches that."""
+        self._copy_state(self._measured)
+        self._mujoco.mj_collision(self.model, self._measured)
+        pairs = [{self._owners[one.geom1], self._owners[one.geom2]} for one in self._measured.contact]
+        state = self.state
+        X_WL = link_pose(self._whole, link, [state[joint] for joint in self._whole.joint_names])
+        X_WG = geom_poses(self._measured, [self._first_parts[name][0]])[0]
+        return X_WL, np.linalg.inv(X_WL) @ X_WG, any(name in pair and pair & self._links for pair in pairs)
+
+    def _take(self, step: AttachStep) -> None:
+        if step.object in self._first_parts and any(link.name == step.link for link in self.robot.links):
+            _, X_LG, touched = self._observe_part(step.object, step.link)
+            radius = self.model.geom_rbound[self._first_parts[step.object][0]]
+            self._grasps[step.object] = Grasp(step.link, step.touch_links, X_LG, radius, touched)
+
+    def _release(self, name: str) -> None:
+        if grasp := self._grasps.pop(name, None):
+            grasp.detach(self.world, name)
+
+    def _slip(self) -> float:
+        slips = [grasp.slip(self._observe_part(name, grasp.link)[1]) for name, grasp in self._grasps.items()]
+        return max(slips, default=0.0)
 
     def play(
         self,
@@ -234,7 +251,7 @@ class MujocoSimulation:
                 columns += controller.columns(list(segment.action.values))
             elif on_event is None and not isinstance(segment.action, AttachStep | DetachStep | WaitStep):
                 raise InputError(f"step {segment.step} changes the world, which no actuator can; do that in on_event")
-        controller.select(columns)
+        controller.select(columns, hold_drifting=True)
         run = Run(self, on_step)
         for segment in segments:
             if isinstance(segment, Motion):
@@ -268,11 +285,12 @@ class Run:
         self.simulation, self.controller, self.on_step = simulation, simulation._controller, on_step
         self.data, self.timestep = simulation.data, simulation.model.opt.timestep
         self.began, self.target, self.error = self.data.time, self.controller.positions(), 0.0
-        self.carried = {body.name for body in simulation.world.attached}
+        self.slip = 0.0
+        self.carried = {body.name for body in simulation.world.attached} | set(simulation._grasps)
         self.contacts: set[tuple[str, str]] = set()
 
     def playback(self) -> Playback:
-        return Playback(self.data.time - self.began, self.error, frozenset(self.contacts))
+        return Playback(self.data.time - self.began, self.error, frozenset(self.contacts), self.slip)
 
     def move(self, trajectory: Trajectory) -> None:
         columns = self.controller.columns(trajectory.joint_names)
@@ -283,13 +301,16 @@ class Run:
                 "begins; plan from the simulation's state"
             )
         self.follow(columns, trajectory, measured=True)
+        self.slip = max(self.slip, self.simulation._slip())
 
     def carry_out(self, event: Event) -> None:
         action = event.action
         if isinstance(action, AttachStep):
             self.carried.add(action.object)
+            self.simulation._take(action)
         elif isinstance(action, DetachStep):
             self.carried.discard(action.object)
+            self.simulation._release(action.object)
         elif isinstance(action, WaitStep):
             self.hold(event.duration)
         elif isinstance(action, SetStep):
@@ -345,7 +366,7 @@ class Run:
 
     def note_contacts(self) -> None:
         contact, owners, links = self.data.contact, self.simulation._owners, self.simulation._links
-        touching = contact.dist <= 0
+        touching = (contact.dist <= 0) | (contact.efc_address >= 0)  # A geom with a margin pushes from that far.
         for one, other in set(zip(contact.geom1[touching].tolist(), contact.geom2[touching].tolist(), strict=True)):
             first, second = sorted(
                 (owners[one], owners[other]), key=lambda name: (name not in links, name not in self.carried, name)

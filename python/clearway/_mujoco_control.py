@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._base import Array, InputError
 from ._model import Robot
@@ -17,6 +18,8 @@ MjData: TypeAlias = Any
 BANDWIDTH = 60.0
 # The speed at which friction is made up for in full. Less is more exact, and chatters.
 SLIP = 0.01
+# Radians or metres that an idle position servo may still have to go, and be left alone.
+DRIFT = 1e-3
 
 
 def import_mujoco() -> ModuleType:
@@ -78,12 +81,24 @@ class Controller:
             raise InputError(f"no actuator on a joint or a fixed tendon drives {loose} independently")
         return columns
 
-    def select(self, columns: Sequence[int]) -> None:
+    def _find_drifting(self) -> NDArray[np.bool_]:
+        """The position servos that are on their way elsewhere, as after a reset. One that grips a part is in balance."""
+        model, data = self.model, self.data
+        self.mujoco.mj_forward(model, data)
+        reach = self.moments @ self.coupling
+        net = (data.qfrc_actuator + data.qfrc_passive + data.qfrc_constraint - data.qfrc_bias)[self.dofs]
+        unbalanced, own = np.abs(np.c_[net, data.qfrc_actuator[self.dofs]].T @ self.coupling @ np.linalg.pinv(reach))
+        stiffness = -model.actuator_biasprm[:, 1] * np.abs(reach).max(axis=1, initial=0)
+        return np.asarray(unbalanced > np.maximum(own / 2, stiffness * DRIFT))
+
+    def select(self, columns: Sequence[int], *, hold_drifting: bool = False) -> None:
         """Takes over the actuators of these joints, and any others that would not hold a position by themselves."""
         model, mujoco = self.model, self.mujoco
         reach = self.moments @ self.coupling
         affine = model.actuator_biastype == int(mujoco.mjtBias.mjBIAS_AFFINE)
         holds = affine & (model.actuator_biasprm[:, 1] < 0)
+        if hold_drifting:
+            holds &= ~self._find_drifting()
         needed = reach[:, list(columns)].any(axis=1)
         dynamics = [int(mujoco.mjtDyn.mjDYN_NONE), int(mujoco.mjtDyn.mjDYN_INTEGRATOR), int(mujoco.mjtDyn.mjDYN_FILTER)]
         dynamics.append(int(getattr(mujoco.mjtDyn, "mjDYN_FILTEREXACT", dynamics[-1])))

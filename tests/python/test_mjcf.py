@@ -85,6 +85,11 @@ def chain(rest, *joints):
     return f"<worldbody>{bodies}</worldbody>{rest}"
 
 
+def touching(robot, world, q):
+    checker = cw.CollisionChecker(cw.CollisionModel(cw.JointGroup(robot)), world)
+    return [" ".join(sorted([one.first, one.second])) for one in checker.contacts(q)]
+
+
 def cell():
     model = mujoco.MjModel.from_xml_path(str(CELL))
     data = mujoco.MjData(model)
@@ -123,20 +128,56 @@ def test_poses_and_contacts_are_mujocos(source, option, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("sunk", "shut", "pairs"), [(0, 0, []), (0.002, 0, ["base palm"]), (0, -0.001, ["left right"])]
+    ("sunk", "shut", "more", "pairs"),
+    [
+        (0, 0, "", []),
+        (0.002, 0, "", []),
+        (0.002, 0, '<geom pos=".012 .012 0" size=".004 .004 .01"/>', ["base palm"]),  # It is met at some angles.
+        (0.035, 0, "", ["base palm"]),
+        (0, -0.001, "", ["left right"]),
+    ],
 )
-def test_a_flush_bearing_and_shut_jaws_are_free_unless_they_overlap(sunk, shut, pairs):
+def test_a_bearing_and_shut_jaws_are_free_unless_more_than_that_overlaps(sunk, shut, more, pairs):
     sim = simulate(f"""<default><geom type="box" size=".01 .01 .01"/></default>
-        <worldbody><body name="base"><geom/>
-          <body name="palm" pos="0 0 {0.02 - sunk}"><joint name="turn"/><geom/>
-            <body name="left" pos=".01 0 .03"><joint name="l" type="slide" axis="1 0 0" range="{shut} .04"/>
+        <worldbody><body name="base"><geom size=".01 .01 .03" pos="0 0 -.02"/>{more}
+          <body name="palm" pos="0 0 {0.04 - sunk}"><joint name="turn"/><geom size=".01 .01 .03"/>
+            <body name="left" pos=".01 0 .05"><joint name="l" type="slide" axis="1 0 0" range="{shut} .04"/>
               <geom/></body>
-            <body name="right" pos="-.01 0 .03">
+            <body name="right" pos="-.01 0 .05">
               <joint name="r" type="slide" axis="-1 0 0" range="{shut} .04"/><geom/></body>
         </body></body></worldbody>
         <equality><joint joint1="r" joint2="l"/></equality><actuator><motor joint="l"/></actuator>""")
-    checker = cw.CollisionChecker(cw.CollisionModel(cw.JointGroup(sim.robot)), sim.world)
-    assert [" ".join(sorted([one.first, one.second])) for one in checker.contacts([0.3, shut])] == pairs
+    assert touching(sim.robot, sim.world, [0.3, shut]) == pairs
+
+
+@pytest.mark.parametrize("source", ["file", "live"])
+@pytest.mark.parametrize("kind", ['type="capsule" size=".05 .05"', 'type="mesh" mesh="spike"'])
+@pytest.mark.parametrize(
+    ("axis", "place", "pairs"), [("0 0 1", 0, []), ("0 0 1", 0.2, ["floor turret"]), ("0 1 0", 0, ["floor turret"])]
+)
+def test_a_link_may_be_sunk_into_the_floor_only_where_it_turns_on_the_spot(source, kind, axis, place, pairs, tmp_path):
+    body = f"""<asset><mesh name="spike" vertex="0 0 -.1  .1 0 0  -.1 .1 0  -.1 -.1 0"/></asset>
+        <worldbody><geom name="floor" type="plane" size="0 0 1"/><body name="turret" pos="0 0 .08">
+          <joint name="turn" axis="{axis}"/><geom {kind} pos="{place} 0 0"/></body></worldbody>
+        <actuator><motor joint="turn"/></actuator>"""
+    sim = simulate(body)
+    robot, world = (sim.robot, sim.world) if source == "live" else (cw.load_robot(write(tmp_path, body)), cw.World())
+    assert touching(robot, world, [0.1]) == pairs
+    assert any("drawn to touch" in warning for warning in robot.warnings) == (not pairs)
+
+
+@pytest.mark.parametrize("source", ["file", "live"])
+@pytest.mark.parametrize(
+    ("reach", "motor", "pairs"), [(0.05, "", []), (0.05, '<motor joint="b"/>', ["a b"]), (0.03, "", ["a b"])]
+)
+def test_the_bars_of_an_open_linkage_may_overlap_only_if_they_are_drawn_so(source, reach, motor, pairs, tmp_path):
+    body = f"""<default><joint axis="0 1 0"/><geom type="capsule" size=".005"/></default>
+        <worldbody><body name="palm">
+          <body name="a"><joint name="a"/><geom fromto="0 0 0 {reach} 0 .05"/></body>
+          <body name="b" pos=".05 0 0"><joint name="b"/><geom fromto="0 0 0 0 0 .05"/></body>
+        </body></worldbody><actuator><motor joint="a"/>{motor}</actuator>"""
+    robot = simulate(body).robot if source == "live" else cw.load_robot(write(tmp_path, body))
+    assert touching(robot, cw.World(), [0.2, -0.4]) == pairs
 
 
 def test_an_srdf_adds_to_the_pairs_that_mujoco_filters(tmp_path):
@@ -301,6 +342,70 @@ def test_the_command_plans_with_an_mjcf_robot_and_world(tmp_path):
     assert "room/carton" in run(PROGRAM, "plan", "scene.json", "--timeout", PATIENCE, cwd=tmp_path, status=1).stderr
 
 
+def pick_cube(sim):
+    planner = cw.Planner(sim.group("tool", **LIMITS))
+    grasp = cw.make_pose([0, 0, 0.005], rpy=[np.pi, 0, np.pi / 2])
+    fingers = ["left_finger", "right_finger"]
+    pick = cw.PickStep("cube", "tool", grasp, touch_links=fingers, open={"grip": 0.04}, close={"grip": 0}, duration=0.3)
+    return planner, sim.play(planner.plan_task(sim.world, sim.refresh(), [pick], timeout=PATIENCE))
+
+
+def test_a_picked_part_stays_attached_until_it_is_let_go():
+    sim = cell()
+    sim.world.set_margin("cube", "jar", 0.01)
+    planner, playback = pick_cube(sim)
+    assert 0 < playback.slip < 0.002
+    start = sim.refresh()
+    (held,) = sim.world.attached
+    pose = cw.link_pose(planner.group, "tool", [start[joint] for joint in planner.group.joint_names]) @ held.pose
+    np.testing.assert_allclose(pose[:3, 3], sim.data.body("cube").xpos, atol=1e-4)
+    place = cw.PlaceStep("cube", cw.make_pose([0.35, -0.3, 0.02]), open={"grip": 0.04}, free_axis=[0, 0, 1])
+    sim.play(planner.plan_task(sim.world, start, [place], timeout=PATIENCE))
+    sim.refresh()
+    assert not sim.world.attached
+    np.testing.assert_allclose(sim.data.body("cube").xpos, [0.35, -0.3, 0.02], atol=0.005)
+    assert sim.world.margins == (cw.Margin("cube", "jar", 0.01),)
+
+
+def test_a_part_is_an_obstacle_again_after_a_reset_and_a_failed_grasp_shows():
+    sim = cell()
+    pick_cube(sim)
+    sim.refresh()
+    mujoco.mj_resetDataKeyframe(sim.model, sim.data, 0)
+    sim.refresh()
+    (cube,) = [one for one in sim.world.obstacles if one.name == "cube"]
+    np.testing.assert_allclose(cube.pose, cw.make_pose([0.45, -0.25, 0.02]), atol=1e-9)
+    sim.model.geom_friction[:, 0] = 1e-4
+    assert pick_cube(sim)[1].slip > 0.03
+    sim.refresh()
+    assert not sim.world.attached
+
+
+def test_play_holds_an_idle_servo_whose_control_is_elsewhere():
+    sim = simulate(
+        chain("<actuator>" + "".join(f'<position joint="{j}" kp="5" kv="1"/>' for j in "abc") + "</actuator>")
+    )
+    sim.data.qpos[1] = 0.7
+    sim.play(cw.Trajectory(["a"], [0, 1], [[0], [0.5]], [[0], [0]], [[0], [0]]))
+    np.testing.assert_allclose(sim.data.qpos, [0.5, 0.7, 0], atol=1e-3)
+
+
+@pytest.mark.parametrize(("angle", "pairs"), [(0.2, []), (0.205, []), (0.25, ["left right"])])
+def test_hinged_fingers_may_shut_on_each_other(angle, pairs):
+    sim = simulate("""<default><geom size=".01" pos="0 0 .05"/><joint range="0 .4"/></default>
+        <worldbody><body name="palm">
+          <body name="left" pos=".02 0 0"><joint name="l" axis="0 -1 0"/><geom/></body>
+          <body name="right" pos="-.02 0 0"><joint name="r" axis="0 1 0"/><geom/></body></body></worldbody>
+        <equality><joint joint1="r" joint2="l"/></equality><actuator><motor joint="l"/></actuator>""")
+    assert touching(sim.robot, sim.world, [angle]) == pairs
+
+
+def test_a_part_in_the_robots_file_is_said_to_be_a_link():
+    planner = cw.Planner(cw.JointGroup(cw.load_robot(CELL), ["pan"]))
+    with pytest.raises(cw.InputError, match="'cube' is in the robot's file"):
+        planner.plan_task(cw.World(), [0], [cw.AttachStep("cube", "tool")])
+
+
 def test_refresh_follows_objects_and_notices_a_robot_that_has_moved():
     sim = cell()
     sim.data.qpos[0] = 0.3
@@ -397,7 +502,7 @@ def test_the_guide_runs():
 
 SWING = """<mujoco><compiler angle="radian"/><worldbody>
   <body name="base" mocap="true"><body name="arm"><joint name="turn" axis="0 0 1" range="-2 2" {joint}/>
-    <geom type="capsule" size=".03" fromto="0 0 0 .5 0 0" {geom}/></body></body>
+    <geom type="capsule" size=".03" fromto="0 0 0 .5 0 0" {geom}/><site name="tool" pos=".5 0 0"/></body></body>
   <body name="cube" pos="2 2 0"><freejoint/><geom size=".05" {geom}/>
     <body name="lid" pos="0 0 .1"><geom size=".02" {geom}/></body></body>
   {more}
@@ -424,20 +529,127 @@ def test_what_goes_unchecked_is_warned_of(tmp_path):
     def warnings(**parts):
         return " ".join(cw.load_robot(swing(tmp_path, **parts)).warnings)
 
-    assert not re.search("touch nothing|spring", warnings())
+    assert not re.search("touch nothing|margin", warnings())
     assert re.search("'arm'.*touch nothing else", warnings(geom='conaffinity="0"'))
-    assert re.search("'turn' have a spring", warnings(joint='stiffness="10"'))
+    assert re.search("do not count.*dof_dampingpoly", warnings(joint='damping="1 2"'))
+    assert re.search("margin of 2", warnings(geom='margin=".002"'))
     post = '<body name="post" pos="1 0 0"><geom size=".1" contype="0" conaffinity="0"/></body>'
     assert re.search("'post'.*touch nothing else", warnings(more=post))
     with pytest.warns(UserWarning, match="'post'"):
         cw.load_world(swing(tmp_path, more=post))
 
 
-@pytest.mark.parametrize("array", ["mocap_pos", "body_pos", "jnt_range", "geom_size"])
+@pytest.mark.parametrize(
+    "array", ["mocap_pos", "body_pos", "jnt_range", "geom_size", "body_inertia", "actuator_forcerange", "site_pos"]
+)
 def test_a_refresh_notices_what_it_cannot_follow(tmp_path, array):
     model = mujoco.MjModel.from_xml_path(str(swing(tmp_path)))
     data = mujoco.MjData(model)
     sim = cw.MujocoSimulation(model, data)
+    model.geom_rgba[0, 0] = model.geom_friction[0, 0] = 0.1
+    sim.refresh()
     getattr(data if array == "mocap_pos" else model, array)[0 if array == "jnt_range" else -1, 0] += 0.001
     with pytest.raises(cw.InputError, match="make a new MujocoSimulation"):
         sim.refresh()
+
+
+BOOM = """<worldbody>{scenery}
+  <body name="boom"><joint name="turn" axis="0 0 1" range="-2 2"/>
+    <geom type="capsule" size=".03" fromto="0 0 0 .5 0 0" {geom}/></body>
+</worldbody><actuator><motor joint="turn"/></actuator>"""
+
+
+def test_a_body_with_only_visuals_meets_what_is_outside_its_file(tmp_path):
+    post = '<geom size=".05" pos=".3 0 0"/>'
+    file = write(tmp_path, BOOM.format(scenery=post, geom='contype="0" conaffinity="0"'))
+    world = cw.World([cw.Obstacle("post", cw.Sphere(0.05), cw.make_pose([0.3, 0, 0]))])
+    assert touching(cw.load_robot(file), world, [0]) == ["boom post"]
+    assert touching(cw.load_robot(file, waived_links=["boom"]), world, [0]) == []
+
+
+@pytest.mark.parametrize(
+    "scenery",
+    [
+        "<geom {}/>",
+        "<body><geom {}/></body>",
+        '<body><geom {}/><body><joint/><geom size=".01" pos="2 0 0"/></body></body>',
+    ],
+)
+def test_the_surroundings_in_a_robots_file_are_kept_at_the_margin(scenery, tmp_path):
+    beam = scenery.format('size=".05" pos=".3 0 .1"')
+    robot = cw.load_robot(write(tmp_path, BOOM.format(scenery=beam, geom="")))
+    for margin, passes in [(0.019, True), (0.021, False)]:
+        world = cw.World()
+        world.margin = margin
+        checker = cw.CollisionChecker(cw.CollisionModel(cw.JointGroup(robot, ["turn"])), world)
+        assert checker.is_free([0]) == passes
+        assert checker.obstacle_clearance([0]).distance == pytest.approx(0.02, abs=1e-4)
+
+
+@pytest.mark.parametrize(("height", "passes"), [(0.0871, True), (0.0869, False)])
+def test_a_simulation_keeps_the_distance_from_which_mujoco_pushes(height, passes):
+    sim = simulate(
+        BOOM.format(scenery=f'<geom name="beam" size=".05" pos=".3 0 {height}" margin=".004"/>', geom='margin=".003"')
+    )
+    mujoco.mj_forward(sim.model, sim.data)
+    assert (sim.data.nefc == 0) == passes
+    assert cw.CollisionChecker(cw.CollisionModel(sim.group("boom")), sim.world).is_free([0]) == passes
+    still = cw.Trajectory(["turn"], [0, 0.01], [[0], [0]], [[0], [0]], [[0], [0]])
+    assert sim.play(still).contacts == (set() if passes else {("boom", "beam")})
+
+
+LOADED = """<default><joint axis="0 1 0" range="-3 3"/><geom type="capsule" size=".02"/></default>
+<worldbody><body><joint name="a" {joint}/><geom fromto="0 0 0 .3 0 0"/>
+  <body name="hand" pos=".3 0 0"><joint name="b" armature=".02" damping=".1"/><geom fromto="0 0 0 .2 0 0"/></body>
+</body></worldbody>
+<actuator><motor joint="a" gear="2" ctrlrange="-3 3" {motor}/><motor joint="b" ctrlrange="-5 5"/></actuator>"""
+
+
+def inverse_dynamics(model, q, v, a):
+    data = mujoco.MjData(model)
+    data.qpos, data.qvel, data.qacc = q, v, a
+    mujoco.mj_inverse(model, data)
+    return data.qfrc_inverse.copy()
+
+
+@pytest.mark.parametrize(
+    ("joint", "motor"),
+    [
+        ('armature="2"', ""),
+        ('damping="8"', ""),
+        ('stiffness="2" springref=".5" ref=".2" armature="1"', ""),
+        ('frictionloss="3" armature=".3"', ""),
+        ("", 'armature=".3" damping="1"'),
+    ],
+)
+def test_torque_limits_count_what_the_actuators_must_overcome(joint, motor):
+    sim = simulate(LOADED.format(joint=joint, motor=motor))
+    group = sim.group("hand", **LIMITS)
+    trajectory = cw.Planner(group).plan(sim.world, [1, 0], cw.JointGoal([-0.7, 1]), timeout=PATIENCE).trajectory
+    _, *states = trajectory.sample(np.linspace(0, trajectory.duration, 300))
+    shares = [abs(inverse_dynamics(sim.model, *state)[0]) / 6 for state in zip(*states, strict=True)]
+    assert 0.9 < max(shares) <= 1
+    unlimited = cw.Planner(sim.group("hand", torque=False, **LIMITS))
+    quick = unlimited.plan(sim.world, [1, 0], cw.JointGoal([-0.7, 1]), timeout=PATIENCE).trajectory
+    assert cw.Planner(group).check(sim.world, quick).status == "limit_breach"
+
+
+def test_a_simulations_own_gravity_counts():
+    def status(option="", compensation=0):
+        body = LOADED.format(joint="", motor="").replace("<body>", f'<body gravcomp="{compensation}">')
+        sim = simulate(option + body.replace('name="hand"', f'name="hand" gravcomp="{compensation}"'))
+        return cw.Planner(sim.group("hand", **LIMITS)).plan(sim.world, [0, 0], {"b": 0.1}, timeout=PATIENCE).status
+
+    heavy = '<option gravity="0 0 -50"/>'
+    assert [status(), status(heavy), status(heavy, 1)] == ["success", "load_too_heavy", "success"]
+
+
+def test_dynamics_count_armatures_springs_and_compensation():
+    body = LOADED.format(joint='armature=".4" damping="3" stiffness="2" springref=".5"', motor='armature=".1"')
+    sim = simulate(body.replace('name="hand"', 'name="hand" gravcomp=".7"'))
+    dynamics, random = cw.Dynamics(sim.group("hand"), damping=True), np.random.default_rng(3)
+    for q, v, a in random.uniform(-1, 1, (5, 3, 2)):
+        torques = inverse_dynamics(sim.model, q, v, a)
+        np.testing.assert_allclose(dynamics.inverse(q, v, a), torques, atol=1e-9)
+        np.testing.assert_allclose(dynamics.forward(q, v, torques), a, atol=1e-9)
+        np.testing.assert_allclose(dynamics.mass_matrix(q) @ a, torques - dynamics.inverse(q, v, [0, 0]), atol=1e-9)

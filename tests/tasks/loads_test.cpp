@@ -153,8 +153,13 @@ TEST(TorqueLimit, HasRangesThatHoldEveryTorqueWithinThem) {
   for (Link& link : robot.links)
     link.inertial = Inertial{random.uniform(0.5, 3), make_pose({0.1, -0.2, 0.15}, {1, 2, 3}),
                              Eigen::Vector3d(0.2, 0.3, 0.4).asDiagonal()};
+  for (Joint& joint : robot.joints) {
+    for (double* value : {&joint.armature, &joint.damping, &joint.stiffness, &joint.spring_rest})
+      *value = random.uniform(0, 20);
+  }
+  robot.links.back().weight_borne = 0.8;
   const JointGroup group = all_joints(robot);
-  const Dynamics dynamics(group);
+  const Dynamics dynamics(group, {.damping = true});
   double tightest = 0;
   for (int i = 0; i < 600; ++i) {
     std::array<Config, 3> state{Config(group.size()), Config(group.size()), Config(group.size())};
@@ -169,7 +174,7 @@ TEST(TorqueLimit, HasRangesThatHoldEveryTorqueWithinThem) {
       }
     }
     std::vector<detail::Range> bounds(ranges.size());
-    detail::torque_ranges(*detail::make_body_tree(group, {}, {}), ranges.data(), bounds.data());
+    detail::torque_ranges(*detail::make_body_tree(group, {.damping = true}, {}), ranges.data(), bounds.data());
     const Config torques = dynamics.inverse(state[0], state[1], state[2]);
     for (Eigen::Index j = 0; j < group.size(); ++j) {
       ASSERT_LE(std::abs(torques[j] - bounds[j].centre), bounds[j].radius + 1e-9) << i;

@@ -73,7 +73,15 @@ void add_cell(Topp& topp, double length, const TrajectoryPoint& now, const Confi
   const double by_speed =
       kRateShare / std::max(slope.cwiseAbs().cwiseQuotient(limits.velocity).maxCoeff(), speeds ? speeds(now) : 0);
   const double by_jerk = std::cbrt(kJerkShare / jerk.cwiseQuotient(limits.jerk).maxCoeff());
-  const double rate = std::min({1.0, by_speed, by_jerk});
+  double rate = std::min({1.0, by_speed, by_jerk});
+  const Config zero = Config::Zero(slope.size());
+  const Config still = torques.limits.size() > 0 ? torques.at(now.positions, zero, zero) : Config();
+  Config drag = Config::Zero(still.size());  // The torque of damping at the old pace.
+  for (Eigen::Index j = 0; j < torques.damping.size(); ++j) {
+    drag[j] = torques.damping[j] * slope[j];
+    const auto [low, high] = headroom(still[j], torques.limits[j]);
+    rate = std::min(rate, kTorqueShare * (drag[j] > 0 ? high : -low) / std::abs(drag[j]));
+  }
   topp.add_cell(length, rate * rate);
   for (Eigen::Index j = 0; j < slope.size(); ++j) {
     const double acceleration = kRateShare * limits.acceleration[j];
@@ -82,13 +90,15 @@ void add_cell(Topp& topp, double length, const TrajectoryPoint& now, const Confi
     for (const double side : {-3, 3}) topp.add_limit(side * rate * bend[j], rate * jerk[j], -most, most);
   }
   if (torques.limits.size() == 0) return;
-  const Config zero = Config::Zero(slope.size());
-  const Config still = torques.at(now.positions, zero, zero);
   const Config per_u = torques.at(now.positions, zero, slope) - still;
-  const Config per_x = torques.at(now.positions, slope, bend) - still;
+  const Config per_x = torques.at(now.positions, slope, bend) - still - drag;
   for (Eigen::Index j = 0; j < still.size(); ++j) {
     const auto [low, high] = headroom(still[j], torques.limits[j]);
-    if (std::isfinite(high)) topp.add_limit(per_u[j], per_x[j], kTorqueShare * low, kTorqueShare * high);
+    if (!std::isfinite(high)) continue;
+    // Damping goes with the root of x. This is its tangent at the greatest x.
+    const double base = drag[j] * rate / 2;
+    const double steepness = drag[j] == 0 ? 0 : drag[j] / (2 * rate);
+    topp.add_limit(per_u[j], per_x[j] + steepness, kTorqueShare * low - base, kTorqueShare * high - base);
   }
 }
 

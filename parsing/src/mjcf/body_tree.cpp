@@ -33,6 +33,7 @@ class RobotMaker {
 
   MujocoCell make() {
     robot_.name = model_.name;
+    robot_.losses_are_real = robot_.fingers_may_meet = true;
     add_link(model_.bodies[0].name);
     const std::vector<Pose> X_WB = model_.body_poses(model_.qpos);
     for (int body = 0; body < std::ssize(model_.bodies); ++body) {
@@ -46,6 +47,7 @@ class RobotMaker {
       add_fixed(model_.bodies[site.body].name, link_names_.take(site.name, "_site"), site.X_BS);
     }
     disable_pairs();
+    cover_bare_bodies();
     add_keyframes();
     warn();
     cell_.robot = std::move(robot_);
@@ -53,7 +55,7 @@ class RobotMaker {
   }
 
  private:
-  /// MuJoCo does not collide what it only draws, so every link is waived.
+  /// MuJoCo does not collide what it only draws, so a link is waived.
   Link& add_link(const std::string& name) {
     return robot_.links.emplace_back(Link{.name = name, .source = model_.source, .waived = true});
   }
@@ -142,6 +144,9 @@ class RobotMaker {
     if (std::isfinite(given.effort)) joint.effort = given.effort;
     joint.damping = given.damping;
     joint.friction = given.friction;
+    joint.armature = given.armature;
+    joint.stiffness = given.stiffness;
+    joint.spring_rest = given.spring_ref;
     if (coupling.driver != id) joint.mimic = {cell_.joint_names[coupling.driver], coupling.multiplier, coupling.offset};
     return joint;
   }
@@ -151,6 +156,7 @@ class RobotMaker {
   void add_geoms(int id) {
     const Body& body = model_.bodies[id];
     const std::size_t own = robot_.links.size() - 1;
+    own_links_[id] = own;
     std::map<std::tuple<unsigned, unsigned, std::set<int>>, std::size_t> links;
     for (const int geom_id : body.geoms) {
       const Geom& geom = model_.geoms[geom_id];
@@ -164,6 +170,7 @@ class RobotMaker {
         link = place->second;
         const PlacedShape placed = collision_shape(model_, geom, couplings_.paddings[id]);
         robot_.links[link].collisions.push_back({.shape = placed.shape, .X_LG = placed.X_BS});
+        robot_.links[link].padding = couplings_.paddings[id];
         cell_.geom_owners[geom_id] = robot_.links[link].name;
       }
       if (!with_visuals_ || geom.group >= kHiddenGroup || geom.rgba[3] == 0) continue;
@@ -171,6 +178,42 @@ class RobotMaker {
         robot_.links[link].visuals.push_back(
             {.shape = placed->shape, .X_LG = placed->X_BS, .material = Material{.rgba = geom.rgba}});
       }
+    }
+    for (std::size_t link = own; link < robot_.links.size(); ++link) robot_.links[link].scenery = is_scenery(id);
+  }
+
+  /// Whether a body of a file belongs to the surroundings: nothing in its tree is driven, or can move.
+  [[nodiscard]] bool is_scenery(int body) const {
+    if (!members_[0]) return false;
+    const int top = model_.top_of(body);
+    const bool driven = model_.carries_actuator(0);
+    return top == 0 || std::ranges::none_of(model_.joints, [&](const BodyJoint& joint) {
+             return (driven ? joint.actuated : joint.is_scalar()) && model_.hangs_from(joint.body, top);
+           });
+  }
+
+  /// A moving body with no geom that collides is still there. MuJoCo's filters cannot speak for what is outside the
+  /// model, so against that it is checked by its visuals.
+  void cover_bare_bodies() {
+    std::set<int> covered{0};
+    for (const Geom& geom : model_.geoms) {
+      if (geom.collides()) covered.insert(model_.bodies[geom.body].weld);
+    }
+    std::set<std::size_t> added;
+    for (const auto& [id, index] : own_links_) {
+      const Body& body = model_.bodies[id];
+      Link& link = robot_.links[index];
+      if (covered.contains(body.weld) || body.geoms.empty() || link.scenery) continue;
+      if (link.visuals.empty()) {
+        bare_.push_back(body.name);
+        continue;
+      }
+      link.waived = false;
+      for (std::size_t other = 0; other < robot_.links.size(); ++other) {
+        if (!robot_.links[other].collisions.empty() || added.contains(other))
+          robot_.disabled_pairs->emplace_back(link.name, robot_.links[other].name);
+      }
+      added.insert(index);
     }
   }
 
@@ -182,8 +225,13 @@ class RobotMaker {
         const int first = model_.geoms[a->second[0]].body;
         const int second = model_.geoms[b->second[0]].body;
         if (model_.bodies[first].weld == model_.bodies[second].weld) continue;
-        if (!can_touch(model_, a->second, b->second) || only_meet(model_, couplings_, a->second, b->second))
+        if (!can_touch(model_, a->second, b->second)) {
           pairs.emplace_back(a->first, b->first);
+        } else if (is_bearing(model_, a->second, b->second) ||
+                   is_open_linkage(model_, couplings_, a->second, b->second)) {
+          pairs.emplace_back(a->first, b->first);
+          robot_.warnings.push_back(joined_warning(model_, a->first, b->first));
+        }
       }
     }
   }
@@ -236,10 +284,8 @@ class RobotMaker {
       if (!names.empty()) robot_.warnings.push_back(model_.source + ": " + before + quote_all(names) + after);
     };
     std::vector<std::string> passive;
-    std::vector<std::string> bare;
+    std::vector<std::string> uncounted;
     std::set<int> driven;
-    std::set<int> covered;
-    std::vector<int> geoms;
     for (int j = 0; j < std::ssize(model_.joints); ++j) {
       if (model_.joints[j].actuated) driven.insert(couplings_.joints[j].driver);
     }
@@ -247,30 +293,17 @@ class RobotMaker {
       if (moving_[j] && couplings_.joints[j].driver == j && !driven.contains(j))
         passive.push_back(cell_.joint_names[j]);
     }
-    for (int id = 0; id < std::ssize(model_.geoms); ++id) {
-      if (cell_.geom_owners[id].empty()) continue;
-      geoms.push_back(id);
-      covered.insert(model_.bodies[model_.geoms[id].body].weld);
+    for (const char* array : {"jnt_stiffnesspoly", "dof_dampingpoly", "actuator_dampingpoly", "tendon_stiffness",
+                              "tendon_damping", "tendon_armature", "tendon_frictionloss"}) {
+      const std::span<const double> values = model_.slice(array, 0, static_cast<double>(model_.length(array)));
+      if (std::ranges::any_of(values, [](double value) { return value != 0; })) uncounted.emplace_back(array);
     }
-    for (std::size_t id = 0; id < model_.bodies.size(); ++id) {
-      const Body& body = model_.bodies[id];
-      if (members_[id] && body.weld != 0 && !body.geoms.empty() && !covered.contains(body.weld))
-        bare.push_back(body.name);
-    }
-    std::vector<std::string> loaded;
-    for (int j = 0; j < std::ssize(model_.joints); ++j) {
-      const BodyJoint& joint = model_.joints[j];
-      if (moving_[j] && std::isfinite(joint.effort) &&
-          (joint.stiffness > 0 || model_.at("dof_armature", model_.at("jnt_dofadr", j)) > 0))
-        loaded.push_back(cell_.joint_names[j]);
-    }
-    list(loaded, "joints ", " have a spring or an armature, which a torque limit does not count");
+    list(uncounted, "torque limits do not count the model's ", "");
     if (members_[0]) warn_of_unchecked(model_, robot_.warnings, true);
     list(frozen_, "the free or mocap bodies ", " are taken to stay where they are");
     list(passive, "no actuator drives joints ", "; they are taken to be where a state or a plan puts them");
     list(unbounded_, "the slides ", " have no range, so they cannot travel until they have 'bounds'");
-    list(bare, "bodies ", " have only geoms that touch nothing in MuJoCo, so they are not checked");
-    warn_of_margins(model_, geoms, robot_.warnings);
+    list(bare_, "bodies ", " have only geoms that touch nothing in MuJoCo, so they are not checked");
   }
 
   const CompiledModel& model_;
@@ -285,6 +318,8 @@ class RobotMaker {
   std::vector<const BodyJoint*> bases_;
   std::vector<std::string> frozen_;
   std::vector<std::string> unbounded_;
+  std::vector<std::string> bare_;
+  std::map<int, std::size_t> own_links_;  ///< The place of each body's link.
 };
 }  // namespace
 
@@ -299,6 +334,11 @@ std::map<std::string, std::vector<int>> geoms_by_owner(const std::vector<std::st
     if (!geom_owners[id].empty()) geoms[geom_owners[id]].push_back(id);
   }
   return geoms;
+}
+
+std::string joined_warning(const CompiledModel& model, const std::string& first, const std::string& second) {
+  return model.source + ": " + quote(first) + " and " + quote(second) +
+         " are drawn to touch at a hinge, so they are not checked against each other";
 }
 
 void warn_of_unchecked(const CompiledModel& model, std::vector<std::string>& warnings, bool by_filters) {

@@ -13,6 +13,8 @@ namespace clearway::detail::mjcf {
 /// Whether MuJoCo lets any of some geoms touch any of some others.
 [[nodiscard]] bool can_touch(const CompiledModel& model, const std::vector<int>& some, const std::vector<int>& others);
 
+[[nodiscard]] std::string joined_warning(const CompiledModel& model, const std::string& first,
+                                         const std::string& second);
 /// Warns of things that are drawn, but have no geom that collides.
 /// @param by_filters  Also of bodies whose bits match those of no other.
 void warn_of_unchecked(const CompiledModel& model, std::vector<std::string>& warnings, bool by_filters);

@@ -54,6 +54,28 @@ mjModel* compile(const char* file, Messages& messages) {
   return model;
 }
 
+/// Finds the contacts at `qpos0`. Null if it fails. As in `compile`, nothing here may have a destructor.
+mjData* collide(const mjModel* model, Messages& messages) {
+  if (setjmp(messages.escape) != 0) return nullptr;
+  mjData* data = CLEARWAY_MUJOCO(mj_makeData)(model);
+  CLEARWAY_MUJOCO(mj_kinematics)(model, data);
+  CLEARWAY_MUJOCO(mj_collision)(model, data);
+  return data;
+}
+
+std::vector<double> find_overlaps(const mjModel* model) {
+  Messages messages;
+  listener = &messages;
+  const std::unique_ptr<mjData, void (*)(mjData*)> data(collide(model, messages), CLEARWAY_MUJOCO(mj_deleteData));
+  listener = nullptr;
+  std::vector<double> geoms;
+  for (int i = 0; data && i < data->ncon; ++i) {
+    const mjContact& contact = data->contact[i];
+    if (contact.dist < 0) geoms.insert(geoms.end(), contact.geom, contact.geom + 2);
+  }
+  return geoms;
+}
+
 std::string one_line(std::string text) {
   if (text.starts_with("Error: ")) text.erase(0, 7);
   text.erase(text.find_last_not_of(" \n") + 1);
@@ -98,6 +120,7 @@ std::map<std::string, Reader> make_readers() {
   std::map<std::string, Reader> readers;
   for (const Entry& entry : kEntries) readers[entry.name] = entry.read;
   readers["qpos"] = readers.at("qpos0");
+  readers["overlaps0"] = find_overlaps;
   readers["eq_active"] = [](const mjModel* m) {
     const bool off = (m->opt.disableflags & (mjDSBL_EQUALITY | mjDSBL_CONSTRAINT)) != 0;
     return off ? std::vector<double>(m->neq) : as_numbers(m->eq_active0, m->neq);

@@ -144,6 +144,7 @@ void CompiledModel::read_joints() {
     joint.spring_ref = at("qpos_spring", joint.address);
     joint.damping = at("dof_damping", at("jnt_dofadr", i));
     joint.friction = at("dof_frictionloss", at("jnt_dofadr", i));
+    joint.armature = at("dof_armature", at("jnt_dofadr", i));
     bodies.at(joint.body).joints.push_back(i);
   }
 }
@@ -214,6 +215,10 @@ void CompiledModel::read_actuators() {
     const double gear = std::abs(at("actuator_gear", 6 * address("actuator_outadr", i)));
     joints.at(target).actuated = true;
     if (gear > 0) joints[target].effort += gear * force;
+    if (length("actuator_armature") > 0) {
+      joints[target].armature += gear * gear * at("actuator_armature", i);
+      joints[target].damping += gear * gear * at("actuator_damping", i);
+    }
     // A position servo cannot be told to go beyond its controls.
     const auto parameter = [&](const char* array, std::size_t k) {
       const std::size_t width = length(array) / count;
@@ -296,6 +301,19 @@ bool CompiledModel::can_touch(int first, int second) const {
   const int other = bodies[b.body].weld;
   const auto above = [this](int weld) { return bodies[bodies[weld].parent].weld; };
   return !filter_parent_ || one == 0 || other == 0 || (above(one) != other && above(other) != one);
+}
+
+bool CompiledModel::overlap_as_drawn(const std::vector<int>& some, const std::vector<int>& others) const {
+  const std::span<const double> ids = slice("overlaps0", 0, static_cast<double>(length("overlaps0")));
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (std::ranges::count(some, ids[i]) > 0 && std::ranges::count(others, ids[i ^ 1U]) > 0) return true;
+  }
+  return false;
+}
+
+int CompiledModel::top_of(int body) const {
+  while (bodies[body].parent != 0) body = bodies[body].parent;
+  return body;
 }
 
 bool CompiledModel::hangs_from(int body, int top) const {

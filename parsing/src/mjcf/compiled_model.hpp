@@ -49,6 +49,7 @@ struct BodyJoint {
   double spring_ref = 0;
   double damping = 0;
   double friction = 0;
+  double armature = 0;
   bool actuated = false;
   double effort = 0;  ///< What its own actuators can give either way. Infinite if that is not known.
 
@@ -105,8 +106,12 @@ struct CompiledModel {
   [[nodiscard]] Pose pose_in_parent(int body, const std::vector<double>& positions) const;
   /// Whether MuJoCo's filters let two geoms make a contact.
   [[nodiscard]] bool can_touch(int first, int second) const;
+  /// Whether MuJoCo finds any of some geoms to overlap any of some others at `qpos0`.
+  [[nodiscard]] bool overlap_as_drawn(const std::vector<int>& some, const std::vector<int>& others) const;
   /// Whether `body` is `top` or hangs from it.
   [[nodiscard]] bool hangs_from(int body, int top) const;
+  /// The child of the world from which a body hangs, or 0 for the world.
+  [[nodiscard]] int top_of(int body) const;
   /// Whether an actuator drives a joint of this body, or of one that hangs from it.
   [[nodiscard]] bool carries_actuator(int body) const;
   /// The joints that move two bodies against each other.

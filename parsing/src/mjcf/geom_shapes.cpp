@@ -168,11 +168,12 @@ std::optional<PlacedShape> visual_shape(const CompiledModel& model, const Geom& 
   return in_body(read_surface(model, geom.asset, corners), geom);
 }
 
-void warn_of_margins(const CompiledModel& model, const std::vector<int>& geoms, std::vector<std::string>& warnings) {
-  const auto widest = std::ranges::max_element(geoms, {}, [&model](int id) { return model.geoms[id].margin; });
-  if (widest == geoms.end() || model.geoms[*widest].margin <= 0) return;
-  warnings.push_back(model.source + ": geom " + quote(model.geoms[*widest].name) + " has a margin of " +
-                     millimetres(model.geoms[*widest].margin) +
+void warn_of_margins(const CompiledModel& model, std::vector<std::string>& warnings) {
+  const auto margin = [](const Geom& geom) { return geom.collides() ? geom.margin : 0; };
+  const auto widest = std::ranges::max_element(model.geoms, {}, margin);
+  if (widest == model.geoms.end() || margin(*widest) <= 0) return;
+  warnings.push_back(model.source + ": geom " + quote(widest->name) + " has a margin of " +
+                     millimetres(widest->margin) +
                      ", from which MuJoCo pushes; only surfaces are checked, so plan with a margin to keep clear");
 }
 }  // namespace clearway::detail::mjcf

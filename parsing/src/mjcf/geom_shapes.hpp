@@ -13,6 +13,6 @@ struct PlacedShape {
 [[nodiscard]] PlacedShape collision_shape(const CompiledModel& model, const Geom& geom, double padding = 0);
 /// The geom as MuJoCo draws it, if there is such a shape.
 [[nodiscard]] std::optional<PlacedShape> visual_shape(const CompiledModel& model, const Geom& geom);
-/// Warns if one of these geoms pushes others away before it touches them.
-void warn_of_margins(const CompiledModel& model, const std::vector<int>& geoms, std::vector<std::string>& warnings);
+/// Warns if a geom pushes others away before it touches them.
+void warn_of_margins(const CompiledModel& model, std::vector<std::string>& warnings);
 }  // namespace clearway::detail::mjcf

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "parsing/src/mjcf/geom_shapes.hpp"
 
 namespace clearway::detail::mjcf {
 namespace {
-/// As for the fingers of a robot with no SRDF.
-constexpr double kMaxOverlap = 0.001;
 /// The rounding of a mesh's vertices, in metres.
 constexpr double kFlush = 1e-6;
+/// How far one side of a bearing may be sunk into the other. More would take a boom that swings through a floor for
+/// one.
+constexpr double kMaxSunk = 0.03;
 
 /// How far a shape reaches along a unit vector in its frame.
 double support(const Shape& shape, const Eigen::Vector3d& direction) {
@@ -25,54 +27,90 @@ double support(const Shape& shape, const Eigen::Vector3d& direction) {
   return most;
 }
 
-/// The same for some geoms, along a direction of the world.
-double support(const CompiledModel& model, const std::vector<int>& geoms, const std::vector<Pose>& X_WB,
-               const Eigen::Vector3d& direction) {
-  double most = -std::numeric_limits<double>::infinity();
-  for (const int id : geoms) {
-    const PlacedShape placed = collision_shape(model, model.geoms[id]);
-    const Pose X_WS = X_WB[model.geoms[id].body] * placed.X_BS;
-    most = std::max(most,
-                    X_WS.translation().dot(direction) + support(placed.shape, X_WS.linear().transpose() * direction));
+/// Whether a point in its frame is inside a shape.
+bool contains(const Shape& shape, const Eigen::Vector3d& p) {
+  if (const auto* box = std::get_if<Box>(&shape)) return (2 * p.cwiseAbs() - box->size).maxCoeff() < 0;
+  if (const auto* sphere = std::get_if<Sphere>(&shape)) return p.norm() < sphere->radius;
+  if (const auto* capsule = std::get_if<Capsule>(&shape))
+    return std::hypot(p.head<2>().norm(), std::max(std::abs(p.z()) - capsule->length / 2, 0.0)) < capsule->radius;
+  if (const auto* rod = std::get_if<Cylinder>(&shape))
+    return p.head<2>().norm() < rod->radius && std::abs(p.z()) < rod->length / 2;
+  // Seen from inside, a closed mesh's faces fill a whole sphere, and from outside they cancel (Van Oosterom and
+  // Strackee, 1983).
+  const Mesh& mesh = std::get<Mesh>(shape);
+  double half_angle = 0;
+  for (const Mesh::Triangle& triangle : mesh.triangles()) {
+    const auto towards = [&](int i) -> Eigen::Vector3d { return (mesh.vertices()[triangle[i]] - p).normalized(); };
+    const Eigen::Vector3d a = towards(0);
+    const Eigen::Vector3d b = towards(1);
+    const Eigen::Vector3d c = towards(2);
+    half_angle += std::atan2(a.dot(b.cross(c)), 1 + a.dot(b) + b.dot(c) + c.dot(a));
   }
-  return most;
+  return std::abs(half_angle) > std::numbers::pi;
 }
 
-/// Turning about a hinge does not change how far the two sides overlap along it.
-bool is_bearing(const CompiledModel& model, const BodyJoint& hinge, const std::vector<int>& some,
-                const std::vector<int>& others) {
-  if (hinge.kind != JointKind::kHinge) return false;
-  const std::vector<Pose> X_WB = model.body_poses(model.qpos0);
-  const Eigen::Vector3d axis = X_WB[hinge.body].linear() * hinge.axis;
-  const double overlap = std::min(support(model, some, X_WB, axis) + support(model, others, X_WB, -axis),
-                                  support(model, some, X_WB, -axis) + support(model, others, X_WB, axis));
-  return std::abs(overlap) < kFlush;
+/// A geom's shape (S) in the world, and how far it reaches either way along an axis.
+struct AxialExtent {
+  AxialExtent(const CompiledModel& model, const Geom& geom, const Pose& X_WB, const Eigen::Vector3d& axis)
+      : placed(collision_shape(model, geom)),
+        X_WS(X_WB * placed.X_BS),
+        low(X_WS.translation().dot(axis) - support(placed.shape, X_WS.linear().transpose() * -axis)),
+        high(X_WS.translation().dot(axis) + support(placed.shape, X_WS.linear().transpose() * axis)) {}
+
+  [[nodiscard]] bool holds(const Eigen::Vector3d& p_W) const { return contains(placed.shape, X_WS.inverse() * p_W); }
+
+  PlacedShape placed;
+  Pose X_WS;
+  double low;
+  double high;
+};
+
+/// Whether a joint moves freely, in a model that has actuators.
+bool is_passive(const CompiledModel& model, const Couplings& couplings, int joint) {
+  for (int j = 0; j < std::ssize(model.joints); ++j) {
+    if (model.joints[j].actuated && couplings.joints[j].driver == couplings.joints[joint].driver) return false;
+  }
+  return model.carries_actuator(0);
 }
 }  // namespace
 
-bool only_meet(const CompiledModel& model, const Couplings& couplings, const std::vector<int>& some,
-               const std::vector<int>& others) {
+bool is_open_linkage(const CompiledModel& model, const Couplings& couplings, const std::vector<int>& some,
+                     const std::vector<int>& others) {
+  const int first = model.bodies[model.geoms[some[0]].body].weld;
+  const int second = model.bodies[model.geoms[others[0]].body].weld;
+  const std::vector<int> between = model.joints_between(first, second);
+  const auto turns = [&model](int joint) { return model.joints[joint].kind == JointKind::kHinge; };
+  const auto passive = [&](int joint) { return is_passive(model, couplings, joint); };
+  return between.size() <= 3 && model.top_of(first) == model.top_of(second) && !model.hangs_from(first, second) &&
+         !model.hangs_from(second, first) && std::ranges::all_of(between, turns) &&
+         std::ranges::any_of(between, passive) && model.overlap_as_drawn(some, others);
+}
+
+// Turning about a hinge changes neither how far two geoms overlap along it, nor whether they share a point of it.
+bool is_bearing(const CompiledModel& model, const std::vector<int>& some, const std::vector<int>& others) {
   const std::vector<int> between = model.joints_between(model.geoms[some[0]].body, model.geoms[others[0]].body);
-  if (between.size() == 1) return is_bearing(model, model.joints[between[0]], some, others);
-  const auto slides = [&model](int joint) { return model.joints[joint].kind == JointKind::kSlide; };
-  if (between.size() != 2 || !std::ranges::all_of(between, slides)) return false;
-  const int driver = couplings.joints[between[0]].driver;
-  if (driver < 0 || driver != couplings.joints[between[1]].driver) return false;
-  if (!std::isfinite(couplings.ranges[driver].first)) return false;
-  // The overlap along a slide changes in proportion to the driver, so it is greatest at an end of its range.
-  std::array<double, 2> overlaps{};
-  for (const double value : {couplings.ranges[driver].first, couplings.ranges[driver].second}) {
-    std::vector<double> q = model.qpos0;
-    for (const int joint : between) {
-      q[model.joints[joint].address] = couplings.joints[joint].multiplier * value + couplings.joints[joint].offset;
-    }
-    const std::vector<Pose> X_WB = model.body_poses(q);
-    Eigen::Vector3d axis = X_WB[model.joints[between[0]].body].linear() * model.joints[between[0]].axis;
-    for (double& overlap : overlaps) {
-      overlap = std::max(overlap, support(model, some, X_WB, axis) + support(model, others, X_WB, -axis));
-      axis = -axis;
+  if (between.size() != 1 || model.joints[between[0]].kind != JointKind::kHinge) return false;
+  const BodyJoint& hinge = model.joints[between[0]];
+  const std::vector<Pose> X_WB = model.body_poses(model.qpos);
+  const Eigen::Vector3d axis = X_WB[hinge.body].linear() * hinge.axis;
+  const Eigen::Vector3d anchor = X_WB[hinge.body] * hinge.anchor;
+  const auto extents = [&](const std::vector<int>& geoms) {
+    std::vector<AxialExtent> all;
+    all.reserve(geoms.size());
+    for (const int id : geoms) all.emplace_back(model, model.geoms[id], X_WB[model.geoms[id].body], axis);
+    return all;
+  };
+  const std::vector<AxialExtent> other_side = extents(others);
+  bool touch = false;
+  for (const AxialExtent& one : extents(some)) {
+    for (const AxialExtent& other : other_side) {
+      const double overlap = std::min(one.high - other.low, other.high - one.low);
+      const double middle = (std::max(one.low, other.low) + std::min(one.high, other.high)) / 2;
+      const Eigen::Vector3d p_W = anchor + (middle - anchor.dot(axis)) * axis;
+      if (overlap >= kFlush && !(overlap <= kMaxSunk && one.holds(p_W) && other.holds(p_W))) return false;
+      touch = touch || overlap > -kFlush;
     }
   }
-  return std::ranges::min(overlaps) <= kMaxOverlap;
+  return touch;
 }
 }  // namespace clearway::detail::mjcf

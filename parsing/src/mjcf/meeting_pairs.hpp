@@ -1,9 +1,14 @@
 #pragma once
 #include "parsing/src/mjcf/couplings.hpp"
 
+// Pairs that are made to touch, and so are not checked. Each takes two sets of geoms, each of which moves as one.
 namespace clearway::detail::mjcf {
-/// Whether two sets of geoms, each of one body, are made to touch, and provably do no more. Those are jaws that one
-/// joint slides together, and that overlap by at most 1 mm; and the two flush faces of a bearing. Neither is checked.
-[[nodiscard]] bool only_meet(const CompiledModel& model, const Couplings& couplings, const std::vector<int>& some,
-                             const std::vector<int>& others);
+/// Whether they are the two sides of a hinge that touch at every angle, so that no angle is better than another. Each
+/// two geoms are then flush, sunk into each other on the hinge's axis, or apart along it.
+[[nodiscard]] bool is_bearing(const CompiledModel& model, const std::vector<int>& some, const std::vector<int>& others);
+
+/// Whether they are bars of a four-bar linkage that the model leaves open, and that are drawn to overlap at their pins.
+/// They are then on two branches, up to three hinges apart, and no actuator decides how they stand to each other.
+[[nodiscard]] bool is_open_linkage(const CompiledModel& model, const Couplings& couplings, const std::vector<int>& some,
+                                   const std::vector<int>& others);
 }  // namespace clearway::detail::mjcf

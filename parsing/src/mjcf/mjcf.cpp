@@ -10,6 +10,7 @@
 #include "parsing/src/mjcf/body_tree.hpp"
 #include "parsing/src/mjcf/compile_file.hpp"
 #include "parsing/src/mjcf/geom_shapes.hpp"
+#include "parsing/src/mjcf/meeting_pairs.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -22,12 +23,6 @@ int leader_of(const CompiledModel& model, int body) {
   return top > 0 ? top : body;
 }
 
-/// The child of the world from which a body hangs.
-int top_of(const CompiledModel& model, int body) {
-  while (model.bodies[body].parent != 0) body = model.bodies[body].parent;
-  return body;
-}
-
 bool is_free(const CompiledModel& model, int body) {
   const std::vector<int>& joints = model.bodies[body].joints;
   return !joints.empty() && model.joints[joints[0]].kind == mjcf::JointKind::kFree;
@@ -35,11 +30,10 @@ bool is_free(const CompiledModel& model, int body) {
 
 /// The geoms of the bodies that are no `members` of the robot. Each geom of the world is an obstacle of its own.
 std::vector<MujocoObstacle> make_obstacles(const CompiledModel& model, const std::vector<bool>& members,
-                                           mjcf::NamePool& names, std::vector<std::string>& warnings) {
+                                           mjcf::NamePool& names) {
   const std::vector<Pose> X_WB = model.body_poses(model.qpos);
   std::vector<MujocoObstacle> obstacles;
   std::vector<double> masses(model.bodies.size());
-  std::vector<int> geoms;
   for (int id = 0; id < std::ssize(model.bodies); ++id) masses[leader_of(model, id)] += model.bodies[id].inertial.mass;
   for (int id = 0; id < std::ssize(model.geoms); ++id) {
     const mjcf::Geom& geom = model.geoms[id];
@@ -51,9 +45,7 @@ std::vector<MujocoObstacle> make_obstacles(const CompiledModel& model, const std
     obstacles.push_back({{name, placed.shape, X_WB[geom.body] * placed.X_BS},
                          id,
                          is_free(model, leader) ? std::exchange(masses[leader], 0.0) : 0.0});
-    geoms.push_back(id);
   }
-  warn_of_margins(model, geoms, warnings);
   return obstacles;
 }
 
@@ -66,7 +58,7 @@ std::vector<int> default_roots(const CompiledModel& model) {
   for (std::size_t i = 0; i < roots.size(); ++i) {
     for (const mjcf::Equality& loop : model.equalities) {
       if (loop.kind > mjcf::EqualityKind::kWeld) continue;
-      const std::array tops{top_of(model, loop.first), top_of(model, loop.second)};
+      const std::array tops{model.top_of(loop.first), model.top_of(loop.second)};
       const int other = tops[0] == roots[i] ? tops[1] : (tops[1] == roots[i] ? tops[0] : 0);
       const bool stands = other > 0 && !model.bodies[other].mocap && !is_free(model, other);
       if (stands && std::ranges::count(roots, other) == 0) roots.push_back(other);
@@ -102,20 +94,44 @@ std::vector<bool> find_members(const CompiledModel& model, const std::vector<std
   return members;
 }
 
-/// The pairs with an obstacle that MuJoCo never lets touch. Two obstacles count if a task could pick one up.
-std::vector<NamePair> filtered_pairs(const CompiledModel& model, const std::vector<bool>& members,
-                                     const std::vector<std::string>& geom_owners) {
-  const std::map<std::string, std::vector<int>> owners = mjcf::geoms_by_owner(geom_owners);
-  std::vector<NamePair> pairs;
+/// Allows the pairs with an obstacle that MuJoCo never lets touch, and those at a bearing. Two obstacles count if a
+/// task could pick one up. The margins of the other pairs give the cell's.
+void filter_pairs(const CompiledModel& model, const std::vector<bool>& members, MujocoCell& cell) {
+  const std::map<std::string, std::vector<int>> owners = mjcf::geoms_by_owner(cell.geom_owners);
+  const auto margin = [&model](const std::vector<int>& geoms) {
+    return model.geoms[std::ranges::max(geoms, {}, [&model](int id) { return model.geoms[id].margin; })].margin;
+  };
   for (auto a = owners.begin(); a != owners.end(); ++a) {
     for (auto b = std::next(a); b != owners.end(); ++b) {
       const int first = model.geoms[a->second[0]].body;
       const int second = model.geoms[b->second[0]].body;
       if ((members[first] && members[second]) || model.bodies[first].weld == model.bodies[second].weld) continue;
-      if (!can_touch(model, a->second, b->second)) pairs.emplace_back(a->first, b->first);
+      const bool with_link = members[first] || members[second];
+      const bool stands = !model.bodies[model.top_of(members[first] ? second : first)].mocap;
+      if (!can_touch(model, a->second, b->second)) {
+        cell.allowed_collisions.emplace_back(a->first, b->first);
+      } else if (with_link && stands && model.overlap_as_drawn(a->second, b->second) &&
+                 is_bearing(model, a->second, b->second)) {
+        cell.allowed_collisions.emplace_back(a->first, b->first);
+        cell.robot.warnings.push_back(joined_warning(model, a->first, b->first));
+      } else if (with_link) {
+        cell.margin = std::max(cell.margin, margin(a->second) + margin(b->second));
+      }
     }
   }
-  return pairs;
+}
+
+/// A file's robot may be a real one, but a simulation's weighs what MuJoCo says.
+void apply_gravity(const CompiledModel& model, MujocoCell& cell) {
+  cell.robot.gravity = Eigen::Vector3d(model.slice("gravity", 0, 3).data());
+  const std::span<const double> by_actuators =
+      model.slice("jnt_actgravcomp", 0, static_cast<double>(model.length("jnt_actgravcomp")));
+  if (std::ranges::count(by_actuators, 1.0) > 0) return;
+  for (Link& link : cell.robot.links) {
+    const auto body = std::ranges::find(cell.body_links, link.name);
+    if (body != cell.body_links.end())
+      link.weight_borne = model.at("body_gravcomp", static_cast<double>(body - cell.body_links.begin()));
+  }
 }
 
 void apply_bounds(const std::map<std::string, std::pair<double, double>>& bounds, RobotDescription& robot) {
@@ -135,6 +151,7 @@ RobotDescription read_mjcf_robot(const XmlElement& root, const std::filesystem::
   mjcf::NamePool names = model.body_names;
   RobotDescription robot =
       make_robot(model, std::vector(model.bodies.size(), true), /*with_visuals=*/true, names).robot;
+  warn_of_margins(model, robot.warnings);
   robot.warnings.insert(robot.warnings.begin(), warnings.begin(), warnings.end());
   return robot;
 }
@@ -144,9 +161,10 @@ std::vector<WorldShape> read_mjcf_world(const XmlElement& root, const std::files
   const CompiledModel model(mjcf::compile_file(root, file, warnings), file.string());
   mjcf::NamePool names = model.body_names;
   std::vector<WorldShape> shapes;
-  for (MujocoObstacle& one : make_obstacles(model, std::vector(model.bodies.size(), false), names, warnings)) {
+  for (MujocoObstacle& one : make_obstacles(model, std::vector(model.bodies.size(), false), names)) {
     shapes.push_back(std::move(one.part));
   }
+  warn_of_margins(model, warnings);
   mjcf::warn_of_unchecked(model, warnings, /*by_filters=*/false);
   return shapes;
 }
@@ -158,10 +176,11 @@ MujocoCell convert_mujoco(const MujocoArrays& arrays, const std::vector<std::str
   mjcf::NamePool names = model.body_names;
   MujocoCell cell = make_robot(model, members, /*with_visuals=*/false, names);
   apply_bounds(bounds, cell.robot);
-  cell.obstacles = make_obstacles(model, members, names, cell.robot.warnings);
+  apply_gravity(model, cell);
+  cell.obstacles = make_obstacles(model, members, names);
   for (const MujocoObstacle& one : cell.obstacles) cell.geom_owners[one.geom] = one.part.name;
   mjcf::warn_of_unchecked(model, cell.robot.warnings, /*by_filters=*/true);
-  cell.allowed_collisions = filtered_pairs(model, members, cell.geom_owners);
+  filter_pairs(model, members, cell);
   return cell;
 }
 }  // namespace clearway::detail

@@ -50,7 +50,11 @@ TorqueConstraint::TorqueConstraint(const JointGroup& group, const World& world, 
     if (const auto limit = limits.find(joint_names_[j]); limit != limits.end()) limits_[j] = limit->second;
     if (j >= group.size()) held_[j - group.size()] = group.held().at(joint_names_[j]);
   }
-  DynamicsOptions options;
+  DynamicsOptions options{.gravity = group.robot().description().gravity,
+                          .damping = group.robot().description().losses_are_real};
+  friction_.setZero(limits_.size());
+  if (options.damping) friction_.head(group.size()) = gather_friction(group).cwiseAbs();
+  limits_ = (limits_ - friction_).cwiseMax(kRounding * limits_.cwiseMin(1));
   for (const AttachedBody& body : world.attached()) options.payloads.push_back(payload_of(body));
   const JointGroup all = held_.size() == 0 ? group : JointGroup(group.robot(), joint_names_, {.held = group.held()});
   bodies_ = make_body_tree(all, options, mass_factors);
@@ -75,6 +79,14 @@ Config TorqueConstraint::torques(const Config& q, const Config& v, const Config&
 Config TorqueConstraint::holding(const Config& q) const {
   const Config zero = Config::Zero(q.size());
   return torques(q, zero, zero);
+}
+
+Config TorqueConstraint::damping() const {
+  // All the rest of a torque is even in the velocities.
+  const Eigen::Index size = limits_.size() - held_.size();
+  const Config zero = Config::Zero(size);
+  const Config unit = Config::Ones(size);
+  return (torques(zero, unit, zero) - torques(zero, -unit, zero)).head(size) / 2;
 }
 
 Constraint::Value TorqueConstraint::value(const TrajectoryPoint& state) const {
@@ -125,6 +137,6 @@ Failure TorqueConstraint::failure(const Value& worst) const {
   const auto j = static_cast<Eigen::Index>(worst.terms[1]);
   return {mode_ == Mode::kMoving ? FailureKind::kTorqueLimit : FailureKind::kHoldingTorque,
           {joint_names_[j]},
-          {{"value", std::max(worst.terms[0], limits_[j])}, {"limit", limits_[j]}}};
+          {{"value", std::max(worst.terms[0], limits_[j]) + friction_[j]}, {"limit", limits_[j] + friction_[j]}}};
 }
 }  // namespace clearway::detail

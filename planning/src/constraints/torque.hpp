@@ -5,7 +5,8 @@
 #include "planning/src/constraints/constraint.hpp"
 
 namespace clearway::detail {
-/// The torques that move a group and its attached bodies, as rigid bodies under the earth's gravity, within limits.
+/// The torques that move a group and its attached bodies, as rigid bodies under the robot's gravity, within limits.
+/// The joints' armatures and springs count, and so do their damping and friction if the robot says that those are real.
 /// States are the group's. Torques are for its joints, and then for the held ones that have a limit.
 class TorqueConstraint : public Constraint {
  public:
@@ -22,8 +23,12 @@ class TorqueConstraint : public Constraint {
   /// The same robot in another mode, under other limits.
   [[nodiscard]] TorqueConstraint with(Mode mode, Config limits) const;
 
-  /// Infinite where there is none.
+  /// What friction leaves of each limit, whichever way the joint turns. Infinite where there is none.
   [[nodiscard]] const Config& limits() const { return limits_; }
+  [[nodiscard]] const Config& friction() const { return friction_; }
+  /// The torque of each planned joint for each unit of its velocity.
+  [[nodiscard]] Config damping() const;
+  /// Without friction.
   [[nodiscard]] Config torques(const Config& q, const Config& v, const Config& a) const;
   /// Those that hold it still.
   [[nodiscard]] Config holding(const Config& q) const;
@@ -35,6 +40,7 @@ class TorqueConstraint : public Constraint {
  private:
   std::vector<std::string> joint_names_;
   Config limits_;
+  Config friction_;
   Config held_;  ///< Where the held joints are.
   std::shared_ptr<const BodyTree> bodies_;
   Mode mode_ = Mode::kMoving;

@@ -197,6 +197,11 @@ Pose CellState::add(const Obstacle& body) {
 Pose CellState::attach(const AttachStep& step) {
   if (holds(world_->attached(), step.object) && !holds(world_->obstacles(), step.object))
     throw InputError(quote(step.object) + " is already attached; detach it first");
+  if (group().robot().find_link(step.object) && !holds(world_->obstacles(), step.object)) {
+    throw InputError(quote(step.object) +
+                     " is in the robot's file, so it is a link and cannot be picked up; give the robot a file of its "
+                     "own, and the rest as a 'world' obstacle");
+  }
   std::vector<Obstacle> parts = parts_named(world_->obstacles(), step.object, "an obstacle");
   for (Obstacle& part : parts) part.X_WB = part.pose_at(clock.value_or(0));
   if (std::ranges::any_of(parts, [](const Obstacle& part) { return part.growth > 0; }))

@@ -139,10 +139,12 @@ TimedPath time_followed(const MotionValidator& validator, const FollowedPath& fo
 Trajectory within_limits(const MotionValidator& validator, const Trajectory& trajectory, std::vector<double>* marks) {
   TorqueLimits torques;
   if (const auto& torque = validator.problem.torque) {
-    torques = {torque->limits(), [&](const Config& q, const Config& v, const Config& a) {
+    torques = {torque->limits(),
+               [&](const Config& q, const Config& v, const Config& a) {
                  validator.deadline.check();
                  return torque->torques(q, v, a);
-               }};
+               },
+               torque->damping()};
   }
   std::vector<double> none;
   return slow_down(trajectory, validator.problem.group(), torques, speed_share(validator.problem, nullptr),

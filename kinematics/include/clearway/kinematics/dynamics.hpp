@@ -25,6 +25,7 @@ using MassMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::
 
 /// The rigid-body dynamics of a group whose robot's root is fixed in the world. Joints outside the group are rigid at
 /// their held values, a mimic joint is driven by the joint that it follows, and a link with no inertial is massless.
+/// The joints' armatures and springs count.
 /// Immutable. Copies share it, and any number of threads may use it.
 ///
 /// Positions `q`, velocities `v`, accelerations `a` and torques `tau` have one value for each joint in

@@ -50,6 +50,9 @@ struct Link {
   std::string source{};          ///< "file:line", for messages.
   bool waived = false;           ///< Whether it is checked by no more than the collision elements that it has.
   std::string geometry_fault{};  ///< Why it cannot be checked, if it cannot. The robot then has only kinematics.
+  bool scenery = false;          ///< Whether it is a floor, a table or the like, and so an obstacle to the other links.
+  double padding = 0;            ///< Metres by which its collision shapes have been grown.
+  double weight_borne = 0;       ///< The share of its weight that a simulator bears for it.
 };
 
 enum class JointType { kFixed, kRevolute, kContinuous, kPrismatic };
@@ -100,6 +103,9 @@ struct Joint {
   std::optional<double> deceleration{};  ///< A magnitude. If it is the lower, it limits speeding up too.
   LimitSources limit_sources{};          ///< `Robot` fills in those that are left empty.
   bool nonholonomic = false;             ///< For a slide of a base that cannot move sideways. Planning it is refused.
+  double armature = 0;                   ///< The inertia of its motor, as the joint feels it: kg m^2, or kg.
+  double stiffness = 0;                  ///< Of a spring that pulls it towards `spring_rest`.
+  double spring_rest = 0;
 };
 
 struct NamedGroup {
@@ -143,5 +149,11 @@ struct RobotDescription {
   std::vector<Transmission> transmissions{};
   std::vector<Sensor> sensors{};
   std::vector<std::string> warnings{};  ///< What a parser had to assume.
+  /// Whether torque limits count the joints' damping and friction. In URDF and SDF those often only calm a simulator.
+  bool losses_are_real = false;
+  /// Whether fingers may shut on each other although there are `disabled_pairs`. An SRDF would list them; MJCF does
+  /// not.
+  bool fingers_may_meet = false;
+  Eigen::Vector3d gravity{0, 0, -9.81};  ///< For torque limits: in W, in m/s^2.
 };
 }  // namespace clearway

@@ -14,6 +14,8 @@ struct BodyTree;
                                                              const std::vector<double>& mass_factors);
 /// Adds to `tau` the torques that give `a`. Each array has a value for each joint.
 void add_torques(const BodyTree& tree, const double* q, const double* v, const double* a, double* tau);
+/// The dry friction that each variable meets, in its own joint and in those that mimic it. `BodyTree` leaves it out.
+[[nodiscard]] Config gather_friction(const JointGroup& group);
 
 /// A number that is known to lie within `radius` of `centre`.
 struct Range {

@@ -10,6 +10,7 @@
 namespace clearway::detail {
 /// Gives an array of `mjModel` by its name there, flat, and empty if this version has none. Text is its bytes. From the
 /// state it gives "qpos", "mocap_pos", "mocap_quat" and "eq_active"; and "filterparent" is 1 if that filter is on.
+/// "overlaps0" has the ids of each two geoms that overlap at `qpos0`, and "gravity" is the one that acts.
 using MujocoArrays = std::function<std::vector<double>(const std::string& name)>;
 
 struct MujocoObstacle {
@@ -27,6 +28,7 @@ struct MujocoCell {
   std::vector<std::string> body_links{};   ///< Empty for one that is not part of the robot.
   std::vector<std::string> geom_owners{};  ///< The link or obstacle. Empty for one that touches nothing.
   std::vector<double> body_paddings{};     ///< Metres by which the shapes of a body in a closed loop are grown.
+  double margin = 0;  ///< The farthest from which MuJoCo pushes a link and an obstacle apart, in metres.
 };
 
 /// @param roots   The bodies from which the robot hangs. With none, each child of the world that has an actuated joint.

@@ -10,6 +10,7 @@ struct TorqueLimits {
   Config limits{};  ///< Empty if there are none.
   /// Inverse dynamics: a torque for each limit, from positions, velocities and accelerations.
   std::function<Config(const Config&, const Config&, const Config&)> at{};
+  Config damping{};  ///< The share of `at` that is each joint's velocity times this. Empty if there is none.
 };
 
 /// The greatest share of its cap that the speed of any link has in a state. Empty if no link has a cap.
