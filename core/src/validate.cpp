@@ -26,7 +26,7 @@ const char* fault_of(const Pose& pose) {
   const double error = std::max({std::abs(x.squaredNorm() - 1), std::abs(y.squaredNorm() - 1), std::abs(x.dot(y)),
                                  (x.cross(y) - pose.linear().col(2)).cwiseAbs().maxCoeff()});
   if (error > 1e-9) {
-    return "has a pose whose matrix is not a rotation; normalize its quaternion";
+    return "has a pose whose matrix is not a rotation; make it orthonormal, or normalize its quaternion";
   }
   return nullptr;
 }

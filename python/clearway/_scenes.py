@@ -85,6 +85,7 @@ class SceneRunner(Native):
         self._folder = folder
 
     def set_up(self, scene: Scene) -> SceneSetup:
+        """The scene's planner, world and start. It needs no goal."""
         return _core.scene_set_up(self, as_source(scene, self._folder))
 
     def plan(

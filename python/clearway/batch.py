@@ -110,7 +110,7 @@ def solve_ik(
     threads: int = 0,
     cancel: threading.Event | None = None,
 ) -> IkAnswers:
-    """A free configuration for each of N x 4 x 4 poses of a link. The options are as in `PoseGoal` and `plan`.
+    """A free configuration for each of N poses of a link, as matrices or rows of 7. Options are as in `PoseGoal` and `plan`.
 
     A pose with no solution is given up after `rounds` of eight guesses.
     """

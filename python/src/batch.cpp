@@ -6,7 +6,6 @@
 #include "clearway/kinematics/internal/tool_chain.hpp"
 #include "clearway/kinematics/internal/turns.hpp"
 #include "clearway/scenes/scene_reach.hpp"
-#include "clearway/scenes/servo_scene.hpp"
 #include "python/src/requests.hpp"
 
 namespace clearway::python {
@@ -145,15 +144,8 @@ void bind_reach(py::module_& m) {
   define(m, "batch_solve_ik(planner, world, start, goal, poses, options, cancel)",
          [](const Planner& planner, const World& world, const Start& start, const PoseGoal& like, py::handle given,
             BatchIkOptions options, py::handle cancel) {
-           const Array poses = read_array(given, "poses", {kAnySize, 4, 4});
-           std::vector<PoseGoal> goals(poses.shape[0], like);
-           for (std::size_t i = 0; i < goals.size(); ++i) {
-             const Eigen::Map<const Eigen::Matrix<double, 4, 4, Eigen::RowMajor>> matrix(poses.values.data() + 16 * i);
-             if (!matrix.row(3).isApprox(Eigen::RowVector4d::UnitW()))
-               throw InputError("poses[" + std::to_string(i) +
-                                "] must have 0, 0, 0, 1 for its last row; is it transposed?");
-             goals[i].X_WL.affine() = matrix.topRows<3>();
-           }
+           std::vector<PoseGoal> goals;
+           for (const Pose& pose : read_poses(given, "poses")) goals.emplace_back(like).X_WL = pose;
            const std::vector<IkAnswer> answers = cancellable(cancel, options, [&] {
              const Begun at = resolve(planner, start);
              return solve_ik_batch(at.planner, world, at.start, goals, options);
@@ -173,7 +165,7 @@ void bind_reach(py::module_& m) {
            Scene scene;
            {
              const Unlocked unlocked;
-             scene = source.first ? parse_servo_scene(*source.first, source.second) : read_servo_scene(source.second);
+             scene = load_with_any_goal(source);
            }
            update(scene.plan_options, options);
            return cancellable(cancel, scene.plan_options, [&] {

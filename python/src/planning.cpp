@@ -72,7 +72,7 @@ void bind_scenes(py::module_& m) {
   define(m, "make_runner()", [] { return SceneRunner(); });
   define(m, "scene_set_up(runner, scene)", [](const SceneRunner& self, const SceneSource& source) {
     const Unlocked unlocked;
-    return self.set_up(load(source));
+    return self.set_up(load_with_any_goal(source));
   });
   define(m, "scene_plan(runner, scene, options, cancel)",
          [](const SceneRunner& self, const SceneSource& source, py::handle options, py::handle cancel) {

@@ -11,6 +11,11 @@ Pose from_matrix(const double* values, const std::string& what) {
     throw InputError(what + " must have 0, 0, 0, 1 as its last row; is it transposed?");
   Pose pose = Pose::Identity();
   for (int i = 0; i < 12; ++i) pose(i / 4, i % 4) = values[i];
+  // A rotation in single precision, or typed to three decimals, is made exact. Any other matrix is refused later.
+  constexpr double kRounding = 2e-3;
+  const Eigen::Matrix3d given = pose.linear();
+  const Eigen::Matrix3d exact = Eigen::Quaterniond(given).normalized().toRotationMatrix();
+  if (const double error = (given - exact).norm(); error > 1e-12 && error <= kRounding) pose.linear() = exact;
   return pose;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 #include "clearway/export/export.hpp"
 #include "clearway/export/view.hpp"
+#include "clearway/scenes/servo_scene.hpp"
 #include "python/src/types.hpp"
 
 // What the bindings of one robot and of several arms share.
@@ -47,6 +48,11 @@ inline Names warnings_of(const Planner& planner) {
 
 inline Scene load(const SceneSource& source) {
   return source.first ? parse_scene(*source.first, source.second) : read_scene(source.second);
+}
+
+/// The scene may have no goal.
+inline Scene load_with_any_goal(const SceneSource& source) {
+  return source.first ? parse_servo_scene(*source.first, source.second) : read_servo_scene(source.second);
 }
 
 /// Returns what `work` gives, with `options.cancel` tied to Ctrl-C and to `cancel`.

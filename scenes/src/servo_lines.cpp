@@ -59,6 +59,8 @@ std::string to_json_line(const ServoStep& step) {
     if (!name.empty()) names.add(json_string(name));
   }
   if (!step.names[0].empty()) line.add("names", names.text());
+  if (!step.is_proved) line.add("is_proved", "false");
+  if (step.inside_margin) line.add("inside_margin", "true");
   return line.text();
 }
 }  // namespace clearway::detail

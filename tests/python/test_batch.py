@@ -107,6 +107,19 @@ def test_ik_says_of_each_pose_whether_and_why(cell):
     assert tilted.statuses == [Status.GOAL_BREAKS_CONSTRAINT]
 
 
+@pytest.mark.parametrize("saved", [np.float32, lambda poses: poses.round(4)])
+def test_rounded_poses_are_taken_for_the_nearest_exact_ones(cell, saved):
+    q = np.random.default_rng(0).uniform(-1, 1, (20, 6))
+    poses = batch.link_pose(cell.planner.group, "tool", q)
+    exact, rounded = (
+        batch.solve_ik(cell.planner, cell.world, cell.start, "tool", one) for one in (poses, saved(poses))
+    )
+    assert Status.SUCCESS in exact.statuses
+    assert rounded.statuses == exact.statuses
+    (ball,) = clearway.World([clearway.Obstacle("ball", clearway.Sphere(1), saved(poses)[0])]).obstacles
+    np.testing.assert_allclose(ball.pose, poses[0], atol=2e-4)
+
+
 def test_a_bad_row_is_named(cell):
     q = np.zeros((5000, 6))
     q[[4000, 1234], 2] = np.nan

@@ -91,6 +91,14 @@ def test_a_bad_line_stops_the_arm_until_a_good_one(scene, line, words):
     assert_proved(points)
 
 
+def test_a_line_says_when_the_arm_is_inside_a_margin_and_a_setup_needs_no_goal(scene):
+    setup = clearway.SceneRunner().set_up(scene)
+    gap = clearway.CollisionChecker(setup.planner.model, setup.world).obstacle_clearance(START).distance
+    assert "inside_margin" not in pipe(scene, [{}])[0][0]
+    scene.write_text(json.dumps(json.loads(scene.read_text()) | {"margin": gap + 0.001}))
+    assert pipe(scene, [{}])[0][0]["inside_margin"] is True
+
+
 def test_an_unsafe_start_gets_no_points_and_a_plan_still_needs_a_goal(scene):
     assert "goal" in run(PROGRAM, "plan", scene, status=2).stderr
     assert "rate" in run(PROGRAM, "servo", scene, "--rate", 0, input="", status=2).stderr
@@ -108,6 +116,7 @@ def test_an_arm_that_starts_in_the_way_of_a_moving_body_is_at_fault_only_if_it_s
     scene.write_text(json.dumps(CELL | {"obstacles": [*CELL["obstacles"], ball]}))
     points, said = pipe(scene, [{"joints": PILLAR["start"]}, *[{}] * 420])
     assert (points[0]["status"], said) == ("unsafe", "")
+    assert "is_proved" not in points[0]
     assert "unsafe" not in {point["status"] for point in points[200:]}
     points, said = pipe(scene, [{}], status=1)
     assert len(points) == 1

@@ -1,0 +1,1 @@
+<mujoco><compiler angle='radian'/><worldbody><geom sise='1'/></worldbody></mujoco>
