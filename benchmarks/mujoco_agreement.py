@@ -13,7 +13,7 @@ import mujoco
 import numpy as np
 
 TIE = 1e-4  # Metres of depth within which either label will do.
-JAWS = 1e-3  # By which the jaws of a gripper may overlap, unchecked.
+JAWS = 1e-3  # By which the fingers of a gripper may overlap.
 
 
 def with_obstacles(file: Path, random: np.random.Generator) -> mujoco.MjModel:
@@ -30,17 +30,18 @@ def with_obstacles(file: Path, random: np.random.Generator) -> mujoco.MjModel:
     return spec.compile()
 
 
+def are_jaws(model: mujoco.MjModel, bodies: frozenset[int]) -> bool:
+    """Whether two bodies have a joint each, on the same parent."""
+    first, second = (model.body_weldid[body] for body in bodies)
+    return bool(min(first, second) > 0 and model.body_parentid[first] == model.body_parentid[second])
+
+
 def compare(
     model: mujoco.MjModel, robot: cw.Robot, world: cw.World, samples: int, random: np.random.Generator
 ) -> tuple[Counter[str], float]:
     """Counts the labels, and gives the greatest difference in any entry of a body's or a site's pose."""
     data, group = mujoco.MjData(model), cw.JointGroup(robot)
-    collision = cw.CollisionModel(group)
-    checker = cw.CollisionChecker(collision, world)
-    unchecked = {
-        frozenset(mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, link) for link in pair)
-        for pair in collision.disabled_pairs
-    }
+    checker = cw.CollisionChecker(cw.CollisionModel(group), world)
     lower, upper = np.nan_to_num([group.limits.lower, group.limits.upper], neginf=-np.pi, posinf=np.pi)
     ids = {model.joint(j).name or f"joint_{j}": j for j in range(model.njnt)}
     joints = [joint for joint in robot.joints if joint.name in ids and joint.type != "fixed"]
@@ -67,16 +68,18 @@ def compare(
         theirs.append({})
         for one in sorted(data.contact, key=lambda one: -one.dist):
             theirs[-1][frozenset(model.geom_bodyid[one.geom])] = -one.dist
-    # A pair that always touches, as at some bases, would hide all others. It is left out if both sides have one.
+    # A pair that always touches, as at some bases, would hide all others. It is left out if it does so here too, or if
+    # a warning says that it is made to.
     our_constant = set.intersection(*ours)
     their_constant = set.intersection(*({pair for pair, depth in one.items() if depth > 0} for one in theirs))
-    if not our_constant or not their_constant:
+    if not their_constant or not (our_constant or any("drawn to touch" in warning for warning in robot.warnings)):
         our_constant, their_constant = set(), set()
     counts: Counter[str] = Counter()
     for pairs, depths in zip(ours, theirs, strict=True):
-        depth = max((depth for pair, depth in depths.items() if pair not in their_constant), default=-1)
+        overlaps = {pair: depth for pair, depth in depths.items() if pair not in their_constant and depth > 0}
+        depth = max(overlaps.values(), default=0)
         if pairs <= our_constant:
-            jaws = all(deep < JAWS and pair in unchecked for pair, deep in depths.items() if deep > 0)
+            jaws = all(deep < JAWS and are_jaws(model, pair) for pair, deep in overlaps.items())
             counts["free" if depth <= 0 else "tie" if depth < TIE else "jaws" if jaws else "MISSED"] += 1
         else:
             counts["colliding" if depth > 0 else "cautious"] += 1

@@ -94,6 +94,7 @@ class MujocoSimulation:
         self._sites = [
             s for s, body in enumerate(model.site_bodyid) if parts["body_links"][body] and model.site(s).name
         ]
+        self._mounted_geoms = self._link_geoms + list(parts["bearing_geoms"])
         self._whole, self._grasps = JointGroup(self.robot), dict[str, Grasp]()
         self._paddings = parts["body_paddings"][model.geom_bodyid[self._link_geoms]]
 
@@ -126,9 +127,9 @@ class MujocoSimulation:
         return np.asarray(leading @ geom_poses(self._measured, self._part_geoms.tolist()), dtype=np.float64)
 
     def _link_mounts(self) -> Array:
-        """The poses of the robot's geoms and sites in one configuration, which change only if the model is edited."""
+        """The poses of the robot and its mounts in one configuration, which change only if the model is edited."""
         self._pose_planned(np.full(len(self._controller.names), 0.5))
-        data, geoms, sites = self._planned, self._link_geoms, self._sites
+        data, geoms, sites = self._planned, self._mounted_geoms, self._sites
         return np.r_[
             np.c_[data.geom_xpos[geoms], data.geom_xmat[geoms]], np.c_[data.site_xpos[sites], data.site_xmat[sites]]
         ]
@@ -170,7 +171,7 @@ class MujocoSimulation:
         if not np.isfinite(self.data.qpos).all():
             raise InputError("the simulation's qpos is not finite")
         if not np.allclose(self._link_mounts(), self._mounts, rtol=0, atol=1e-9):
-            raise InputError("the robot has been edited in the MjModel; make a new MujocoSimulation")
+            raise InputError("the robot or its mount has been edited in the MjModel; make a new MujocoSimulation")
         self._copy_state(self._measured)
         if edited := self._reader.first_edited():
             raise InputError(f"{edited} has been edited in the MjModel; make a new MujocoSimulation")
@@ -215,6 +216,7 @@ class MujocoSimulation:
         return X_WL, np.linalg.inv(X_WL) @ X_WG, any(name in pair and pair & self._links for pair in pairs)
 
     def _take(self, step: AttachStep) -> None:
+        self._release(step.object)
         if step.object in self._first_parts and any(link.name == step.link for link in self.robot.links):
             _, X_LG, touched = self._observe_part(step.object, step.link)
             radius = self.model.geom_rbound[self._first_parts[step.object][0]]

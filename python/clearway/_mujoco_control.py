@@ -82,7 +82,7 @@ class Controller:
         return columns
 
     def _find_drifting(self) -> NDArray[np.bool_]:
-        """The position servos that are on their way elsewhere, as after a reset. One that grips a part is in balance."""
+        """The position servos that are on their way elsewhere, as after a reset. One that grips is in balance."""
         model, data = self.model, self.data
         self.mujoco.mj_forward(model, data)
         reach = self.moments @ self.coupling

@@ -47,6 +47,14 @@ def gap_narrows_margin() -> bool:
     return bool(data.nefc == 0)
 
 
+def forces_on(model: MjModel) -> list[bool]:
+    """Whether springs, dampers and friction act. Older versions have one flag for the first two."""
+    bits = {name: int(bit) for name, bit in import_mujoco().mjtDisableBit.__members__.items()}
+    springs, dampers = (bits.get(name) or bits["mjDSBL_PASSIVE"] for name in ("mjDSBL_SPRING", "mjDSBL_DAMPER"))
+    friction = bits["mjDSBL_FRICTIONLOSS"] | bits["mjDSBL_CONSTRAINT"]
+    return [not model.opt.disableflags & flags for flags in (springs, dampers, friction)]
+
+
 def read_array(model: MjModel, data: MjData, couplings: bool, name: str) -> Array:
     """What the conversion asks for. Anything that this version of MuJoCo lacks is empty."""
     bits, off = import_mujoco().mjtDisableBit, model.opt.disableflags
@@ -59,6 +67,12 @@ def read_array(model: MjModel, data: MjData, couplings: bool, name: str) -> Arra
         values = model.exclude_signature - signature_offset()
     elif name == "gravity":
         values = model.opt.gravity * (not off & int(bits.mjDSBL_GRAVITY))
+    elif name == "forces_on":
+        values = np.array(forces_on(model))
+    elif name == "compensates":
+        # MuJoCo notices a `body_gravcomp` that was set after compiling only in `mj_setConst`.
+        noticed = getattr(model, "flg_gravcomp", getattr(model, "ngravcomp", True))
+        values = np.array([bool(noticed) and any(forces_on(model)[:2])])
     elif name == "overlaps0":
         values = overlaps_as_drawn(model)
     elif name in ("geom_margin", "pair_margin"):
@@ -77,7 +91,7 @@ class ModelReader:
 
     def __init__(self, model: MjModel, data: MjData, couplings: bool) -> None:
         self.model, self.data, self.couplings = model, data, couplings
-        self.seen: dict[str, Array] = {}
+        self.seen = {name: np.copy(self.stored(name)) for name in ("geom_gap", "pair_gap")}
 
     def __call__(self, name: str) -> Array:
         if name not in FREE_TO_CHANGE:

@@ -110,9 +110,9 @@ def solve_ik(
     threads: int = 0,
     cancel: threading.Event | None = None,
 ) -> IkAnswers:
-    """A free configuration for each of N poses of a link, as matrices or rows of 7. Options are as in `PoseGoal` and `plan`.
+    """A free configuration for each of N poses of a link, as matrices or rows of 7.
 
-    A pose with no solution is given up after `rounds` of eight guesses.
+    Options are as in `PoseGoal` and `plan`. A pose with no solution is given up after `rounds` of eight guesses.
     """
     goal = PoseGoal(
         link,

@@ -27,6 +27,7 @@ void bind_mujoco(py::module_& m) {
            parts["body_links"] = write(cell.body_links);
            parts["geom_owners"] = write(cell.geom_owners);
            parts["body_paddings"] = write_array({{std::ssize(cell.body_paddings)}, cell.body_paddings});
+           parts["bearing_geoms"] = write(cell.bearing_geoms);
            parts["margin"] = cell.margin;
            return parts;
          });

@@ -342,12 +342,15 @@ def test_the_command_plans_with_an_mjcf_robot_and_world(tmp_path):
     assert "room/carton" in run(PROGRAM, "plan", "scene.json", "--timeout", PATIENCE, cwd=tmp_path, status=1).stderr
 
 
-def pick_cube(sim):
-    planner = cw.Planner(sim.group("tool", **LIMITS))
+def cube_pick():
     grasp = cw.make_pose([0, 0, 0.005], rpy=[np.pi, 0, np.pi / 2])
     fingers = ["left_finger", "right_finger"]
-    pick = cw.PickStep("cube", "tool", grasp, touch_links=fingers, open={"grip": 0.04}, close={"grip": 0}, duration=0.3)
-    return planner, sim.play(planner.plan_task(sim.world, sim.refresh(), [pick], timeout=PATIENCE))
+    return cw.PickStep("cube", "tool", grasp, touch_links=fingers, open={"grip": 0.04}, close={"grip": 0}, duration=0.3)
+
+
+def pick_cube(sim):
+    planner = cw.Planner(sim.group("tool", **LIMITS))
+    return planner, sim.play(planner.plan_task(sim.world, sim.refresh(), [cube_pick()], timeout=PATIENCE))
 
 
 def test_a_picked_part_stays_attached_until_it_is_let_go():
@@ -564,6 +567,7 @@ def test_a_body_with_only_visuals_meets_what_is_outside_its_file(tmp_path):
     file = write(tmp_path, BOOM.format(scenery=post, geom='contype="0" conaffinity="0"'))
     world = cw.World([cw.Obstacle("post", cw.Sphere(0.05), cw.make_pose([0.3, 0, 0]))])
     assert touching(cw.load_robot(file), world, [0]) == ["boom post"]
+    assert "nothing in the model is checked" in " ".join(cw.load_robot(file).warnings)
     assert touching(cw.load_robot(file, waived_links=["boom"]), world, [0]) == []
 
 
@@ -653,3 +657,59 @@ def test_dynamics_count_armatures_springs_and_compensation():
         np.testing.assert_allclose(dynamics.inverse(q, v, a), torques, atol=1e-9)
         np.testing.assert_allclose(dynamics.forward(q, v, torques), a, atol=1e-9)
         np.testing.assert_allclose(dynamics.mass_matrix(q) @ a, torques - dynamics.inverse(q, v, [0, 0]), atol=1e-9)
+
+
+@pytest.mark.parametrize("flags", ["", 'spring="disable"', 'damper="disable"', 'spring="disable" damper="disable"'])
+@pytest.mark.parametrize("late", [False, True])
+def test_only_the_forces_that_mujoco_applies_are_counted(flags, late):
+    body = LOADED.format(joint='damping="3" stiffness="2" springref=".5"', motor='damping=".1"')
+    body = body.replace('name="hand"', f'name="hand" gravcomp="{0 if late else 1}"')
+    model = mujoco.MjModel.from_xml_string(f"<mujoco><option><flag {flags}/></option>{body}</mujoco>")
+    model.body_gravcomp[-1] = 1
+    sim = cw.MujocoSimulation(model, mujoco.MjData(model))
+    state = np.radians([[1, 2], [30, 40], [50, 60]])
+    torques = cw.Dynamics(sim.group("hand"), damping=True).inverse(*state)
+    np.testing.assert_allclose(torques, inverse_dynamics(model, *state), atol=1e-9)
+    model.opt.disableflags ^= int(mujoco.mjtDisableBit.mjDSBL_SPRING)
+    with pytest.raises(cw.InputError, match="make a new"):
+        sim.refresh()
+
+
+@pytest.mark.parametrize(("cap", "free"), [("", True), ('actuatorfrcrange="-9 9"', False)])
+def test_compensation_is_free_unless_it_comes_out_of_a_joints_range(cap, free):
+    body = LOADED.format(joint=f'actuatorgravcomp="true" {cap}', motor="")
+    sim = simulate(body.replace("<body", '<body gravcomp="1"'))
+    holding = cw.Dynamics(sim.group("hand")).inverse([0, 0], [0, 0], [0, 0])
+    assert (abs(holding).max() < 1e-9) == free
+    assert any("include gravcomp" in warning for warning in sim.robot.warnings) != free
+
+
+def test_a_pick_that_is_played_twice_does_not_leave_its_part_attached():
+    sim = cell()
+    planner = cw.Planner(sim.group("tool", **LIMITS))
+    result = planner.plan_task(sim.world, sim.refresh(), [cube_pick()], timeout=PATIENCE)
+    for _ in range(2):
+        sim.play(result)
+        sim.refresh()
+        assert [body.name for body in sim.world.attached] == ["cube"]
+        mujoco.mj_resetDataKeyframe(sim.model, sim.data, 0)
+    sim.refresh()
+    assert not sim.world.attached
+
+
+def test_a_door_that_is_drawn_through_the_arm_is_no_linkage():
+    sim = simulate("""<worldbody><body name="table">
+        <body name="arm"><joint name="a"/><geom type="capsule" size=".03" fromto="0 0 0 .5 0 0"/></body>
+        <body name="door" pos=".4 .3 0"><joint name="d"/><geom type="box" size=".01 .2 .2" pos="0 -.2 0"/></body>
+        </body></worldbody><actuator><motor joint="a"/></actuator>""")
+    assert touching(sim.robot, sim.world, [0, 0]) == ["arm door"]
+
+
+def test_what_a_link_is_sunk_into_may_not_move():
+    sim = simulate("""<worldbody><body name="table"><geom type="box" size="1 1 .1"/></body>
+        <body name="turret" pos="0 0 .148"><joint name="turn"/><geom size=".05"/></body>
+        </worldbody><actuator><motor joint="turn"/></actuator>""")
+    assert touching(sim.robot, sim.world, [0]) == []
+    sim.model.body("table").pos[2] += 0.2
+    with pytest.raises(cw.InputError, match="mount has been edited"):
+        sim.refresh()

@@ -8,8 +8,8 @@
 #include "clearway/model/internal/stated_limits.hpp"
 #include "parsing/src/free_joint.hpp"
 #include "parsing/src/mjcf/couplings.hpp"
+#include "parsing/src/mjcf/filters.hpp"
 #include "parsing/src/mjcf/geom_shapes.hpp"
-#include "parsing/src/mjcf/meeting_pairs.hpp"
 
 namespace clearway::detail::mjcf {
 namespace {
@@ -46,11 +46,10 @@ class RobotMaker {
       if (!members_[site.body] || site.name.empty()) continue;
       add_fixed(model_.bodies[site.body].name, link_names_.take(site.name, "_site"), site.X_BS);
     }
-    disable_pairs();
-    cover_bare_bodies();
     add_keyframes();
     warn();
     cell_.robot = std::move(robot_);
+    filter_links(model_, couplings_, cell_);
     return std::move(cell_);
   }
 
@@ -156,7 +155,6 @@ class RobotMaker {
   void add_geoms(int id) {
     const Body& body = model_.bodies[id];
     const std::size_t own = robot_.links.size() - 1;
-    own_links_[id] = own;
     std::map<std::tuple<unsigned, unsigned, std::set<int>>, std::size_t> links;
     for (const int geom_id : body.geoms) {
       const Geom& geom = model_.geoms[geom_id];
@@ -190,50 +188,6 @@ class RobotMaker {
     return top == 0 || std::ranges::none_of(model_.joints, [&](const BodyJoint& joint) {
              return (driven ? joint.actuated : joint.is_scalar()) && model_.hangs_from(joint.body, top);
            });
-  }
-
-  /// A moving body with no geom that collides is still there. MuJoCo's filters cannot speak for what is outside the
-  /// model, so against that it is checked by its visuals.
-  void cover_bare_bodies() {
-    std::set<int> covered{0};
-    for (const Geom& geom : model_.geoms) {
-      if (geom.collides()) covered.insert(model_.bodies[geom.body].weld);
-    }
-    std::set<std::size_t> added;
-    for (const auto& [id, index] : own_links_) {
-      const Body& body = model_.bodies[id];
-      Link& link = robot_.links[index];
-      if (covered.contains(body.weld) || body.geoms.empty() || link.scenery) continue;
-      if (link.visuals.empty()) {
-        bare_.push_back(body.name);
-        continue;
-      }
-      link.waived = false;
-      for (std::size_t other = 0; other < robot_.links.size(); ++other) {
-        if (!robot_.links[other].collisions.empty() || added.contains(other))
-          robot_.disabled_pairs->emplace_back(link.name, robot_.links[other].name);
-      }
-      added.insert(index);
-    }
-  }
-
-  void disable_pairs() {
-    const std::map<std::string, std::vector<int>> links = geoms_by_owner(cell_.geom_owners);
-    std::vector<NamePair>& pairs = robot_.disabled_pairs.emplace();
-    for (auto a = links.begin(); a != links.end(); ++a) {
-      for (auto b = std::next(a); b != links.end(); ++b) {
-        const int first = model_.geoms[a->second[0]].body;
-        const int second = model_.geoms[b->second[0]].body;
-        if (model_.bodies[first].weld == model_.bodies[second].weld) continue;
-        if (!can_touch(model_, a->second, b->second)) {
-          pairs.emplace_back(a->first, b->first);
-        } else if (is_bearing(model_, a->second, b->second) ||
-                   is_open_linkage(model_, couplings_, a->second, b->second)) {
-          pairs.emplace_back(a->first, b->first);
-          robot_.warnings.push_back(joined_warning(model_, a->first, b->first));
-        }
-      }
-    }
   }
 
   /// In a file, a body that is taken to stay where it is, but that a keyframe has elsewhere.
@@ -299,11 +253,9 @@ class RobotMaker {
       if (std::ranges::any_of(values, [](double value) { return value != 0; })) uncounted.emplace_back(array);
     }
     list(uncounted, "torque limits do not count the model's ", "");
-    if (members_[0]) warn_of_unchecked(model_, robot_.warnings, true);
     list(frozen_, "the free or mocap bodies ", " are taken to stay where they are");
     list(passive, "no actuator drives joints ", "; they are taken to be where a state or a plan puts them");
     list(unbounded_, "the slides ", " have no range, so they cannot travel until they have 'bounds'");
-    list(bare_, "bodies ", " have only geoms that touch nothing in MuJoCo, so they are not checked");
   }
 
   const CompiledModel& model_;
@@ -318,58 +270,11 @@ class RobotMaker {
   std::vector<const BodyJoint*> bases_;
   std::vector<std::string> frozen_;
   std::vector<std::string> unbounded_;
-  std::vector<std::string> bare_;
-  std::map<int, std::size_t> own_links_;  ///< The place of each body's link.
 };
 }  // namespace
 
 MujocoCell make_robot(const CompiledModel& model, const std::vector<bool>& members, bool with_visuals,
                       NamePool& names) {
   return RobotMaker(model, members, with_visuals, names).make();
-}
-
-std::map<std::string, std::vector<int>> geoms_by_owner(const std::vector<std::string>& geom_owners) {
-  std::map<std::string, std::vector<int>> geoms;
-  for (int id = 0; id < std::ssize(geom_owners); ++id) {
-    if (!geom_owners[id].empty()) geoms[geom_owners[id]].push_back(id);
-  }
-  return geoms;
-}
-
-std::string joined_warning(const CompiledModel& model, const std::string& first, const std::string& second) {
-  return model.source + ": " + quote(first) + " and " + quote(second) +
-         " are drawn to touch at a hinge, so they are not checked against each other";
-}
-
-void warn_of_unchecked(const CompiledModel& model, std::vector<std::string>& warnings, bool by_filters) {
-  std::vector<std::string> names;
-  for (int id = 1; id < std::ssize(model.bodies); ++id) {
-    const Body& body = model.bodies[id];
-    bool collides = false;
-    bool has_other = false;
-    bool has_partner = false;
-    for (int one = 0; one < std::ssize(model.geoms); ++one) {
-      if (!model.geoms[one].collides() || !model.hangs_from(model.geoms[one].body, id)) continue;
-      collides = true;
-      for (const Geom& other : model.geoms) {
-        const Geom& own = model.geoms[one];
-        if (own.body != id || !other.collides() || model.bodies[other.body].weld == body.weld) continue;
-        has_other = true;
-        has_partner =
-            has_partner || !own.partners.empty() || ((own.type & other.affinity) | (own.affinity & other.type)) != 0;
-      }
-    }
-    const bool is_drawn = !body.geoms.empty() && body.parent == 0 && !body.mocap;
-    if ((is_drawn && !collides) || (by_filters && has_other && !has_partner)) names.push_back(body.name);
-  }
-  if (names.empty()) return;
-  warnings.push_back(model.source + ": the contype and conaffinity of bodies " + quote_all(names) +
-                     " let them touch nothing else in the model, so nothing there is checked against them");
-}
-
-bool can_touch(const CompiledModel& model, const std::vector<int>& some, const std::vector<int>& others) {
-  return std::ranges::any_of(some, [&](int one) {
-    return std::ranges::any_of(others, [&](int other) { return model.can_touch(one, other); });
-  });
 }
 }  // namespace clearway::detail::mjcf

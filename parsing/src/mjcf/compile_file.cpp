@@ -103,6 +103,9 @@ std::vector<double> as_numbers(const Number* values, std::size_t count) {
   return std::vector<double>(values, values + count);
 }
 
+/// 1 if none of these bits is among those that disable something.
+double is_on(const mjModel* model, int bits) { return (model->opt.disableflags & bits) == 0 ? 1 : 0; }
+
 using Reader = std::vector<double> (*)(const mjModel*);
 
 std::map<std::string, Reader> make_readers() {
@@ -125,8 +128,10 @@ std::map<std::string, Reader> make_readers() {
     const bool off = (m->opt.disableflags & (mjDSBL_EQUALITY | mjDSBL_CONSTRAINT)) != 0;
     return off ? std::vector<double>(m->neq) : as_numbers(m->eq_active0, m->neq);
   };
-  readers["filterparent"] = [](const mjModel* m) {
-    return std::vector<double>{(m->opt.disableflags & mjDSBL_FILTERPARENT) == 0 ? 1.0 : 0.0};
+  readers["filterparent"] = [](const mjModel* m) { return std::vector{is_on(m, mjDSBL_FILTERPARENT)}; };
+  readers["forces_on"] = [](const mjModel* m) {
+    return std::vector{is_on(m, mjDSBL_SPRING), is_on(m, mjDSBL_DAMPER),
+                       is_on(m, mjDSBL_FRICTIONLOSS | mjDSBL_CONSTRAINT)};
   };
   return readers;
 }

@@ -140,10 +140,10 @@ void CompiledModel::read_joints() {
     joint.axis = vector("jnt_axis", i).normalized();
     joint.ref = qpos0.at(joint.address);
     std::tie(joint.lower, joint.upper) = range("jnt_limited", "jnt_range", i);
-    joint.stiffness = at("jnt_stiffness", i);
+    joint.stiffness = at("jnt_stiffness", i) * at("forces_on", 0);
     joint.spring_ref = at("qpos_spring", joint.address);
-    joint.damping = at("dof_damping", at("jnt_dofadr", i));
-    joint.friction = at("dof_frictionloss", at("jnt_dofadr", i));
+    joint.damping = at("dof_damping", at("jnt_dofadr", i)) * at("forces_on", 1);
+    joint.friction = at("dof_frictionloss", at("jnt_dofadr", i)) * at("forces_on", 2);
     joint.armature = at("dof_armature", at("jnt_dofadr", i));
     bodies.at(joint.body).joints.push_back(i);
   }
@@ -214,10 +214,11 @@ void CompiledModel::read_actuators() {
     }
     const double gear = std::abs(at("actuator_gear", 6 * address("actuator_outadr", i)));
     joints.at(target).actuated = true;
+    if (std::isfinite(force)) joints[target].has_limited_actuator = true;
     if (gear > 0) joints[target].effort += gear * force;
     if (length("actuator_armature") > 0) {
       joints[target].armature += gear * gear * at("actuator_armature", i);
-      joints[target].damping += gear * gear * at("actuator_damping", i);
+      joints[target].damping += gear * gear * at("actuator_damping", i) * at("forces_on", 1);
     }
     // A position servo cannot be told to go beyond its controls.
     const auto parameter = [&](const char* array, std::size_t k) {

@@ -51,6 +51,7 @@ struct BodyJoint {
   double friction = 0;
   double armature = 0;
   bool actuated = false;
+  bool has_limited_actuator = false;
   double effort = 0;  ///< What its own actuators can give either way. Infinite if that is not known.
 
   [[nodiscard]] bool is_scalar() const { return kind == JointKind::kSlide || kind == JointKind::kHinge; }

@@ -91,8 +91,8 @@ class CouplingFinder {
                                           "inactive, or use a fixed tendon");
     }
     const auto is_led = [this](int body) {
-      while (model_.bodies[body].parent != 0) body = model_.bodies[body].parent;
-      return model_.bodies[body].mocap ? body : 0;
+      const int top = model_.top_of(body);
+      return model_.bodies[top].mocap ? top : 0;
     };
     const bool led = equality.kind < EqualityKind::kJoint && is_led(equality.first) != is_led(equality.second);
     if (own > 0 && (led || own < std::ssize(joints))) {

@@ -13,6 +13,8 @@ constexpr double kFlush = 1e-6;
 /// How far one side of a bearing may be sunk into the other. More would take a boom that swings through a floor for
 /// one.
 constexpr double kMaxSunk = 0.03;
+/// How far apart the hinges of a gripper's linkage may be, in metres. An arm and a door have theirs farther apart.
+constexpr double kMaxBar = 0.15;
 
 /// How far a shape reaches along a unit vector in its frame.
 double support(const Shape& shape, const Eigen::Vector3d& direction) {
@@ -79,11 +81,19 @@ bool is_open_linkage(const CompiledModel& model, const Couplings& couplings, con
   const int first = model.bodies[model.geoms[some[0]].body].weld;
   const int second = model.bodies[model.geoms[others[0]].body].weld;
   const std::vector<int> between = model.joints_between(first, second);
-  const auto turns = [&model](int joint) { return model.joints[joint].kind == JointKind::kHinge; };
   const auto passive = [&](int joint) { return is_passive(model, couplings, joint); };
-  return between.size() <= 3 && model.top_of(first) == model.top_of(second) && !model.hangs_from(first, second) &&
-         !model.hangs_from(second, first) && std::ranges::all_of(between, turns) &&
-         std::ranges::any_of(between, passive) && model.overlap_as_drawn(some, others);
+  if (between.size() > 3 || model.top_of(first) != model.top_of(second) || model.hangs_from(first, second) ||
+      model.hangs_from(second, first) || std::ranges::none_of(between, passive) ||
+      !model.overlap_as_drawn(some, others))
+    return false;
+  const std::vector<Pose> X_WB = model.body_poses(model.qpos0);
+  const BodyJoint& pin = model.joints[between[0]];
+  return std::ranges::all_of(between, [&](int id) {
+    const BodyJoint& joint = model.joints[id];
+    const Pose X_PJ = X_WB[pin.body].inverse() * X_WB[joint.body];
+    return joint.kind == JointKind::kHinge && pin.axis.cross(X_PJ.linear() * joint.axis).norm() < 0.01 &&
+           (X_PJ * joint.anchor - pin.anchor).norm() <= kMaxBar;
+  });
 }
 
 // Turning about a hinge changes neither how far two geoms overlap along it, nor whether they share a point of it.

@@ -8,7 +8,8 @@ namespace clearway::detail::mjcf {
 [[nodiscard]] bool is_bearing(const CompiledModel& model, const std::vector<int>& some, const std::vector<int>& others);
 
 /// Whether they are bars of a four-bar linkage that the model leaves open, and that are drawn to overlap at their pins.
-/// They are then on two branches, up to three hinges apart, and no actuator decides how they stand to each other.
+/// They are then on two branches, up to three near, parallel hinges apart, and no actuator decides how they stand to
+/// each other.
 [[nodiscard]] bool is_open_linkage(const CompiledModel& model, const Couplings& couplings, const std::vector<int>& some,
                                    const std::vector<int>& others);
 }  // namespace clearway::detail::mjcf

@@ -9,8 +9,8 @@
 #include "clearway/model/internal/stated_limits.hpp"
 #include "parsing/src/mjcf/body_tree.hpp"
 #include "parsing/src/mjcf/compile_file.hpp"
+#include "parsing/src/mjcf/filters.hpp"
 #include "parsing/src/mjcf/geom_shapes.hpp"
-#include "parsing/src/mjcf/meeting_pairs.hpp"
 
 namespace clearway::detail {
 namespace {
@@ -94,43 +94,27 @@ std::vector<bool> find_members(const CompiledModel& model, const std::vector<std
   return members;
 }
 
-/// Allows the pairs with an obstacle that MuJoCo never lets touch, and those at a bearing. Two obstacles count if a
-/// task could pick one up. The margins of the other pairs give the cell's.
-void filter_pairs(const CompiledModel& model, const std::vector<bool>& members, MujocoCell& cell) {
-  const std::map<std::string, std::vector<int>> owners = mjcf::geoms_by_owner(cell.geom_owners);
-  const auto margin = [&model](const std::vector<int>& geoms) {
-    return model.geoms[std::ranges::max(geoms, {}, [&model](int id) { return model.geoms[id].margin; })].margin;
-  };
-  for (auto a = owners.begin(); a != owners.end(); ++a) {
-    for (auto b = std::next(a); b != owners.end(); ++b) {
-      const int first = model.geoms[a->second[0]].body;
-      const int second = model.geoms[b->second[0]].body;
-      if ((members[first] && members[second]) || model.bodies[first].weld == model.bodies[second].weld) continue;
-      const bool with_link = members[first] || members[second];
-      const bool stands = !model.bodies[model.top_of(members[first] ? second : first)].mocap;
-      if (!can_touch(model, a->second, b->second)) {
-        cell.allowed_collisions.emplace_back(a->first, b->first);
-      } else if (with_link && stands && model.overlap_as_drawn(a->second, b->second) &&
-                 is_bearing(model, a->second, b->second)) {
-        cell.allowed_collisions.emplace_back(a->first, b->first);
-        cell.robot.warnings.push_back(joined_warning(model, a->first, b->first));
-      } else if (with_link) {
-        cell.margin = std::max(cell.margin, margin(a->second) + margin(b->second));
-      }
-    }
-  }
-}
-
-/// A file's robot may be a real one, but a simulation's weighs what MuJoCo says.
+/// A file's robot may be a real one, but a simulation's weighs what MuJoCo says. Compensation is free, unless it comes
+/// out of a joint's `actuatorfrcrange`.
 void apply_gravity(const CompiledModel& model, MujocoCell& cell) {
   cell.robot.gravity = Eigen::Vector3d(model.slice("gravity", 0, 3).data());
-  const std::span<const double> by_actuators =
-      model.slice("jnt_actgravcomp", 0, static_cast<double>(model.length("jnt_actgravcomp")));
-  if (std::ranges::count(by_actuators, 1.0) > 0) return;
-  for (Link& link : cell.robot.links) {
-    const auto body = std::ranges::find(cell.body_links, link.name);
-    if (body != cell.body_links.end())
-      link.weight_borne = model.at("body_gravcomp", static_cast<double>(body - cell.body_links.begin()));
+  if (model.at("compensates", 0) == 0) return;
+  bool paid = false;
+  bool motors_bind = false;
+  for (int j = 0; j < std::ssize(model.joints) && model.length("jnt_actgravcomp") > 0; ++j) {
+    if (cell.joint_names[j].empty()) continue;
+    const bool capped = model.at("jnt_actfrclimited", j) != 0;
+    const bool pays = capped && model.at("jnt_actgravcomp", j) != 0;
+    paid = paid || pays;
+    motors_bind = motors_bind || model.joints[j].has_limited_actuator || (capped && !pays);
+  }
+  if (paid && motors_bind) {
+    cell.robot.warnings.push_back(
+        model.source + ": some force ranges include gravcomp and others do not; torque limits assume that all do");
+  }
+  for (std::size_t id = 0; id < cell.body_links.size() && !paid; ++id) {
+    const auto link = std::ranges::find(cell.robot.links, cell.body_links[id], &Link::name);
+    if (link != cell.robot.links.end()) link->weight_borne = model.at("body_gravcomp", static_cast<double>(id));
   }
 }
 
@@ -179,8 +163,7 @@ MujocoCell convert_mujoco(const MujocoArrays& arrays, const std::vector<std::str
   apply_gravity(model, cell);
   cell.obstacles = make_obstacles(model, members, names);
   for (const MujocoObstacle& one : cell.obstacles) cell.geom_owners[one.geom] = one.part.name;
-  mjcf::warn_of_unchecked(model, cell.robot.warnings, /*by_filters=*/true);
-  filter_pairs(model, members, cell);
+  filter_obstacles(model, cell);
   return cell;
 }
 }  // namespace clearway::detail

@@ -54,6 +54,7 @@ TorqueConstraint::TorqueConstraint(const JointGroup& group, const World& world, 
                           .damping = group.robot().description().losses_are_real};
   friction_.setZero(limits_.size());
   if (options.damping) friction_.head(group.size()) = gather_friction(group).cwiseAbs();
+  friction_ = friction_.cwiseMin(limits_);
   limits_ = (limits_ - friction_).cwiseMax(kRounding * limits_.cwiseMin(1));
   for (const AttachedBody& body : world.attached()) options.payloads.push_back(payload_of(body));
   const JointGroup all = held_.size() == 0 ? group : JointGroup(group.robot(), joint_names_, {.held = group.held()});

@@ -10,7 +10,8 @@
 namespace clearway::detail {
 /// Gives an array of `mjModel` by its name there, flat, and empty if this version has none. Text is its bytes. From the
 /// state it gives "qpos", "mocap_pos", "mocap_quat" and "eq_active"; and "filterparent" is 1 if that filter is on.
-/// "overlaps0" has the ids of each two geoms that overlap at `qpos0`, and "gravity" is the one that acts.
+/// "overlaps0" has the ids of each two geoms that overlap at `qpos0`. "forces_on" has a 1 or a 0 for springs, dampers
+/// and friction. For a simulation, "gravity" is the one that acts, and "compensates" is 1 if `gravcomp` does.
 using MujocoArrays = std::function<std::vector<double>(const std::string& name)>;
 
 struct MujocoObstacle {
@@ -28,6 +29,7 @@ struct MujocoCell {
   std::vector<std::string> body_links{};   ///< Empty for one that is not part of the robot.
   std::vector<std::string> geom_owners{};  ///< The link or obstacle. Empty for one that touches nothing.
   std::vector<double> body_paddings{};     ///< Metres by which the shapes of a body in a closed loop are grown.
+  std::vector<int> bearing_geoms{};        ///< Of obstacles that a link is sunk into, which must not move.
   double margin = 0;  ///< The farthest from which MuJoCo pushes a link and an obstacle apart, in metres.
 };
 
