@@ -30,10 +30,19 @@ def with_obstacles(file: Path, random: np.random.Generator) -> mujoco.MjModel:
     return spec.compile()
 
 
-def are_jaws(model: mujoco.MjModel, bodies: frozenset[int]) -> bool:
-    """Whether two bodies have a joint each, on the same parent."""
-    first, second = (model.body_weldid[body] for body in bodies)
-    return bool(min(first, second) > 0 and model.body_parentid[first] == model.body_parentid[second])
+def are_jaws(model: mujoco.MjModel, robot: cw.Robot, bodies: frozenset[int]) -> bool:
+    """Whether the same independent joints carry two bodies, so that only linked joints are between them."""
+    above = {joint.child: joint for joint in robot.joints}
+
+    def drivers(link: str) -> set[str]:
+        joint = above.get(link)
+        if joint is None:
+            return set()
+        own = joint.mimic.joint if joint.mimic else joint.name
+        return drivers(joint.parent) | (set() if joint.type == "fixed" else {own})
+
+    first, second = (drivers(model.body(body).name) for body in bodies)
+    return bool(first) and first == second
 
 
 def compare(
@@ -79,7 +88,7 @@ def compare(
         overlaps = {pair: depth for pair, depth in depths.items() if pair not in their_constant and depth > 0}
         depth = max(overlaps.values(), default=0)
         if pairs <= our_constant:
-            jaws = all(deep < JAWS and are_jaws(model, pair) for pair, deep in overlaps.items())
+            jaws = all(deep < JAWS and are_jaws(model, robot, pair) for pair, deep in overlaps.items())
             counts["free" if depth <= 0 else "tie" if depth < TIE else "jaws" if jaws else "MISSED"] += 1
         else:
             counts["colliding" if depth > 0 else "cautious"] += 1

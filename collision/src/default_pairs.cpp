@@ -17,6 +17,10 @@ constexpr double kWellApart = 0.005;
 constexpr int kNeighbourSamples = 41;
 /// More samples take longer, and find a rarer configuration in which two links are apart.
 constexpr int kAlwaysSamples = 1000;
+/// How far two fingers that merely meet may overlap. Makers' pads do so by a fraction of this when they are shut.
+constexpr double kFingerOverlap = 1e-3;
+/// So much of a finger's padding is room for a linkage to give, and may overlap too. The rest covers where it may be.
+constexpr double kGive = 1e-3;
 
 using TestsByPair = std::map<BodyPair, std::vector<PairTest>>;
 
@@ -135,10 +139,10 @@ std::set<BodyPair> find_disabled_pairs(const PreparedRobot& whole, std::vector<s
   return disabled;
 }
 
-std::vector<BodyPair> find_meeting_fingers(const PreparedRobot& robot) {
+std::map<BodyPair, PairRule> find_meeting_fingers(const PreparedRobot& robot) {
   Posed posed{*robot.geometry};
   const JointLimits& limits = robot.group.limits();
-  std::vector<BodyPair> meeting;
+  std::map<BodyPair, PairRule> meeting;
   const auto are_fingers = [&robot](BodyPair pair, const PairTest&) {
     return robot.kinship(static_cast<int>(pair.first), static_cast<int>(pair.second)) ==
            PreparedRobot::Kinship::kFingers;
@@ -156,7 +160,19 @@ std::vector<BodyPair> find_meeting_fingers(const PreparedRobot& robot) {
       posed.move_to(q);
       meet = posed.within(tests, 0);
     }
-    if (meet) meeting.push_back(pair);
+    if (!meet) continue;
+    const auto padding = [&robot](BodyId link) {
+      return std::min(robot.group.robot().links()[static_cast<int>(link)].padding, kGive);
+    };
+    const PairRule rule{-(kFingerOverlap + padding(pair.first) + padding(pair.second)), pair.first};
+    // Erosion leaves the centre of a bead on a fingertip, though all of it is skin. Held fingers are judged here, once.
+    const auto keeps_rule = [&](PairTest test) {
+      const auto is_bead = [](const Geom& geom) { return geom.bound.outer <= kFingerOverlap; };
+      test.rule = rule;
+      return is_bead(test.a) || is_bead(test.b) || !posed.within(test, 0);
+    };
+    const bool settled = variables.empty() && std::ranges::all_of(tests, keeps_rule);
+    meeting[pair] = settled ? PairRule{PairRule::kAllowed} : rule;
   }
   return meeting;
 }

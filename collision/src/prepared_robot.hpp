@@ -1,4 +1,6 @@
 #pragma once
+#include <map>
+
 #include "clearway/model/joint_group.hpp"
 #include "collision/src/broadphase/robot_geometry.hpp"
 
@@ -27,7 +29,7 @@ struct PreparedRobot {
   std::vector<int> height;  ///< Those in the longest chain that begins with its own joint.
   ContactTable::LinkPairs disabled;
   std::vector<NamePair> disabled_names;
-  std::vector<BodyPair> meeting_fingers;
+  std::map<BodyPair, PairRule> meeting_fingers;
   std::vector<std::string> warnings;
   std::shared_ptr<const RobotGeometry> geometry;
 };
@@ -36,6 +38,6 @@ struct PreparedRobot {
 
 /// The pairs that need no check, of a robot whose group has every joint and whose geometry lists every pair.
 [[nodiscard]] std::set<BodyPair> find_disabled_pairs(const PreparedRobot& whole, std::vector<std::string>& warnings);
-/// The pairs of fingers that touch where they are held, or at an end of their travel.
-[[nodiscard]] std::vector<BodyPair> find_meeting_fingers(const PreparedRobot& robot);
+/// The pairs of fingers that touch where they are held, or at an end of their travel, and their rules.
+[[nodiscard]] std::map<BodyPair, PairRule> find_meeting_fingers(const PreparedRobot& robot);
 }  // namespace clearway::detail

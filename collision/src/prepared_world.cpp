@@ -12,9 +12,6 @@
 
 namespace clearway::detail {
 namespace {
-/// How far two fingers that merely meet may overlap. Makers' pads do so by a fraction of this when they are shut.
-constexpr double kFingerOverlap = 1e-3;
-
 std::vector<BodyId> find_one(const BodyIndex& bodies, const std::string& name, const std::string& what) {
   std::vector<BodyId> found = bodies.find(name, what);
   if (found.size() > 1 && !bodies.is_attached(found[0]) && !bodies.is_obstacle(found[0]))
@@ -35,11 +32,7 @@ bool write_rules(const PreparedRobot& robot, const BodyIndex& bodies, const Worl
     }
   };
   std::set<BodyPair> listed;
-  const auto padding = [&robot](BodyId link) {
-    return robot.group.robot().links()[static_cast<std::size_t>(link)].padding;
-  };
-  for (const auto& [first, second] : robot.meeting_fingers)
-    table.set({first, second}, {-(kFingerOverlap + padding(first) + padding(second)), first});
+  for (const auto& [fingers, rule] : robot.meeting_fingers) table.set(fingers, rule);
   for (const auto& [first, second] : world.allowed_collisions())
     for_each_pair(first, second, "an allowed collision", [&](BodyPair pair) { listed.insert(pair); });
   std::set<BodyPair> allowed = listed;

@@ -403,6 +403,17 @@ def test_hinged_fingers_may_shut_on_each_other(angle, pairs):
     assert touching(sim.robot, sim.world, [angle]) == pairs
 
 
+@pytest.mark.parametrize(("gap", "free"), [(0.0001, True), (-0.001, False)])
+def test_beads_on_the_tips_of_held_fingers_may_meet(gap, free):
+    finger = """<body name="{0}" pos="{1} 0 .05"><joint name="{0}" type="slide" axis="{1} 0 0" range="-.01 .04"/>
+        <geom type="box" size=".01 .01 .01"/><geom size=".0006" pos="{2} 0 0"/></body>"""
+    sim = simulate(f"""<worldbody><body name="palm"><joint name="turn"/><geom size=".01"/>
+        {finger.format("left", 0.01, -0.01)}{finger.format("right", -0.01, 0.01)}</body></worldbody>
+        <equality><joint joint1="right" joint2="left"/></equality><actuator><motor joint="left"/></actuator>""")
+    planner = cw.Planner(sim.group("palm", held={"left": gap}, **LIMITS))
+    assert bool(planner.plan(sim.world, [0], cw.JointGoal([1]), timeout=PATIENCE)) == free
+
+
 def test_a_part_in_the_robots_file_is_said_to_be_a_link():
     planner = cw.Planner(cw.JointGroup(cw.load_robot(CELL), ["pan"]))
     with pytest.raises(cw.InputError, match="'cube' is in the robot's file"):
