@@ -130,9 +130,8 @@ class MujocoSimulation:
         """The poses of the robot and its mounts in one configuration, which change only if the model is edited."""
         self._pose_planned(np.full(len(self._controller.names), 0.5))
         data, geoms, sites = self._planned, self._mounted_geoms, self._sites
-        return np.r_[
-            np.c_[data.geom_xpos[geoms], data.geom_xmat[geoms]], np.c_[data.site_xpos[sites], data.site_xmat[sites]]
-        ]
+        positions = np.vstack([data.geom_xpos[geoms], data.site_xpos[sites]])
+        return np.hstack([positions, np.vstack([data.geom_xmat[geoms], data.site_xmat[sites]])])
 
     def _pose_planned(self, q: Array) -> None:
         controller = self._controller

@@ -180,6 +180,16 @@ def test_the_bars_of_an_open_linkage_may_overlap_only_if_they_are_drawn_so(sourc
     assert touching(robot, cw.World(), [0.2, -0.4]) == pairs
 
 
+def test_all_bars_of_an_open_linkage_may_overlap_if_two_are_drawn_so():
+    sim = simulate("""<default><joint axis="0 1 0"/><geom type="capsule" size=".005"/></default>
+        <worldbody><body name="palm">
+          <body name="a"><joint name="a"/><geom fromto="0 0 0 0 0 .05"/>
+            <body name="tip" pos="0 0 .05"><joint name="tip"/><geom fromto="0 0 0 .03 0 0"/></body></body>
+          <body name="b" pos=".03 0 0"><joint name="b"/><geom fromto="0 0 0 0 0 .05"/></body>
+        </body></worldbody><actuator><motor joint="a"/></actuator>""")
+    assert touching(sim.robot, sim.world, [0, 0, -0.8]) == []
+
+
 def test_an_srdf_adds_to_the_pairs_that_mujoco_filters(tmp_path):
     (tmp_path / "arm.srdf").write_text('<robot name="arm"><disable_collisions link1="base" link2="palm"/></robot>')
     robot = cw.load_robot(EXAMPLES / "mjcf/arm.xml", srdf=tmp_path / "arm.srdf")

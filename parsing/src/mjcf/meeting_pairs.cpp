@@ -74,6 +74,19 @@ bool is_passive(const CompiledModel& model, const Couplings& couplings, int join
   }
   return model.carries_actuator(0);
 }
+
+/// The geoms that move with the first of these joints that carries a body.
+std::vector<int> branch_geoms(const CompiledModel& model, const std::vector<int>& joints, int body) {
+  int top = body;
+  for (const int joint : joints) {
+    if (model.hangs_from(top, model.joints[joint].body)) top = model.joints[joint].body;
+  }
+  std::vector<int> geoms;
+  for (int id = 0; id < std::ssize(model.geoms); ++id) {
+    if (model.hangs_from(model.geoms[id].body, top)) geoms.push_back(id);
+  }
+  return geoms;
+}
 }  // namespace
 
 bool is_open_linkage(const CompiledModel& model, const Couplings& couplings, const std::vector<int>& some,
@@ -84,7 +97,7 @@ bool is_open_linkage(const CompiledModel& model, const Couplings& couplings, con
   const auto passive = [&](int joint) { return is_passive(model, couplings, joint); };
   if (between.size() > 3 || model.top_of(first) != model.top_of(second) || model.hangs_from(first, second) ||
       model.hangs_from(second, first) || std::ranges::none_of(between, passive) ||
-      !model.overlap_as_drawn(some, others))
+      !model.overlap_as_drawn(branch_geoms(model, between, first), branch_geoms(model, between, second)))
     return false;
   const std::vector<Pose> X_WB = model.body_poses(model.qpos0);
   const BodyJoint& pin = model.joints[between[0]];
