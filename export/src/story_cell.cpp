@@ -77,13 +77,8 @@ World own_world(const Story& story, std::size_t index, const World& shared, cons
     return std::ranges::any_of(story.arms,
                                [&](const ArmStory& one) { return &one != &own && one.handled.contains(body.name); });
   });
-  World world(std::move(obstacles));
-  for (const World* source : {&shared, &arm.own}) {
-    for (const AttachedBody& body : source->attached()) world.attach(body);
-  }
-  world.set_margin(shared.margin());
-  world.set_self_margin(std::max(shared.self_margin(), arm.own.self_margin()));
-  world.set_zone(arm.own.zone() ? arm.own.zone() : shared.zone());
+  World world = bare_world(shared, arm, std::move(obstacles));
+  for (const AttachedBody& body : shared.attached()) world.attach(body);  // Only a lone arm has any there.
   return with_rules(std::move(world), own.rules, own.robot, own.handled);
 }
 

@@ -1,8 +1,7 @@
 // Binds the servo.
 #include <mutex>
 
-#include "clearway/scenes/servo_scene.hpp"
-#include "python/src/types.hpp"
+#include "python/src/requests.hpp"
 
 namespace clearway::python {
 namespace {
@@ -102,10 +101,8 @@ void bind_servo(py::module_& module) {
          [](const CollisionModel& model, const World& world, const Config& start, const ServoOptions& options,
             const std::string& detours) { return make_servo(model, world, start, options, detours); });
   define(module, "scene_servo(scene, options, detours)",
-         [](const std::pair<std::optional<std::string>, std::filesystem::path>& source, py::handle given,
-            const std::string& detours) {
-           const Scene scene =
-               source.first ? parse_servo_scene(*source.first, source.second) : read_servo_scene(source.second);
+         [](const SceneSource& source, py::handle given, const std::string& detours) {
+           const Scene scene = load_with_any_goal(source);
            const SceneSetup setup = SceneRunner().set_up(scene);
            ServoOptions options = servo_options(scene, setup.planner.group());
            update(options, given);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "clearway/core/error.hpp"
+
 namespace clearway::detail {
 namespace {
 /// A name, with the arm whose link it was taken for if it was given plainly.
@@ -64,6 +66,16 @@ class RuleReader {
 bool is_on(const Arm& arm, const std::string& name) {
   return arm.planner.group().robot().find_link(name) ||
          std::ranges::count(arm.own.attached(), name, &AttachedBody::name) > 0;
+}
+
+World bare_world(const World& shared, const Arm& arm, std::vector<Obstacle> obstacles) {
+  World world(std::move(obstacles));
+  for (const AttachedBody& body : arm.own.attached()) world.attach(body);
+  world.set_margin(shared.margin());
+  world.set_self_margin(std::max(shared.self_margin(), arm.own.self_margin()));
+  if (shared.zone() && arm.own.zone()) throw InputError("both it and the whole cell have a zone; keep one");
+  world.set_zone(arm.own.zone() ? arm.own.zone() : shared.zone());
+  return world;
 }
 
 void write_cell_rules(const World& shared, const std::vector<Arm>& arms, const Arm& arm, World& world) {

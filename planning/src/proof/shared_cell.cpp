@@ -34,17 +34,6 @@ void require_valid_cell(const World& world, const std::vector<Arm>& arms, double
     }
   }
 }
-
-/// An arm's world, with no rules for pairs and nothing of the other arms.
-World bare_world(const World& shared, const Arm& arm, std::vector<Obstacle> obstacles) {
-  World world(std::move(obstacles));
-  for (const AttachedBody& body : arm.own.attached()) world.attach(body);
-  world.set_margin(shared.margin());
-  world.set_self_margin(std::max(shared.self_margin(), arm.own.self_margin()));
-  if (shared.zone() && arm.own.zone()) throw InputError("both it and the whole cell have a zone; keep one");
-  world.set_zone(arm.own.zone() ? arm.own.zone() : shared.zone());
-  return world;
-}
 }  // namespace
 
 Request SharedCell::request_in(std::size_t i, const World& world, bool is_on_time) const {
