@@ -1,4 +1,4 @@
-"""The schemas on tool paths, every kind of step and maps of reach. tests/docs tries them on the examples."""
+"""The schemas on tool paths, every kind of step, maps of reach and stored files. tests/docs has the examples."""
 
 import json
 import os
@@ -157,3 +157,11 @@ def test_a_map_of_reach_is_refused_with_a_wrong_or_missing_key(reach_map):
     changes += [{"places": [one]} for one in places + without_a_key(place)]
     wrong = [*with_a_typo(document), *without_a_key(document), *(document | change for change in changes)]
     assert [one for one in wrong if REACH.is_valid(one)] == []
+
+
+@pytest.mark.parametrize("scene", sorted(ROOT.glob("tests/compat/v*/*.scene.json")), ids=lambda path: path.name)
+def test_stored_scenes_and_results_are_still_valid_and_proved(scene):
+    result = scene.with_name(scene.name.replace(".scene", ".result"))
+    SCENE.validate(json.loads(scene.read_text("utf-8")))
+    RESULT.validate(shortened(json.loads(result.read_text("utf-8"))))
+    assert json.loads(run(PROGRAM, "check", scene, result, "--timeout", PATIENCE).stdout)["status"] == "success"
