@@ -1,3 +1,5 @@
+#include <strings.h>
+
 #include "clearway/core/error.hpp"
 #include "clearway/export/view.hpp"
 #include "clearway/scenes/scene_reach.hpp"
@@ -43,7 +45,8 @@ ExitStatus run_reach(const Arguments& arguments) {
     print_note("cancelled\n");
     return kNoAnswer;
   }
-  deliver(output, arguments.output.ends_with(".html") ? view(scene, map).html : to_json(map) + "\n");
+  const bool is_page = strcasecmp(std::filesystem::path(arguments.output).extension().c_str(), ".html") == 0;
+  deliver(output, is_page ? view(scene, map).html : to_json(map) + "\n");
   return kDone;
 }
 }  // namespace clearway::cli

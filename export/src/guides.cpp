@@ -46,7 +46,9 @@ std::string in_words(const TaskStep& step) {
   if (const auto* place = std::get_if<PlaceStep>(&step)) return "place " + place->object;
   if (const auto* move = std::get_if<MoveStep>(&step)) {
     if (move->goals.size() == 1) return in_words(move->goals[0]);
-    return "move to one of " + std::to_string(move->goals.size()) + " goals";
+    const auto is_line = [](const Goal& goal) { return std::holds_alternative<LinearGoal>(goal); };
+    return (std::ranges::all_of(move->goals, is_line) ? "move straight to one of " : "move to one of ") +
+           std::to_string(move->goals.size()) + " goals";
   }
   const auto* wait = std::get_if<WaitStep>(&step);
   return detail::in_words(Event{.action = action_of(step), .duration = wait != nullptr ? wait->duration : 0});

@@ -177,6 +177,7 @@ std::string page_data(const Story& story, std::vector<std::string>& warnings) {
   JsonWriter json = JsonWriter::object().add("name", json_string(story.name));
   json.add("status", json_string(to_string(story.status))).add("message", json_string(story.message));
   json.add("begin", json_number(story.begin)).add("end", json_number(story.end));
+  json.add("done", json_number(story.done));
   if (story.skew) json.add("skew", json_number(*story.skew));
   if (const auto& arm = story.arm_at_fault) json.add("fault", json_fault(story.arms[*arm], *arm));
   if (story.planning_time) json.add("planningTime", json_number(*story.planning_time));

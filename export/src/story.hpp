@@ -126,7 +126,8 @@ struct Story {
   std::vector<std::string> warnings{};
   std::vector<ArmStory> arms{};  ///< At least one.
   double begin = 0;              ///< Below 0 if an arm is under way at time 0.
-  double end = 0;
+  double done = 0;               ///< When the last arm is.
+  double end = 0;                ///< When the obstacles are too.
   std::optional<double> skew{};  ///< Of a scene of arms.
   bool has_steps = false;        ///< Whether messages number them.
   std::optional<std::size_t> arm_at_fault{};

@@ -202,7 +202,8 @@ void stop_obstacles(double time, Story& story) {
 void fill_timeline(Story& story) {
   for (const ArmStory& arm : story.arms) {
     story.begin = std::min(story.begin, arm.shots.front().start);
-    story.end = std::max({story.end, arm.shots.back().start, arm.fault.value_or(0)});
+    story.done = std::max({story.done, arm.shots.back().start, arm.fault.value_or(0)});
+    story.end = std::max(story.end, story.done);
     for (const Obstacle& body : arm.shots.back().world.obstacles()) {
       if (!body.motion.empty()) story.end = std::max(story.end, body.motion.back().time);
     }

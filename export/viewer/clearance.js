@@ -22,7 +22,8 @@ function describeNearest(pair) {
 /** @param {Gap} gap */
 function describeResting({ resting }) {
   const pairs = resting.map(({ first, second }) => `${first} on ${second}`);
-  return pairs.length > 0 ? `Left out, as resting: ${listed(pairs, MOST_RESTING_LISTED)}` : "";
+  if (pairs.length === 0) return "";
+  return `Left out of this motion, as resting in part of it: ${listed(pairs, MOST_RESTING_LISTED)}`;
 }
 
 export class ClearancePlot {

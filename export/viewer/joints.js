@@ -46,7 +46,8 @@ export class Joints {
         const element = add(within(root, ".joints"), "tr");
         const button = add(add(element, "th"), "button");
         add(button, "i").style.borderTop = `3px ${dashes === "none" ? "solid" : "dotted"} ${colour}`;
-        button.append(planned.name);
+        const label = add(button, "span");
+        for (const word of planned.name.split(/(?<=[_/])/)) label.append(word, document.createElement("wbr"));
         const unit = planned.slides ? "m" : "rad";
         const cells = [unit, `${unit}/s`, `${unit}/s²`].map((text) => {
           const cell = add(element, "td");
@@ -83,7 +84,7 @@ export class Joints {
       const names = this.rows.filter((_, row) => flags[row][index]).map(({ name }) => name);
       return names.length > 0 ? `At the ${quantity} limit: ${listed(names, 3)}.` : [];
     });
-    return phrases.join(" ") || "No joint is at a limit.";
+    return phrases.join(" ") || "No position, velocity or acceleration is at its limit.";
   }
 
   /**

@@ -49,9 +49,10 @@ function main() {
   const panel = new Panel(cell, marks, go);
   const scene = drawScene(cell, marks, go.visit);
   if (data.reach) {
-    const { dots } = new Reach(data.reach);
-    scene?.viewport.scene.add(dots);
-    byId("reach").addEventListener("input", () => scene?.viewport.redraw());
+    const reach = new Reach(data.reach);
+    scene?.viewport.scene.add(reach.dots);
+    scene?.keepInSight(reach.sights);
+    byId("reach").addEventListener("input", () => scene?.keepInSight(reach.sights));
   }
   const player = new Player(data, marks, go, (time, playing) => {
     const contacts = contactsAt(data, time);

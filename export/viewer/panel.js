@@ -7,6 +7,8 @@ import { SpeedPlot } from "./speed.js";
 import { StepList } from "./steps.js";
 
 const MOST_CONTACTS_LISTED = 4;
+/** Pixels. A narrower scene has room for only one. */
+const NARROW_SCENE = 600;
 
 /** @param {PageData} data */
 function showVerdict(data) {
@@ -31,7 +33,7 @@ function showVerdict(data) {
     add(box, "dt", name);
     add(box, "dd", value);
   };
-  if (data.end > 0) figure("Duration", `${fixed(data.end, 2)} s`);
+  if (data.done > 0) figure("Duration", `${fixed(data.done, 2)} s`);
   if (data.skew !== undefined) figure("Skew", `${data.skew} s`);
   if (data.planningTime !== undefined) figure("Planned in", `${fixed(data.planningTime * 1000, 1)} ms`);
 
@@ -122,8 +124,8 @@ export class Panel {
     for (const { parts } of this.arms) for (const part of parts) part?.seek(time);
     const list = byId("contacts");
     list.replaceChildren();
-    for (const pair of contacts.slice(0, MOST_CONTACTS_LISTED))
-      add(list, "li", describeContact(pair, this.data) + ifEarly(pair));
-    if (contacts.length > MOST_CONTACTS_LISTED) add(list, "li", `and ${contacts.length - MOST_CONTACTS_LISTED} more`);
+    const most = byId("viewport").clientWidth < NARROW_SCENE ? 1 : MOST_CONTACTS_LISTED;
+    for (const pair of contacts.slice(0, most)) add(list, "li", describeContact(pair, this.data) + ifEarly(pair));
+    if (contacts.length > most) add(list, "li", `and ${contacts.length - most} more`);
   }
 }

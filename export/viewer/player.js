@@ -6,6 +6,9 @@ import { addLane } from "./steps.js";
 
 /** Seconds for which the last pose is held, before the motion starts again. */
 const REST_AT_END = 1;
+/** Marks within this percentage of the timeline stand side by side, so many pixels apart. */
+const SAME_PLACE = 1;
+const MARK_WIDTH = 14;
 
 export class Player {
   /**
@@ -26,7 +29,12 @@ export class Player {
     byId("transport").hidden = this.end === this.begin;
     if (this.end === this.begin) return;
 
-    for (const mark of marks) addMarkButton(byId("marks"), mark, go.visit).style.left = `${shareOf(data, mark.time)}%`;
+    marks.forEach((mark, index) => {
+      const share = shareOf(data, mark.time);
+      const under = marks.slice(0, index).filter(({ time }) => Math.abs(shareOf(data, time) - share) < SAME_PLACE);
+      const shift = (share > 50 ? -1 : 1) * under.length * MARK_WIDTH;
+      addMarkButton(byId("marks"), mark, go.visit).style.left = `calc(${share}% + ${shift}px)`;
+    });
     data.arms.forEach((arm, index) => {
       if (arm.steps.length > 0) addLane(byId("lanes"), data, arm, (time) => go.seek(time, index));
     });

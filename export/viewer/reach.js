@@ -9,6 +9,8 @@ const REACH_KINDS = [
 ];
 /** A dot's width, in steps of the grid. Wider ones hide more of the scene. */
 const REACH_DOT = 0.36;
+/** How many of the dots are kept in sight, by fading what hides them. */
+const REACH_SIGHTS = 60;
 
 /** @param {number[]} direction */
 function nameOfDirection(direction) {
@@ -26,6 +28,8 @@ export class Reach {
     this.level = byId("reach-level", HTMLInputElement);
     this.everyLevel = byId("reach-every-level", HTMLInputElement);
     this.dots = new THREE.Group();
+    /** @type {THREE.Vector3[]} */
+    this.sights = [];
     this.ball = new THREE.SphereBufferGeometry((REACH_DOT * data.step) / 2, 8, 5);
     this.counts = REACH_KINDS.map(({ colour, words }) => {
       const item = add(byId("reach-legend"), "li", `${words}: `);
@@ -64,6 +68,9 @@ export class Reach {
       const isWhole = asked(reached) === (only < 0 ? this.data.directions.length : 1);
       kinds[isWhole ? 0 : asked(reached) > 0 ? 1 : 2].push(xyz);
     }
+    const free = [...kinds[0], ...kinds[1]];
+    const stride = Math.ceil(free.length / REACH_SIGHTS);
+    this.sights = free.filter((_, i) => i % stride === 0).map((xyz) => new THREE.Vector3(...xyz));
     for (const old of this.dots.children) if (old instanceof THREE.InstancedMesh) old.geometry.dispose();
     this.dots.remove(...this.dots.children);
     const pose = new THREE.Matrix4();

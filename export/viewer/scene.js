@@ -71,6 +71,8 @@ export class SceneView {
     this.now = { time: 0, contacts: /** @type {Pair[]} */ ([]), playing: false };
     /** @type {Map<Piece, number>} When each last hid something. */
     this.hiding = new Map();
+    /** @type {THREE.Vector3[]} */
+    this.sights = [];
     this.touchedAt = NaN;
     /** The one that is shown in full, while the page is paused at its time. */
     this.visited = fault;
@@ -110,6 +112,12 @@ export class SceneView {
    */
   show(time, contacts, playing) {
     this.now = { time, contacts, playing };
+    this.viewport.redraw();
+  }
+
+  /** @param {THREE.Vector3[]} points Which obstacles must not hide. */
+  keepInSight(points) {
+    this.sights = points;
     this.viewport.redraw();
   }
 
@@ -168,7 +176,8 @@ export class SceneView {
     const now = performance.now();
     for (const [piece, last] of this.hiding)
       if (!this.now.playing || now - last > FADE_LINGERS) this.hiding.delete(piece);
-    for (const piece of inTheWay(eye, [...this.cell.sights(), ...spots], obstacles)) this.hiding.set(piece, now);
+    const sights = [...this.cell.sights(), ...this.sights, ...spots];
+    for (const piece of inTheWay(eye, sights, obstacles)) this.hiding.set(piece, now);
     const faded = new Set([...this.hiding.keys(), ...this.cell.pieces.filter(({ owner }) => links.has(owner))]);
     const names = [...new Set([...faded].map(({ owner }) => owner))];
     byId("faded").textContent = names.length > 0 ? `Faded, as in the way: ${listed(names, 4)}` : "";

@@ -176,6 +176,8 @@ interface StepData {
 
 /** It begins below 0 if an arm is under way at time 0. */
 interface PageData extends TimeSpan {
+  /** When the last arm is done. Obstacles may move on until `end`. */
+  done: number;
   name: string;
   status: string;
   message: string;

@@ -72,7 +72,8 @@ IkResult Planner::solve_ik(const World& world, ConfigView start, const std::vect
   constexpr int kRounds = 16;  // More find more solutions, later.
   detail::require_valid_options(group(), options);
   const detail::Deadline deadline(options.timeout, options.cancel);
-  const detail::Request request(model_, world, detail::start_state(group(), start, {}, {}), {MoveStep{goals}},
+  const World now = world.at(0);
+  const detail::Request request(model_, now, detail::start_state(group(), start, {}, {}), {MoveStep{goals}},
                                 detail::CommonConstraints(options), false);
   try {
     detail::MoveProblem problem(request, request.cell, 0, deadline);

@@ -27,9 +27,10 @@ class BatchSolver {
  public:
   BatchSolver(const Planner& planner, const World& world, ConfigView start, const BatchIkOptions& options)
       : options_(options),
-        problem_(Request(planner.model(), world, start_state(planner.group(), start, {}, {}), {MoveStep{}},
+        world_(world.at(0)),
+        problem_(Request(planner.model(), world_, start_state(planner.group(), start, {}, {}), {MoveStep{}},
                          CommonConstraints(PlanOptions{.constraints = options.constraints}), false, Claim::kAnyEnds),
-                 {planner.model(), world, start}, 0, {}) {
+                 {planner.model(), world_, start}, 0, {}) {
     require_valid_options(planner.group(), {.posture = options.posture});
     if (options.rounds < 1 || options.rounds > kMaxRounds)
       throw InputError("the rounds are " + std::to_string(options.rounds) + ", but must be from 1 to 100000");
@@ -58,6 +59,7 @@ class BatchSolver {
 
  private:
   const BatchIkOptions& options_;
+  World world_;
   MoveProblem problem_;
 };
 

@@ -241,7 +241,7 @@ Scene parse(std::string_view text, const std::filesystem::path& folder, const st
   if (const auto margin = document.find("margin")) scene.margin = margin->not_negative();
   read_rules(document, scene);
   if (const auto arms = document.find("arms")) {
-    if (is_for_servo) arms->fail("a servo drives one robot; give it a scene with 'robot'");
+    if (is_for_servo) arms->fail("this takes one robot; give it a scene with 'robot'");
     read_arms(document, folder, scene);
   } else {
     read_request(document, folder, !is_for_servo, scene);

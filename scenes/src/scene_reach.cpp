@@ -1,5 +1,7 @@
 #include "clearway/scenes/scene_reach.hpp"
 
+#include <algorithm>
+
 #include "clearway/core/error.hpp"
 #include "clearway/scenes/internal/json_writer.hpp"
 
@@ -13,6 +15,8 @@ std::string first_link(const std::vector<Goal>& goals) {
     if (const auto* pose = std::get_if<PoseGoal>(&goal)) return pose->link;
     if (const auto* line = std::get_if<LinearGoal>(&goal)) return line->pose.link;
     if (const auto* path = std::get_if<PathGoal>(&goal)) return path->link;
+    if (const auto* all = std::get_if<AllPoses>(&goal); all != nullptr && !all->poses.empty())
+      return all->poses[0].link;
   }
   return "";
 }
@@ -25,6 +29,21 @@ std::string first_link(const Scene& scene) {
   }
   const auto* one = std::get_if<Goal>(&scene.goal);
   return first_link(one != nullptr ? std::vector{*one} : std::get<std::vector<Goal>>(scene.goal));
+}
+
+/// Drops the rules and the constraints that are for the bodies which a task brings in or picks up later.
+void keep_to_start(const std::vector<TaskStep>& task, World& world, std::vector<TiltConstraint>& constraints) {
+  for (const TaskStep& step : task) {
+    const auto* later = std::get_if<AddStep>(&step);
+    if (later == nullptr || std::ranges::count(world.attached(), later->body.name, &AttachedBody::name) > 0) continue;
+    std::erase_if(constraints, [later](const TiltConstraint& one) { return one.link == later->body.name; });
+    if (std::ranges::count(world.obstacles(), later->body.name, &Obstacle::name) > 0) continue;
+    world.add({later->body.name, Sphere{}});
+    world.remove(later->body.name);  // Its rules go with it.
+  }
+  std::erase_if(constraints, [&](const TiltConstraint& one) {
+    return !task.empty() && std::ranges::count(world.obstacles(), one.link, &Obstacle::name) > 0;
+  });
 }
 
 std::string places_of_bits(std::uint32_t bits) {
@@ -41,11 +60,12 @@ SceneReachMap map_reach(const SceneRunner& runner, const Scene& scene, ReachRequ
   if (request.link.empty()) request.link = first_link(scene);
   if (request.link.empty()) throw InputError(scene.source, "the scene has no pose goal, so name the link to map");
   const PlanOptions& asked = scene.plan_options;
-  const BatchIkOptions options{.seed = asked.seed,
-                               .threads = threads,
-                               .constraints = asked.constraints,
-                               .posture = asked.posture,
-                               .cancel = asked.cancel};
+  BatchIkOptions options{.seed = asked.seed,
+                         .threads = threads,
+                         .constraints = asked.constraints,
+                         .posture = asked.posture,
+                         .cancel = asked.cancel};
+  keep_to_start(scene.task, setup.world, options.constraints);
   return {map_reach(setup.planner, setup.world, setup.start, std::move(request), options), scene.name,
           std::move(setup.warnings)};
 }

@@ -113,6 +113,10 @@ def link_poses(model, values):
     return json.loads(run("fk", model, "--joints", joints, "--json").stdout)["poses"]
 
 
+def box(name, size, *xyz):
+    return {"name": name, "box": {"size": size}, "pose": {"xyz": xyz}}
+
+
 def slider(folder, visual='<geometry><box size="0.1 0.1 0.1"/></geometry>', joint="x", link="cart", **scene):
     """A scene in which a 10 cm cube slides along x from 0 to 1, and has a finger that slides along z."""
     limit = '<limit lower="-2" upper="2" velocity="1" effort="10"/>'

@@ -133,6 +133,26 @@ def test_a_bad_row_is_named(cell):
         batch.solve_ik(cell.planner, cell.world, cell.start, "tool", [np.eye(4), np.diag([2.0, 1, 1, 1])])
 
 
+def test_ik_takes_a_moving_body_where_it_is_at_time_0(cell):
+    pose = clearway.make_pose([0.5, 0, 0.3], [0, np.pi, 0])
+    motion = [clearway.Keyframe(0, pose), clearway.Keyframe(5, clearway.make_pose([5, 0, 0]))]
+    world = clearway.World([clearway.Obstacle("block", clearway.Box([0.3, 0.3, 0.3]), pose, motion=motion)])
+    for seen, status in [(world, Status.GOAL_IN_COLLISION), (world.at(5), Status.SUCCESS)]:
+        assert batch.solve_ik(cell.planner, seen, cell.start, "tool", [pose]).statuses == [status]
+        assert cell.planner.solve_ik(seen, cell.start, clearway.PoseGoal("tool", pose)).status == status
+
+
+def test_a_map_passes_over_what_is_for_later_steps():
+    scene = json.loads(SCENE.read_text("utf-8"))
+    asked = {"folder": EXAMPLES, "region": ((0.3, -0.3, 0.3), (0.6, 0.3, 0.3)), "step": 0.3}
+    plain = clearway.map_reach(scene, **asked)
+    scene["task"].append({"add": {"name": "lid", "sphere": {"radius": 0.01}, "pose": {"xyz": [0, 0, 3]}}})
+    scene["allowed_collisions"] = [["lid", "left_finger"]]
+    scene["constraints"] = [{"link": "carton", "axis": [0, 0, 1], "along": [0, 0, 1], "max_angle": 0.05}]
+    assert plain.reached.any()
+    assert np.array_equal(clearway.map_reach(scene, **asked).reached, plain.reached)
+
+
 def test_the_reach_of_a_gantry_is_its_travel_less_the_obstacle(tmp_path):
     slide = '<joint name="{0}" type="prismatic"><parent link="{1}"/><child link="{2}"/><axis xyz="{3}"/>'
     limit = '<limit lower="-0.52" upper="0.52" velocity="1" effort="1"/></joint>'

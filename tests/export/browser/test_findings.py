@@ -32,6 +32,21 @@ def test_each_least_clearance_is_marked_and_leads_to_its_time_and_place(show, tm
     assert np.linalg.norm(centre(page.locator("#pins .obstacle")) - centre(page.locator("#canvas"))) < 30
 
 
+def test_marks_at_one_time_can_each_be_clicked(show, tmp_path):
+    page = show(slider(tmp_path, obstacles=[ball("post", -0.3)]), straight_on(tmp_path))
+    for kind in ("self", "obstacle"):
+        page.keyboard.press("End")
+        page.locator(f"#marks .{kind}").click(timeout=5000)
+        assert now(page) == 0
+
+
+def test_a_phone_lists_one_contact_and_counts_the_rest(show_panel, tmp_path):
+    scene = slider(tmp_path, obstacles=[ball(f"post{i}", 0.5, 0.01 * i, -0.05) for i in range(3)])
+    page = show_panel(scene, straight_on(tmp_path))
+    page.evaluate("clearway.seek(2)")
+    expect(page.locator("#contacts li")).to_have_text([re.compile("cart is .* inside post"), "and 2 more"])
+
+
 def test_the_least_clearance_is_never_above_a_readout(show_panel, tmp_path):
     # Only the finger's own sweep comes this near, and only after the last motion.
     task = [{"move": {"joints": {"x": 1}}}, {"set": {"grip": 0.25}}]

@@ -52,8 +52,11 @@ def test_a_carried_part_rides_and_stays_where_it_is_left(show_panel, tmp_path):
     assert now(page) == pytest.approx(fetch + carry)
 
 
-def test_an_obstacle_follows_its_motion_and_stays_at_its_end(show_panel):
+def test_an_obstacle_follows_its_motion_and_stays_at_its_end(show_panel, tmp_path):
     page = show_panel(EXAMPLES / "hoist.json")
+    duration = plan(EXAMPLES / "hoist.json", tmp_path)[1]["stats"]["duration"]
+    assert duration < 2.9
+    expect(page.locator("#figures dd").first).to_have_text(f"{duration:.2f} s")
     for time, place in (0.75, [0.4, -0.2, 0.35]), (3, [0.3, -1.2, 0.6]):
         np.testing.assert_allclose(positions(page, time, ["crate"]), [place], atol=1e-9)
 

@@ -2,7 +2,7 @@
 
 import json
 
-from export_support import EXAMPLES, run
+from export_support import EXAMPLES, box, run, slider
 from playwright.sync_api import expect
 
 from .support import picture, pixels
@@ -22,3 +22,11 @@ def test_a_map_of_reach_shows_the_level_and_direction_that_are_chosen(show):
     one_level = pixels(picture(page), "g")
     page.check("#reach-every-level")
     assert pixels(picture(page), "g") > 1.5 * one_level > 100
+
+
+def test_what_hides_the_map_fades(show, tmp_path):
+    tunnel = [box(f"side{y}", [1, 0.02, 0.6], 1.5, y, 0) for y in (-0.3, 0.3)]
+    tunnel += [box(f"lid{z}", [1, 0.6, 0.02], 1.5, 0, z) for z in (-0.3, 0.3)] + [box("end", [0.02, 0.6, 0.6], 2, 0, 0)]
+    scene = slider(tmp_path, start={"x": -1, "grip": 0}, obstacles=tunnel)
+    page = show(scene, "--link", "cart", "--region=1.4,0,0,1.8,0,0", "--step", "0.2", command="reach")
+    expect(page.locator("#faded")).to_contain_text("Faded")

@@ -53,6 +53,6 @@ def test_a_pick_from_a_belt_has_its_moves_its_speed_and_its_resting_pairs(show_p
         shown = page.locator(".tool-speed .readout", has_text="tool relative to carton").inner_text()
         assert float(shown.split(" mm/s")[0]) == pytest.approx(1000 * speed, abs=0.5)
         assert 0.1 < speed <= 0.2501
-    expect(page.locator(".readout.resting")).to_contain_text("Left out, as resting: carton on belt")
+    expect(page.locator(".readout.resting")).to_contain_text("as resting in part of it: carton on belt")
     page.keyboard.press("Home")
     expect(page.locator(".readout.resting")).not_to_contain_text("belt")

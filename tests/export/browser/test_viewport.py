@@ -2,14 +2,10 @@
 
 import numpy as np
 import pytest
-from export_support import EXAMPLES, save, slider, state_at, trajectory
+from export_support import EXAMPLES, box, save, slider, state_at, trajectory
 from playwright.sync_api import expect
 
 from .support import GREEN, now, picture, pixels, plainly
-
-
-def box(name, size, *xyz):
-    return {"name": name, "box": {"size": size}, "pose": {"xyz": xyz}}
 
 
 def test_colours_layers_the_camera_and_play(show, tmp_path):
