@@ -18,6 +18,8 @@ MjData: TypeAlias = Any
 BANDWIDTH = 60.0
 # The speed at which friction is made up for in full. Less is more exact, and chatters.
 SLIP = 0.01
+# The share of a speed's error that an actuator's own damping may take out in one explicit step.
+STABLE = 0.5
 # Radians or metres that an idle position servo may still have to go, and be left alone.
 DRIFT = 1e-3
 
@@ -121,6 +123,10 @@ class Controller:
         self.shares = np.linalg.pinv(reach[chosen].T) @ self.coupling.T
         self.gains = model.actuator_gainprm[chosen, 0]
         self.biases = model.actuator_biasprm[chosen, :3] * affine[chosen, None]
+        # Euler's steps make an actuator's own damping chatter if it is too strong. That share of it is cancelled.
+        strength = -self.biases[:, 2] * model.actuator_acc0[chosen] * model.opt.timestep
+        euler = int(model.opt.integrator) == int(mujoco.mjtIntegrator.mjINT_EULER)
+        self.cancelled = euler * (1 - STABLE / np.maximum(strength, STABLE))
         # An actuator with an activation gets the control that takes it there in one step.
         kinds, step = model.actuator_dyntype[chosen], model.opt.timestep
         self.lagging = np.flatnonzero(kinds != dynamics[0])
@@ -151,6 +157,7 @@ class Controller:
         if hasattr(model, "jnt_actgravcomp"):  # That share is not among the passive forces, and needs no control.
             torques -= (data.qfrc_gravcomp * model.jnt_actgravcomp[model.dof_jntid])[self.dofs]
         own = self.biases[:, 0] + self.biases[:, 1] * (self.lengths @ q) + self.biases[:, 2] * (self.lengths @ damped)
+        own += self.cancelled * self.biases[:, 2] * (self.lengths @ (data.qvel[self.dofs] - damped))
         controls = (self.shares @ torques - own) / self.gains
         if len(self.lagging):
             held = data.act[self.activations]

@@ -394,6 +394,15 @@ def test_a_part_is_an_obstacle_again_after_a_reset_and_a_failed_grasp_shows():
     assert not sim.world.attached
 
 
+def test_play_steadies_a_servo_that_eulers_steps_make_chatter():
+    sim = simulate("""<worldbody><body><joint name="a" armature=".2" actuatorfrcrange="-87 87"/>
+        <geom size=".01"/></body></worldbody><actuator><position joint="a" kp="4500" kv="450"/></actuator>""")
+    forces = []
+    motion = cw.Trajectory(["a"], [0, 1], [[0], [0.5]], [[0], [0]], [[0], [0]])
+    sim.play(motion, on_step=lambda: forces.append(sim.data.qfrc_actuator[0]))
+    assert np.abs(forces).max() == pytest.approx(0.2 * 0.5 * 10 / np.sqrt(3), rel=0.05)  # A quintic's peak.
+
+
 def test_play_holds_an_idle_servo_whose_control_is_elsewhere():
     sim = simulate(
         chain("<actuator>" + "".join(f'<position joint="{j}" kp="5" kv="1"/>' for j in "abc") + "</actuator>")

@@ -42,7 +42,8 @@ void for_each_pair(const CompiledModel& model, const MujocoCell& cell, const Vis
 
 std::string joined_warning(const CompiledModel& model, const Owner& a, const Owner& b) {
   return model.source + ": " + quote(a.name) + " and " + quote(b.name) +
-         " are drawn to touch at a hinge, so they are not checked against each other";
+         " are drawn to touch at a hinge, so they are not checked against each other; if that contact holds the "
+         "joint back in MuJoCo, exclude the pair there";
 }
 
 /// A moving body with no geom that collides is still there. MuJoCo's filters cannot speak for what is outside the
