@@ -20,7 +20,8 @@ from ._inspect import Finding, expand_xacro, inspect
 from ._kinematics import Dynamics, Payload, inverse_kinematics, link_jacobian, link_pose, link_poses, make_pose
 from ._many import plan_many
 from ._model import Inertial, Joint, JointGroup, JointLimits, LimitSource, LimitSources, Link, Mimic, Robot, load_robot
-from ._mujoco import MujocoSimulation, Playback
+from ._mujoco import MujocoSimulation
+from ._mujoco_playback import Playback
 from ._planner import Planner, planner_names
 from ._reach import ReachMap, map_reach
 from ._request import (
