@@ -45,6 +45,12 @@ class Arm:
         self.places = [joint.idx_q for joint in found]
         self.lower: Array = self.model.lowerPositionLimit[self.places]
         self.upper: Array = self.model.upperPositionLimit[self.places]
+        root = ET.fromstring(self.text)
+        for i, name in enumerate(joints):  # Clearway keeps soft limits, which Pinocchio does not read.
+            soft = root.find(f"joint[@name='{name}']/safety_controller[@soft_lower_limit][@soft_upper_limit]")
+            if soft is not None:
+                self.lower[i] = max(self.lower[i], float(soft.attrib["soft_lower_limit"]))
+                self.upper[i] = min(self.upper[i], float(soft.attrib["soft_upper_limit"]))
 
     def configuration(self, q: Array) -> Array:
         whole: Array = pin.neutral(self.model)
