@@ -1,4 +1,4 @@
-// tests/python/test_mjcf.py compares with MuJoCo itself. These run the same code under the sanitizers.
+// The tests in tests/python compare with MuJoCo itself. These run the same code under the sanitizers.
 #include <gmock/gmock.h>
 
 #include <filesystem>
