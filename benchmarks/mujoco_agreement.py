@@ -45,6 +45,12 @@ def are_jaws(model: mujoco.MjModel, robot: cw.Robot, bodies: frozenset[int]) -> 
     return bool(first) and first == second
 
 
+def is_joined(model: mujoco.MjModel, robot: cw.Robot, bodies: frozenset[int]) -> bool:
+    """Whether a warning says that two bodies are drawn to touch. The world goes by the names of its geoms there."""
+    names = [f"'{model.body(body).name}'" for body in bodies if body > 0]
+    return any("drawn to touch" in one and all(name in one for name in names) for one in robot.warnings)
+
+
 def compare(
     model: mujoco.MjModel, robot: cw.Robot, world: cw.World, samples: int, random: np.random.Generator
 ) -> tuple[Counter[str], float]:
@@ -81,8 +87,8 @@ def compare(
     # a warning says that it is made to.
     our_constant = set.intersection(*ours)
     their_constant = set.intersection(*({pair for pair, depth in one.items() if depth > 0} for one in theirs))
-    if not their_constant or not (our_constant or any("drawn to touch" in warning for warning in robot.warnings)):
-        our_constant, their_constant = set(), set()
+    if not our_constant or not their_constant:
+        our_constant, their_constant = set(), {pair for pair in their_constant if is_joined(model, robot, pair)}
     counts: Counter[str] = Counter()
     for pairs, depths in zip(ours, theirs, strict=True):
         overlaps = {pair: depth for pair, depth in depths.items() if pair not in their_constant and depth > 0}
