@@ -124,7 +124,8 @@ export class Panel {
     for (const { parts } of this.arms) for (const part of parts) part?.seek(time);
     const list = byId("contacts");
     list.replaceChildren();
-    const most = byId("viewport").clientWidth < NARROW_SCENE ? 1 : MOST_CONTACTS_LISTED;
+    // Asking for a width lays the page out, which most frames can do without.
+    const most = contacts.length > 1 && byId("viewport").clientWidth < NARROW_SCENE ? 1 : MOST_CONTACTS_LISTED;
     for (const pair of contacts.slice(0, most)) add(list, "li", describeContact(pair, this.data) + ifEarly(pair));
     if (contacts.length > most) add(list, "li", `and ${contacts.length - most} more`);
   }

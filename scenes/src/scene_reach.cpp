@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "clearway/core/error.hpp"
+#include "clearway/planning/internal/cell_rules.hpp"
 #include "clearway/scenes/internal/json_writer.hpp"
 
 namespace clearway {
@@ -37,9 +38,8 @@ void keep_to_start(const std::vector<TaskStep>& task, World& world, std::vector<
     const auto* later = std::get_if<AddStep>(&step);
     if (later == nullptr || std::ranges::count(world.attached(), later->body.name, &AttachedBody::name) > 0) continue;
     std::erase_if(constraints, [later](const TiltConstraint& one) { return one.link == later->body.name; });
-    if (std::ranges::count(world.obstacles(), later->body.name, &Obstacle::name) > 0) continue;
-    world.add({later->body.name, Sphere{}});
-    world.remove(later->body.name);  // Its rules go with it.
+    if (std::ranges::count(world.obstacles(), later->body.name, &Obstacle::name) == 0)
+      detail::drop_rules_for(later->body.name, world);
   }
   std::erase_if(constraints, [&](const TiltConstraint& one) {
     return !task.empty() && std::ranges::count(world.obstacles(), one.link, &Obstacle::name) > 0;

@@ -239,12 +239,8 @@ class RobotMaker {
     };
     std::vector<std::string> passive;
     std::vector<std::string> uncounted;
-    std::set<int> driven;
     for (int j = 0; j < std::ssize(model_.joints); ++j) {
-      if (model_.joints[j].actuated) driven.insert(couplings_.joints[j].driver);
-    }
-    for (int j = 0; j < std::ssize(model_.joints) && !driven.empty(); ++j) {
-      if (moving_[j] && couplings_.joints[j].driver == j && !driven.contains(j))
+      if (moving_[j] && couplings_.joints[j].driver == j && is_passive(model_, couplings_, j))
         passive.push_back(cell_.joint_names[j]);
     }
     for (const char* array : {"jnt_stiffnesspoly", "dof_dampingpoly", "actuator_dampingpoly", "tendon_stiffness",

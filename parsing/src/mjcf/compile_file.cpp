@@ -125,7 +125,7 @@ std::map<std::string, Reader> make_readers() {
   readers["qpos"] = readers.at("qpos0");
   readers["overlaps0"] = find_overlaps;
   readers["eq_active"] = [](const mjModel* m) {
-    const bool off = (m->opt.disableflags & (mjDSBL_EQUALITY | mjDSBL_CONSTRAINT)) != 0;
+    const bool off = is_on(m, mjDSBL_EQUALITY | mjDSBL_CONSTRAINT) == 0;
     return off ? std::vector<double>(m->neq) : as_numbers(m->eq_active0, m->neq);
   };
   readers["filterparent"] = [](const mjModel* m) { return std::vector{is_on(m, mjDSBL_FILTERPARENT)}; };

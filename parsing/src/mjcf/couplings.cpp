@@ -215,4 +215,11 @@ Couplings find_couplings(const CompiledModel& model, const std::vector<bool>& mo
                          std::vector<std::string>& warnings) {
   return CouplingFinder(model, moving, warnings).find();
 }
+
+bool is_passive(const CompiledModel& model, const Couplings& couplings, int joint) {
+  for (int j = 0; j < std::ssize(model.joints); ++j) {
+    if (model.joints[j].actuated && couplings.joints[j].driver == couplings.joints[joint].driver) return false;
+  }
+  return model.carries_actuator(0);
+}
 }  // namespace clearway::detail::mjcf

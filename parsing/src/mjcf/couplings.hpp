@@ -20,4 +20,7 @@ struct Couplings {
 /// @throws InputError for a coupling that mimics cannot stand for.
 [[nodiscard]] Couplings find_couplings(const CompiledModel& model, const std::vector<bool>& moving,
                                        std::vector<std::string>& warnings);
+
+/// Whether a joint moves freely, in a model that has actuators.
+[[nodiscard]] bool is_passive(const CompiledModel& model, const Couplings& couplings, int joint);
 }  // namespace clearway::detail::mjcf

@@ -67,14 +67,6 @@ struct AxialExtent {
   double high;
 };
 
-/// Whether a joint moves freely, in a model that has actuators.
-bool is_passive(const CompiledModel& model, const Couplings& couplings, int joint) {
-  for (int j = 0; j < std::ssize(model.joints); ++j) {
-    if (model.joints[j].actuated && couplings.joints[j].driver == couplings.joints[joint].driver) return false;
-  }
-  return model.carries_actuator(0);
-}
-
 /// The geoms that move with the first of these joints that carries a body.
 std::vector<int> branch_geoms(const CompiledModel& model, const std::vector<int>& joints, int body) {
   int top = body;

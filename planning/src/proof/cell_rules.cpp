@@ -68,6 +68,11 @@ bool is_on(const Arm& arm, const std::string& name) {
          std::ranges::count(arm.own.attached(), name, &AttachedBody::name) > 0;
 }
 
+void drop_rules_for(const std::string& name, World& world) {
+  world.add({name, Sphere{}});
+  world.remove(name);  // Its rules go with it.
+}
+
 World bare_world(const World& shared, const Arm& arm, std::vector<Obstacle> obstacles) {
   World world(std::move(obstacles));
   for (const AttachedBody& body : arm.own.attached()) world.attach(body);

@@ -1,4 +1,5 @@
 #include "clearway/planning/internal/cell_state.hpp"
+#include "clearway/planning/internal/cell_rules.hpp"
 
 #include <algorithm>
 
@@ -62,10 +63,7 @@ CellState::CellState(const CollisionModel& model, const World& world, Config sta
   for (const TaskStep& step : task) {
     const auto* later = std::get_if<AddStep>(&step);
     if (later == nullptr || later->body.name.empty() || has(later->body.name)) continue;
-    // Its rules go with it, until it comes.
-    World& without = edit();
-    without.add({later->body.name, Sphere{}});
-    without.remove(later->body.name);
+    drop_rules_for(later->body.name, edit());  // Until it comes.
   }
 }
 
